@@ -21,12 +21,12 @@ from curate.annotation.studio import managed
 from curate.annotation.studio.project import label_config
 from curate.annotation.studio.servers import connect
 from curate.annotation.syncing import sync
-from curate.reports.terminal import show_table
+from curate.console.terminal import show_table
 from curate.schemas.annotation import Round, RoundRequest
 from curate.schemas.articles import Article
 from curate.store.articles import add_articles
-from curate.store.tables.reader import read_table
 from curate.store.workspace import Workspace
+from curate.tables.reader import read_table
 from tests.annotation.annotator import Annotator
 from tests.annotation.network import LEGACY_TOKEN, OWNER, stock_server
 

@@ -12,8 +12,8 @@ import pandas as pd
 from benchmarks import real_data
 from benchmarks.ngrams import CURATE, run
 from benchmarks.validation_sets import tasks
-from curate.baselines.metrics import macro_f1
 from curate.baselines.registry import build_model
+from curate.modelling.metrics import macro_f1
 
 CANDIDATES = {
     "default": ("default", {}),

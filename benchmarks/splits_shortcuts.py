@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from benchmarks import real_data
-from curate.curation.audit import content_blind
 from curate.curation.transfer.importing import import_files
 from curate.curation.transfer.options import ImportOptions
+from curate.modelling import content_blind
 from curate.schemas.articles import Article
 from curate.store.articles import add_articles
 from curate.store.reading import read_articles

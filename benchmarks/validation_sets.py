@@ -7,10 +7,10 @@ import pandas as pd
 
 from benchmarks import real_data
 from curate.baselines.corpus import as_texts, take
-from curate.baselines.folds import group_folds
 from curate.baselines.model import Examples, Task
 from curate.curation.dedup.copies import copy_groups
-from curate.store.tables.reader import read_table
+from curate.modelling.folds import group_folds
+from curate.tables.reader import read_table
 from curate.text.model_text import model_texts
 from curate.text.normalise import normalise
 

@@ -7,39 +7,65 @@ import sqlite3
 import sys
 from importlib import import_module
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from curate.reports.terminal import say
-from curate.schemas.errors import CurateError, UsageError
-from curate.store.workspace import Workspace
+from curate import __version__
+from curate.catalogue import COMMANDS, GROUPS
+from curate.console import mounting
+from curate.console.terminal import say, show
+from curate.schemas.errors import CurateError, wrong_paths_explained
 
-AREAS = (
-    *("demo", "reports", "crawlers", "curation.transfer", "annotation", "annotation.agreement", "curation"),
-    *("curation.audit", "curation.generation", "baselines", "baselines.recipes", "reports.html"),
-)
 INTERRUPTED = 130
-_WRONG_PATH = (FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError)
-
-app = typer.Typer(
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
-)
-for area in AREAS:
-    app.add_typer(import_module(f"curate.{area}.commands").app)
 
 
-@app.callback()
-def choose_workspace(
+def _show_version(asked: bool) -> None:
+    if asked:
+        show(__version__)
+        raise typer.Exit
+
+
+def _choose_workspace(
     context: typer.Context,
     folder: Annotated[Path, typer.Option("-C", metavar="DIR", help="The workspace's folder.")] = Path(),
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Print the version.")
+    ] = False,
 ) -> None:
     """Build a fake-news data set: crawl, annotate, split and evaluate. Try `curate demo` first."""
+    from curate.store.workspace import Workspace
+
     context.obj = context.with_resource(Workspace(folder))
+
+
+def app() -> Any:
+    names = dict.fromkeys(name.split()[0] for name in COMMANDS)
+    summaries = {name: GROUPS.get(name) or COMMANDS[name].summary for name in names}
+    settings = {"help_option_names": ["-h", "--help"], "max_content_width": 110}
+    return mounting.group(
+        "curate", _choose_workspace, summaries, _mount, no_args_is_help=True, context_settings=settings
+    )
+
+
+def _mount(name: str) -> Any:
+    area = next(each.area for key, each in COMMANDS.items() if name in (key, key.split()[0]))
+    if unconverted := getattr(import_module(f"curate.{area}.commands"), "app", None):
+        unconverted.rich_markup_mode, unconverted._add_completion = None, False
+        mounted: Any = typer.main.get_command(unconverted)
+        if name == "studio" or not hasattr(mounted, "commands"):
+            return mounted
+        if name in mounted.commands:
+            return mounted.commands[name]
+    below = {key.split()[1]: each.summary for key, each in COMMANDS.items() if key.startswith(f"{name} ")}
+    if not below:
+        return mounting.command(name.split()[-1], COMMANDS[name].load())
+    if name in COMMANDS:
+        callback = mounting.callback_of(COMMANDS[name].load())
+        settings: dict[str, Any] = {"invoke_without_command": True}
+    else:
+        callback, settings = lambda: None, {"help": GROUPS[name], "no_args_is_help": True}
+    return mounting.group(name, callback, below, lambda last: _mount(f"{name} {last}"), **settings)
 
 
 def main() -> None:
@@ -51,7 +77,8 @@ def main() -> None:
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, _interrupt)
     try:
-        app()
+        with wrong_paths_explained():
+            app()(prog_name="curate")
     except (Exception, SystemExit, KeyboardInterrupt) as error:
         # Compiled code turns a KeyboardInterrupt into errors of its own, so the handler is what tells.
         if signal.getsignal(signal.SIGINT) is signal.SIG_DFL:
@@ -79,9 +106,6 @@ def _interrupt(*_: object) -> None:
 def _explained(error: Exception) -> CurateError:
     if isinstance(error, CurateError):
         return error
-    if isinstance(error, _WRONG_PATH) and (path := error.filename2 or error.filename):
-        also = ", and that no other program has it open," if isinstance(error, PermissionError) else ""
-        return UsageError(f"{path}: {error.strerror}. Check the path{also} and try again.")
     if isinstance(error, MemoryError):
         return CurateError("Out of memory. What was stored before is safe. Free some and try again.")
     if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:

@@ -9,7 +9,8 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any, TypeVar
 
-from curate.reports.terminal import say
+from curate import __version__
+from curate.console.terminal import say
 from curate.schemas.errors import CurateError, UsageError, require_extra
 
 Batch = TypeVar("Batch")
@@ -46,9 +47,7 @@ def map_batches(
 
 
 def _release() -> str:
-    from importlib.metadata import version
-
-    return version("news-curate")
+    return __version__
 
 
 def _run_batch(release: str, function: Callable[[Batch], Result], batch: Batch) -> Result:

@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import typer
-
 from curate.cli import app
 from curate.crawlers.sources import sources_markdown
 
@@ -21,19 +19,17 @@ and progress and messages to standard error. A mistake in the input exits 2, and
 
 
 def pages() -> dict[Path, str]:
-    commands = "\n".join([_OPENING, *_sections(typer.main.get_command(app), None)])
+    commands = "\n".join([_OPENING, *_sections(app(), None)])
     return {FOLDER / "commands.md": commands, FOLDER / "sources.md": sources_markdown()}
 
 
 def _sections(command: Any, parent: Any) -> Iterator[str]:
     context = command.context_class(command, info_name=command.name if parent else "curate", parent=parent)
-    if subcommands := getattr(command, "commands", None):
-        for subcommand in subcommands.values():
-            if subcommand is next(iter(subcommands.values())) and command.invoke_without_command:
-                yield _section(command, context)
-            yield from _sections(subcommand, context)
-    else:
+    is_group = hasattr(command, "list_commands")
+    if not is_group or command.invoke_without_command:
         yield _section(command, context)
+    for name in command.list_commands(context) if is_group else ():
+        yield from _sections(command.get_command(context, name), context)
 
 
 def _section(command: Any, context: Any) -> str:

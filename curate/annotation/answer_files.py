@@ -12,11 +12,11 @@ from curate.annotation.agreement.layouts import Reading
 from curate.annotation.studio.client import Task
 from curate.annotation.studio.project import written_in
 from curate.annotation.vetting import seconds_taken
-from curate.reports.terminal import say
+from curate.console.terminal import say
 from curate.schemas.annotation import ImportRequest
 from curate.schemas.errors import UsageError
-from curate.store.tables.columns import find_column
-from curate.store.tables.reader import read_table
+from curate.tables.columns import find_column
+from curate.tables.reader import read_table
 
 _KEYS = {
     "id": ("id",),

@@ -17,7 +17,7 @@ from curate.annotation.rounds import (
 )
 from curate.annotation.rulings import apply_rulings
 from curate.annotation.syncing import retire, sync
-from curate.reports.terminal import say
+from curate.console.terminal import say
 from curate.schemas.annotation import Round, RoundSummary, Waiver
 from curate.schemas.articles import Decision
 from curate.schemas.errors import UsageError

@@ -6,8 +6,8 @@ import typer
 from curate.annotation import options
 from curate.annotation.options import ListOptions, listed
 from curate.annotation.studio import commands as studio
-from curate.reports.options import AsJson, Seed, workspace_of
-from curate.reports.terminal import show, show_json
+from curate.console.options import AsJson, Seed, workspace_of
+from curate.console.terminal import show, show_json
 from curate.schemas.errors import CurateError, UsageError
 
 if TYPE_CHECKING:

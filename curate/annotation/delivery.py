@@ -10,7 +10,7 @@ from curate.annotation.rounds import LEAD, Seat, read_seats
 from curate.annotation.sheets import write_sheets
 from curate.annotation.studio.project import project_settings, project_title
 from curate.annotation.studio.servers import current_server, server_with_id
-from curate.reports.terminal import progress
+from curate.console.terminal import progress
 from curate.schemas.annotation import Access, OpenRound, Round
 from curate.store.workspace import Workspace
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from textwrap import fill
 
-from curate.reports.terminal import say, show, show_table
+from curate.console.terminal import say, show, show_table
 from curate.schemas.annotation import (
     Access,
     CandidateScore,

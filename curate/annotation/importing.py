@@ -35,8 +35,8 @@ from curate.schemas.annotation import Collected, Form, ImportRequest, Round
 from curate.schemas.errors import UsageError
 from curate.schemas.labels import AUTHENTIC, FAKE
 from curate.schemas.names import checked_name
-from curate.store.tables.columns import listed
 from curate.store.workspace import Workspace
+from curate.tables.columns import listed
 from curate.text.model_text import is_bare
 
 SKIP = "skip"

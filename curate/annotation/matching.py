@@ -11,8 +11,8 @@ from curate.schemas.annotation import ImportRequest
 from curate.schemas.articles import Article, stable_id
 from curate.schemas.errors import UsageError
 from curate.store.articles import add_articles
-from curate.store.tables.columns import column_key, listed
 from curate.store.workspace import Workspace
+from curate.tables.columns import column_key, listed
 from curate.text.profiles import guess_language
 from curate.text.tokens import ascii_digits
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from filelock import FileLock
 
 from curate.annotation.forms import spelling_key
-from curate.reports.terminal import printable
+from curate.console.terminal import printable
 from curate.schemas.annotation import Round
 from curate.schemas.errors import UsageError
 from curate.store.workspace import Workspace

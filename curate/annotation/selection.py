@@ -74,7 +74,7 @@ def check_known_sources(workspace: Workspace, names: Sequence[str]) -> None:
     query = "SELECT 1 FROM articles WHERE source = ?"
     if not all(workspace.db.execute(query, [name]).fetchone() for name in names):
         # Only a mistake pays for loading pandas.
-        from curate.store.reading import check_sources
+        from curate.store.filters import check_sources
 
         check_sources(workspace, names)
 

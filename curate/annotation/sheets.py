@@ -40,7 +40,7 @@ def write_sheets(workspace: Workspace, round: str | None = None, folder: Path | 
 
 
 def _sheets_of(workspace: Workspace, round_: Round, seat: Seat, folder: Path) -> list[Access]:
-    from curate.store.tables.reader import read_table
+    from curate.tables.reader import read_table
 
     query = "SELECT ticket, seq FROM waiting WHERE seat = ? ORDER BY position"
     unwritten = dict(workspace.db.execute(query, [seat.id]))
@@ -66,7 +66,7 @@ def _sheets_of(workspace: Workspace, round_: Round, seat: Seat, folder: Path) ->
 def _write(workspace: Workspace, round_: Round, tickets: dict[str, int], path: Path) -> None:
     import pandas as pd
 
-    from curate.store.tables.writer import write_workbook
+    from curate.tables.writer import write_workbook
 
     choices = {ANSWER: [choice.value for choice in round_.form.choices]}
     if reasons := [reason_on_sheet(choice, why) for choice in round_.form.choices for why in choice.reasons]:

@@ -9,7 +9,7 @@ from curate.annotation.rulings import apply_rulings
 from curate.annotation.studio.client import NotFound, Server, Task
 from curate.annotation.studio.servers import server_with_id
 from curate.annotation.vetting import store_tasks
-from curate.reports.terminal import progress
+from curate.console.terminal import progress
 from curate.schemas.annotation import Collected, Round
 from curate.store.workspace import Workspace
 

@@ -7,8 +7,8 @@ from typing import Annotated
 
 import typer
 
-from curate.reports.options import AsJson, Cluster, Seed, SplitsName, workspace_of
-from curate.reports.terminal import say, show_json
+from curate.console.options import AsJson, Cluster, Seed, SplitsName, workspace_of
+from curate.console.terminal import say, show_json
 from curate.schemas.errors import UsageError
 
 app = typer.Typer()
@@ -162,7 +162,7 @@ def predict(
 
 def _text_or_table(given: str) -> str | Path:
     """A .txt file is one text, unless its first line has tabs or it is Excel's UTF-16."""
-    from curate.store.tables.reader import is_table
+    from curate.tables.reader import is_table
 
     if given == "-":
         return sys.stdin.buffer.read().decode("utf-8-sig", "replace")

@@ -6,7 +6,7 @@ from itertools import cycle, product
 import numpy as np
 import pandas as pd
 
-from curate.baselines.metrics import PROBABILITY, Scorer
+from curate.modelling.metrics import PROBABILITY, Scorer
 from curate.schemas.errors import UsageError
 from curate.schemas.evaluation import Comparison, TTest
 from curate.schemas.runs import METRICS, Result

@@ -8,8 +8,8 @@ import pandas as pd
 import pyarrow as pa
 
 from curate.baselines.corpus import Texts, take
-from curate.baselines.folds import group_folds
 from curate.baselines.model import Examples
+from curate.modelling.folds import group_folds
 from curate.schemas.errors import UsageError
 from curate.schemas.generation import AUGMENT_METHODS
 from curate.schemas.runs import CROSS_VALIDATION, Protocol

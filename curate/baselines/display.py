@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from curate.baselines.tables import interval_text, score_text
-from curate.reports.terminal import show, show_table
+from curate.console.terminal import show, show_table
 from curate.schemas.evaluation import Comparison, Evaluation, Prediction, PredictionReport
 from curate.schemas.runs import CROSS_VALIDATION, Result, typed_settings
 

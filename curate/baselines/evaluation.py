@@ -16,7 +16,7 @@ from curate.baselines.recording import CHECKPOINTS_FOLDER, write_run
 from curate.baselines.registry import FLOORS
 from curate.baselines.training import Job, Outcome, run_job
 from curate.cluster import map_batches
-from curate.reports.terminal import progress, say
+from curate.console.terminal import progress, say
 from curate.schemas.evaluation import EvaluateSettings, Evaluation
 from curate.schemas.runs import Result
 from curate.store.runs import MODEL_FOLDER, RUN_FILE, read_run, results_of, runs_folder

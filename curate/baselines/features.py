@@ -12,7 +12,7 @@ import pandas as pd
 from curate.baselines.corpus import Texts, as_texts
 from curate.baselines.model import Examples
 from curate.baselines.presets import NgramFeatures
-from curate.reports.terminal import progress
+from curate.console.terminal import progress
 from curate.text.ngram_kernels import Array
 from curate.text.ngrams import Counts, Ngrams, Weights, count_ngrams, document_frequencies
 from curate.text.packed import words_many

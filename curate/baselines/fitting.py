@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from curate.baselines.corpus import take
-from curate.baselines.folds import group_folds
 from curate.baselines.model import Examples, Model, Task
+from curate.modelling.folds import group_folds
 from curate.text.ngram_kernels import Array
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from curate.baselines.corpus import Texts, as_texts
 from curate.baselines.model import Model, Settings, Task
-from curate.curation.audit import content_blind
+from curate.modelling import content_blind
 from curate.text.ngram_kernels import Array
 
 _FILE = "weights.npy"

@@ -5,7 +5,7 @@ from typing import Any
 from curate.baselines import presets
 from curate.baselines.model import Entry
 from curate.baselines.registry import STACKED, named_models
-from curate.reports.terminal import show, show_table
+from curate.console.terminal import show, show_table
 from curate.schemas.runs import as_typed
 
 

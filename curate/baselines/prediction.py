@@ -7,18 +7,18 @@ from typing import Any
 
 import pandas as pd
 
-from curate.baselines.metrics import PROBABILITY
 from curate.baselines.predictor import WORDS, Predictor, load_predictor
+from curate.console.terminal import progress
 from curate.curation.transfer.fields import choose_fields, expected_names
 from curate.curation.transfer.options import ImportOptions
-from curate.reports.terminal import progress
+from curate.modelling.metrics import PROBABILITY
 from curate.schemas.errors import UsageError
 from curate.schemas.evaluation import Prediction, PredictionReport
 from curate.store.reading import iter_articles
 from curate.store.scores import replace_scores
-from curate.store.tables.reader import iter_table
-from curate.store.tables.writer import check_writable, write_table
 from curate.store.workspace import Workspace
+from curate.tables.reader import iter_table
+from curate.tables.writer import check_writable, write_table
 from curate.text.profiles import language_code
 
 Batches = Iterable[tuple[pd.DataFrame, pd.DataFrame]]

@@ -11,10 +11,10 @@ import pandas as pd
 from curate.baselines.calibration import calibrated
 from curate.baselines.cleaning import cleaned
 from curate.baselines.corpus import as_texts
-from curate.baselines.metrics import PROBABILITY
 from curate.baselines.planning import chosen_model
 from curate.baselines.registry import DEFAULT, build_model
-from curate.reports.terminal import say
+from curate.console.terminal import say
+from curate.modelling.metrics import PROBABILITY
 from curate.schemas.errors import UsageError
 from curate.schemas.runs import Run
 from curate.store.runs import MODEL_FOLDER, read_run, read_runs, run_folder

@@ -12,10 +12,10 @@ from typing import Any
 import pandas as pd
 
 from curate.baselines.dataset import Cut, Dataset
-from curate.baselines.metrics import PROBABILITY, measure
 from curate.baselines.planning import DISTRIBUTION, Plan
 from curate.baselines.registry import FLOORS
 from curate.baselines.training import Outcome
+from curate.modelling.metrics import PROBABILITY, measure
 from curate.schemas.runs import Run
 from curate.store.runs import MODEL_FOLDER, PREDICTIONS_FILE, RUN_FILE
 

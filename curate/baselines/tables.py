@@ -8,8 +8,8 @@ import pandas as pd
 
 from curate.schemas.errors import UsageError
 from curate.schemas.runs import METRICS, Result
-from curate.store.files import write_text
-from curate.store.tables.writer import write_table
+from curate.tables.files import write_text
+from curate.tables.writer import write_table
 
 HEADINGS = {
     "accuracy": "Accuracy",

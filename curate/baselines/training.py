@@ -14,11 +14,11 @@ from curate.baselines.calibration import calibrated, fit_sharpness
 from curate.baselines.cleaning import cleaned
 from curate.baselines.corpus import take
 from curate.baselines.fitting import Fitted, fit_known, out_of_fold, within
-from curate.baselines.folds import original_rows
-from curate.baselines.metrics import macro_f1
 from curate.baselines.model import Entry, Model, Task
 from curate.baselines.presets import Classifier
 from curate.baselines.registry import FLOORS, build_model, find_entry
+from curate.modelling.folds import original_rows
+from curate.modelling.metrics import macro_f1
 from curate.schemas.runs import Protocol
 from curate.text.ngram_kernels import Array
 

@@ -13,6 +13,7 @@ from typing import Any
 import httpx
 import ijson
 
+from curate.console.terminal import progress
 from curate.crawlers import reasons
 from curate.crawlers.extraction.markup import plain
 from curate.crawlers.extraction.structured import first, rating_of, text_property
@@ -24,7 +25,6 @@ from curate.crawlers.reasons import Refused
 from curate.crawlers.rows import claim_id, claim_row
 from curate.crawlers.sources import declared_sources
 from curate.crawlers.urls import Site, endpoint, web_address
-from curate.reports.terminal import progress
 from curate.schemas.articles import Article
 from curate.schemas.errors import UsageError
 from curate.schemas.limits import (

@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from curate.reports.options import AsJson, Cluster, workspace_of
-from curate.reports.terminal import show_json
+from curate.console.options import AsJson, Cluster, workspace_of
+from curate.console.terminal import show_json
 from curate.schemas.errors import UsageError
 
 if TYPE_CHECKING:

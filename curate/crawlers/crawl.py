@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import date
 
+from curate.console.terminal import progress
 from curate.crawlers.network.manners import DEFAULT_TIMEOUT, user_agent
 from curate.crawlers.plan import CrawlOptions, Target, period_of, plan_targets
 from curate.crawlers.replay import replay_source
@@ -11,7 +12,6 @@ from curate.crawlers.rows import batch_of
 from curate.crawlers.sources import is_declared, remember, undeclared_sources
 from curate.crawlers.urls import web_address
 from curate.crawlers.verdicts import label_counts, settle_verdicts
-from curate.reports.terminal import progress
 from curate.schemas.errors import CurateError, UsageError
 from curate.schemas.sources import CrawlReport, Source, SourceKind, SourceReport
 from curate.store.workspace import SETTINGS_FILE, Workspace

@@ -2,9 +2,9 @@
 
 import textwrap
 
+from curate.console.terminal import show, show_table
 from curate.crawlers.rows import is_debunking_headline
 from curate.crawlers.sources import ways_of
-from curate.reports.terminal import show, show_table
 from curate.schemas.sources import CrawlReport, Page, Source, SourceReport
 
 MOST_NOTES = 6

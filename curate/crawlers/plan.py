@@ -82,8 +82,8 @@ def read_urls(path: Path) -> list[str]:
             if "://" in line and not line.startswith("#") and not _URL_CELL.fullmatch(line):
                 raise UsageError(f"{path}, line {number}: {line[:80]!r} is not one http or https address.")
     else:
-        from curate.store.tables.columns import find_column
-        from curate.store.tables.reader import read_table
+        from curate.tables.columns import find_column
+        from curate.tables.reader import read_table
 
         table = read_table(path)
         column = find_column(table.columns, "url", "urls", "link", "links")

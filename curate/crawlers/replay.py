@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from functools import partial
 
 from curate.cluster import map_batches
+from curate.console.terminal import progress
 from curate.crawlers.archive import FOLDER, Place, read_member, unpack
 from curate.crawlers.extraction.page import Extractor
 from curate.crawlers.frontier import Frontier, Outcome, tally
 from curate.crawlers.plan import Target
 from curate.crawlers.reading import read_page
 from curate.crawlers.urls import Site
-from curate.reports.terminal import progress
 from curate.schemas.sources import Lead, Period, SourceReport
 from curate.store.workspace import Workspace
 

@@ -3,8 +3,8 @@ from typing import Annotated
 
 import typer
 
-from curate.reports.options import AsJson, workspace_of
-from curate.reports.terminal import say, show, show_json
+from curate.console.options import AsJson, workspace_of
+from curate.console.terminal import say, show, show_json
 from curate.store.workspace import Workspace
 
 DEFAULT_FOLDER = "curate-demo"

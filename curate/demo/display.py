@@ -4,9 +4,9 @@ import shlex
 from pathlib import Path
 
 from curate.baselines.display import show_results
+from curate.console.terminal import show
 from curate.curation.splitting.display import show_splits
 from curate.demo.flow import Demo
-from curate.reports.terminal import show
 
 
 def show_demo(demo: Demo, folder: Path) -> None:

@@ -10,6 +10,7 @@ from curate.annotation.importing import import_answers
 from curate.annotation.starting import start_round
 from curate.annotation.studio.managed import up
 from curate.baselines.evaluation import evaluate
+from curate.console.terminal import say
 from curate.crawlers.crawl import crawl
 from curate.crawlers.mirror import serve
 from curate.curation.audit.run import audit
@@ -17,15 +18,14 @@ from curate.curation.splitting.build import build_splits
 from curate.demo import site
 from curate.reports.html.page import write_report
 from curate.reports.status import status
-from curate.reports.terminal import say
 from curate.schemas.annotation import ImportRequest, OpenRound, RoundRequest
 from curate.schemas.articles import Record
 from curate.schemas.errors import UsageError
 from curate.schemas.runs import Result
 from curate.schemas.splits import Manifest, SplitSettings
-from curate.store.files import write_text
-from curate.store.tables.writer import write_table
 from curate.store.workspace import Workspace
+from curate.tables.files import write_text
+from curate.tables.writer import write_table
 
 NOTICE = "The demo's claims, news, verdicts and answers are all invented. Its scores mean nothing."
 NOTICE_FILE = "INVENTED.txt"

@@ -1,24 +1,20 @@
-from textwrap import fill
-
-import typer
-
-from curate.reports.options import AsJson, workspace_of
-from curate.reports.status import Status, status
-from curate.reports.terminal import show, show_json, show_table
+from curate.console.results import Result
+from curate.console.terminal import show, show_paragraph, show_table
+from curate.reports.status import Status
+from curate.reports.status import status as read_status
+from curate.store.workspace import Workspace
 
 RATINGS_SHOWN = 10
 
-app = typer.Typer()
 
-
-@app.command("status")
-def status_command(context: typer.Context, as_json: AsJson = False) -> None:
+def status(workspace: Workspace) -> Result[Status]:
     """Count rows by source, label and stage, and name the next step."""
-    found = status(workspace_of(context))
-    if as_json:
-        show_json(found.as_dict())
-    else:
-        show_status(found)
+    return Result(
+        read_status(workspace),
+        show_status,
+        lambda found: [{"source": name, **labels} for name, labels in found.sources.items()],
+        json=Status.as_dict,
+    )
 
 
 def show_status(found: Status) -> None:
@@ -53,7 +49,7 @@ def show_status(found: Status) -> None:
     }
     for title, text in lines.items():
         if text:
-            show(fill(f"{title}: {text}", 80, subsequent_indent="  ", break_on_hyphens=False))
+            show_paragraph(f"{title}: {text}")
 
 
 def _tally(counts: dict[str, int]) -> str:

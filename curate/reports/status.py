@@ -8,12 +8,11 @@ from os.path import getmtime
 from pathlib import Path
 from typing import Any
 
-from curate.schemas.labels import AUTHENTIC, FAKE, LABELS
+from curate.schemas.labels import AUTHENTIC, FAKE, LABELS, UNLABELLED
 from curate.store.rounds import RoundProgress, round_progress
 from curate.store.runs import RUN_FILE, run_names, runs_folder
 from curate.store.workspace import Workspace
 
-UNLABELLED = "unlabelled"
 READY, DISPUTED, HELD, COPY = "ready", "disputed", "waiting for a claim", "augmented copy"
 _NOT_READY = ("dropped: ", "waiting for its claim", "no label", "annotators dispute the label")
 _ROWS = f"""

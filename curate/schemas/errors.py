@@ -1,5 +1,7 @@
 """The two kinds of failure that a command explains instead of showing a traceback."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.util import find_spec
 from typing import Literal
 
@@ -23,3 +25,14 @@ def require_extra(extra: Literal["neural", "cluster"], needed_for: str) -> None:
         raise UsageError(
             f"{needed_for} needs the '{extra}' extra. In curate's checkout, run: pip install \".[{extra}]\""
         )
+
+
+@contextmanager
+def wrong_paths_explained() -> Iterator[None]:
+    try:
+        yield
+    except (FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError) as error:
+        if not (path := error.filename2 or error.filename):
+            raise
+        also = ", and that no other program has it open," if isinstance(error, PermissionError) else ""
+        raise UsageError(f"{path}: {error.strerror}. Check the path{also} and try again.") from error

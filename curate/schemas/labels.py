@@ -5,6 +5,7 @@ from typing import Final, Literal
 Label = Literal["fake", "authentic"]
 FAKE: Final = "fake"
 AUTHENTIC: Final = "authentic"
+UNLABELLED: Final = "unlabelled"
 LABELS: Final[tuple[Label, Label]] = (FAKE, AUTHENTIC)
 
 GivenBasis = Literal["verdict", "imported", "presumed"]

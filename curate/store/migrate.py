@@ -6,7 +6,7 @@ from pathlib import Path
 
 from curate.schemas.errors import UsageError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MIGRATIONS = Path(__file__).with_name("migrations")
 
 

@@ -7,7 +7,6 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
-from curate.schemas.errors import UsageError
 from curate.store.workspace import Workspace
 
 _TEXT_COLUMNS = {
@@ -67,15 +66,6 @@ def read_articles(
     """`iter_articles` as one frame."""
     batches = list(iter_articles(workspace, columns, where=where, parameters=parameters, ids=ids))
     return pd.concat(batches, ignore_index=True) if batches else _frame(columns, [()] * len(columns))
-
-
-def check_sources(workspace: Workspace, names: Iterable[str]) -> None:
-    """Refuse a name that is neither a crawled source nor an import of this workspace."""
-    known = [name for (name,) in workspace.db.execute("SELECT DISTINCT source FROM articles ORDER BY 1")]
-    for name in names:
-        if name not in known:
-            choices = f"Choose from: {', '.join(known)}." if known else "Crawl or import something first."
-            raise UsageError(f"This workspace has no source or import named {name!r}. {choices}")
 
 
 def _frame(names: Sequence[str], columns: Iterable[Sequence[Any]]) -> pd.DataFrame:

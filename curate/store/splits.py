@@ -14,9 +14,9 @@ from filelock import FileLock
 from curate.schemas.errors import UsageError
 from curate.schemas.names import checked_name
 from curate.schemas.splits import Manifest, SplitFile
-from curate.store.files import file_sha256, staged
-from curate.store.tables.writer import write_table
 from curate.store.workspace import Workspace
+from curate.tables.files import file_sha256, staged
+from curate.tables.writer import write_table
 
 MANIFEST_FILE = "manifest.json"
 LEFT_OUT_FILE = "left-out.csv"

@@ -4,14 +4,13 @@ import sqlite3
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
-from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
 from curate.schemas.errors import UsageError
-from curate.store.files import write_text
 from curate.store.label_rule import RESOLVED_VIEW
 from curate.store.migrate import FORMAT_VERSION, migrate, stored_version
+from curate.tables.files import write_text
 
 DATABASE_FILE = "curate.sqlite"
 SETTINGS_FILE = "curate.toml"
@@ -47,7 +46,7 @@ class Workspace:
             self._connection = _connect(self.root / DATABASE_FILE if self._on_disk else ":memory:")
         return self._connection
 
-    @cached_property
+    @property
     def settings(self) -> dict[str, Any]:
         path = self.root / SETTINGS_FILE
         return read_toml(path) if path.exists() else {}

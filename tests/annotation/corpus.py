@@ -7,8 +7,8 @@ from curate.annotation.rounds import read_round
 from curate.schemas.articles import Article, stable_id
 from curate.store.articles import add_articles
 from curate.store.reading import read_articles
-from curate.store.tables.reader import read_table
-from curate.store.tables.writer import write_table
+from curate.tables.reader import read_table
+from curate.tables.writer import write_table
 
 WORDS = {
     "bn": [

@@ -7,7 +7,7 @@ from curate.annotation.starting import start_round
 from curate.schemas.annotation import RoundRequest
 from curate.schemas.articles import Evidence
 from curate.store.decisions import OPPOSITE_COPIES, refer
-from curate.store.tables.reader import read_table
+from curate.tables.reader import read_table
 from tests.annotation.corpus import add_rows, contents, fill, items_of, rightly, rows_by_id
 
 DEBUNKING = Evidence(url="https://checker.example.org/1", headline="যাচাই", body="ছবিটি পুরোনো")

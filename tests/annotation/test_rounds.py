@@ -21,7 +21,7 @@ from curate.store.duplicates import save_matches
 from curate.store.rounds import round_progress
 from curate.store.scores import replace_scores
 from curate.store.summaries import read_summaries
-from curate.store.tables.reader import read_table
+from curate.tables.reader import read_table
 from tests.annotation.corpus import add_rows, contents, fill, items_of, rightly, rows_by_id, wrongly
 
 

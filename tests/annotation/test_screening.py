@@ -10,7 +10,7 @@ from curate.annotation.starting import start_round
 from curate.schemas.annotation import RoundRequest, ScreeningRequest
 from curate.schemas.errors import UsageError
 from curate.store.decisions import decided_values
-from curate.store.tables.reader import read_table
+from curate.tables.reader import read_table
 from tests.annotation.corpus import add_gold, add_rows, contents, fill, items_of, rightly, with_mistakes
 
 

@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 from curate.baselines import evaluation, training
 from curate.baselines.corpus import as_texts
 from curate.baselines.evaluation import evaluate
-from curate.baselines.folds import group_folds
 from curate.baselines.linear import LinearSvm
 from curate.baselines.model import Examples
 from curate.baselines.planning import plan_runs
+from curate.modelling.folds import group_folds
 from curate.schemas.errors import UsageError
 from curate.schemas.evaluation import EvaluateSettings
 from curate.store.runs import read_predictions, read_results, read_run, run_names

@@ -14,8 +14,8 @@ from curate.schemas.evaluation import EvaluateSettings
 from curate.store.articles import add_articles
 from curate.store.runs import read_predictions, run_folder
 from curate.store.scores import read_scores
-from curate.store.tables.reader import read_table
 from curate.store.workspace import Workspace
+from curate.tables.reader import read_table
 from tests.baselines.corpora import COMMON, TOPICS, WORDS, rows, store, store_splits
 
 FAKE, AUTHENTIC = (" ".join(WORDS[label]) for label in ("fake", "authentic"))

@@ -14,8 +14,8 @@ import pytest
 
 from curate.curation.generation.seq2seq import Seq2Seq
 from curate.demo import site as demo_site
-from curate.store.tables.reader import read_table
-from curate.store.tables.writer import write_table
+from curate.tables.reader import read_table
+from curate.tables.writer import write_table
 from tests.annotation.corpus import with_mistakes
 from tests.crawlers.sites import serve
 from tests.curation.generation.helpers import chat_server

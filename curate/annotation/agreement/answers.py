@@ -8,8 +8,8 @@ import pandas as pd
 from curate.annotation.agreement.layouts import ITEM, LABEL, TRUTH, WORKER, Layout, Reading, as_long
 from curate.annotation.agreement.spelling import answer_key, respelling
 from curate.schemas.errors import UsageError
-from curate.store.tables.columns import listed
-from curate.store.tables.reader import read_table
+from curate.tables.columns import listed
+from curate.tables.reader import read_table
 
 _OFTEN_MISSING = ("na", "n/a", "#n/a", "nan", "null")
 _MISSING_AMONG_NUMBERS = (*_OFTEN_MISSING, "none", "-", ".", "?", "*")

@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from curate.reports.options import AsJson, workspace_of
-from curate.reports.terminal import say, show, show_json
+from curate.console.options import AsJson, workspace_of
+from curate.console.terminal import say, show, show_json
 from curate.schemas.errors import UsageError
 from curate.store.workspace import Workspace
 
@@ -97,7 +97,7 @@ def aggregate_command(
     """Give each item one label, with a confidence."""
     from curate.annotation.agreement.aggregation import aggregate
     from curate.annotation.agreement.answers import read_answers
-    from curate.store.tables.writer import check_writable, write_table
+    from curate.tables.writer import check_writable, write_table
 
     check_writable(output)
     workspace = workspace_of(context)

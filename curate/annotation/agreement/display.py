@@ -2,7 +2,7 @@
 
 from curate.annotation.agreement.coefficients import Estimate
 from curate.annotation.agreement.report import AgreementReport
-from curate.reports.terminal import show, show_table
+from curate.console.terminal import show, show_table
 
 _MOST_ROWS = 10
 _SHARED_ITEMS_TO_RANK = 10

@@ -11,8 +11,8 @@ import pandas as pd
 from curate.annotation.agreement.spelling import answer_key
 from curate.schemas.errors import UsageError
 from curate.schemas.limits import MOST_COUNTED_ANSWERS
-from curate.store.tables.columns import column_key, find_column, listed, matching_columns, named_column
-from curate.store.tables.header import is_unnamed
+from curate.tables.columns import column_key, find_column, listed, matching_columns, named_column
+from curate.tables.header import is_unnamed
 
 Layout = Literal["long", "wide", "counts", "contingency"]
 

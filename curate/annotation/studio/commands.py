@@ -2,8 +2,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from curate.reports.options import AsJson, workspace_of
-from curate.reports.terminal import show, show_json
+from curate.console.options import AsJson, workspace_of
+from curate.console.terminal import show, show_json
 
 if TYPE_CHECKING:
     from curate.schemas.annotation import StudioStatus

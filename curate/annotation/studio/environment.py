@@ -11,9 +11,9 @@ from pathlib import Path
 from filelock import FileLock
 from platformdirs import user_cache_path
 
-from curate.reports.terminal import say
+from curate.console.terminal import say
 from curate.schemas.errors import CurateError
-from curate.store.files import write_text
+from curate.tables.files import write_text
 
 VERSION = "1.23.2"
 REQUIREMENTS = (f"label-studio=={VERSION}", "waitress==3.0.2", "filelock")

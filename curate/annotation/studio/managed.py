@@ -22,11 +22,11 @@ from curate.annotation.studio.vault import (
     read_vault,
     studio_folder,
 )
-from curate.reports.terminal import say
+from curate.console.terminal import say
 from curate.schemas.annotation import StudioStatus
 from curate.schemas.errors import CurateError, UsageError
-from curate.store.files import staged
 from curate.store.workspace import Workspace
+from curate.tables.files import staged
 
 USUAL_PORT = 8080
 PORTS_TO_TRY = 50

@@ -8,8 +8,8 @@ from pathlib import Path
 from filelock import FileLock
 from pydantic import BaseModel, Field
 
-from curate.store.files import write_text
 from curate.store.workspace import Workspace
+from curate.tables.files import write_text
 
 LOGIN_DOMAIN = "curate.local"
 _UNMISTAKABLE = "abcdefghjkmnpqrstuvwxyz23456789"

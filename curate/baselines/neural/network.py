@@ -8,7 +8,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from curate.reports.terminal import progress
+from curate.console.terminal import progress
 from curate.schemas.errors import CurateError
 from curate.text.pretrained.batches import Tokens, length_batches
 

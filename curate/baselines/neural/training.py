@@ -20,9 +20,9 @@ from curate.baselines.neural.capture import CapturedStep, Piece, moved
 from curate.baselines.neural.entries import TrainingSettings
 from curate.baselines.neural.network import Network, enough_memory
 from curate.baselines.neural.optimiser import Optimiser, numbered
-from curate.reports.terminal import progress, say
+from curate.console.terminal import progress, say
 from curate.schemas.errors import CurateError
-from curate.store.files import staged
+from curate.tables.files import staged
 from curate.text.pretrained.batches import Tokens
 from curate.text.pretrained.devices import ONE_AT_A_TIME
 

@@ -3,8 +3,8 @@ from typing import Annotated
 
 import typer
 
-from curate.reports.options import AsJson, Cluster, workspace_of
-from curate.reports.terminal import show, show_json
+from curate.console.options import AsJson, Cluster, workspace_of
+from curate.console.terminal import show, show_json
 
 app = typer.Typer()
 

@@ -5,7 +5,7 @@ from textwrap import fill
 
 from curate.baselines.recipes.recipe import Study
 from curate.baselines.recipes.table import study_frame
-from curate.reports.terminal import show, show_table
+from curate.console.terminal import show, show_table
 
 _ONLY_IN_FILES = ["Test", "n", "95% interval", "Against", "McNemar p"]
 

@@ -16,9 +16,9 @@ from curate.baselines.recipes.steps import (
     splits_digest,
 )
 from curate.baselines.recipes.table import comparison_rows, write_tables
+from curate.console.terminal import say
 from curate.curation.audit.run import audit
 from curate.reports.html.page import write_report
-from curate.reports.terminal import say
 from curate.schemas.errors import CurateError, UsageError
 from curate.schemas.splits import Manifest
 from curate.store.audits import read_audit

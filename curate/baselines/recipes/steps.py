@@ -12,8 +12,8 @@ from pathlib import Path
 from textwrap import fill
 
 from curate.baselines.recipes.recipe import Input, Recipe
+from curate.console.terminal import say
 from curate.curation.generation.augment import augment
-from curate.curation.generation.checkpoints import fingerprint, located
 from curate.curation.generation.checks import NO_ANSWER
 from curate.curation.generation.summarize import summarize
 from curate.curation.generation.translate import translate
@@ -21,15 +21,15 @@ from curate.curation.splitting.build import build_splits
 from curate.curation.transfer.dropped import withdraw_import
 from curate.curation.transfer.importing import import_files
 from curate.curation.transfer.options import ImportResult
-from curate.reports.terminal import say
+from curate.modelling.checkpoints import fingerprint, located
 from curate.schemas.articles import Record, stable_id
 from curate.schemas.errors import UsageError
 from curate.schemas.generation import AugmentReport, AugmentSettings
 from curate.store.duplicates import dedup_settings
-from curate.store.files import file_sha256
 from curate.store.splits import read_manifest, splits_names
 from curate.store.summaries import read_summaries, save_summary
 from curate.store.workspace import Workspace
+from curate.tables.files import file_sha256
 
 _FINISHED = "recipe step"
 

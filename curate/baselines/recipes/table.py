@@ -8,8 +8,8 @@ from curate.baselines.comparing import compare
 from curate.baselines.recipes.recipe import Recipe, Row, Study
 from curate.baselines.tables import HEADINGS, interval_text, markdown, score_text, write_frame
 from curate.schemas.runs import Result
-from curate.store.files import write_text
 from curate.store.workspace import Workspace
+from curate.tables.files import write_text
 
 
 def comparison_rows(workspace: Workspace, recipe: Recipe, results: dict[str, list[Result]]) -> list[Row]:

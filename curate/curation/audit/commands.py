@@ -4,9 +4,9 @@ from typing import Annotated
 
 import typer
 
+from curate.console.options import AsJson, Seed, workspace_of
+from curate.console.terminal import say, show, show_json
 from curate.curation.audit.defaults import AUDITED_ROWS, ROWS_IN_JSON
-from curate.reports.options import AsJson, Seed, workspace_of
-from curate.reports.terminal import say, show, show_json
 from curate.schemas.errors import UsageError
 
 app = typer.Typer()
@@ -56,7 +56,7 @@ def audit(
     most_rows = sys.maxsize if drop else rows
     result = run.audit(workspace, splits, checks=[*(check or []), *drop], most_rows=most_rows, seed=seed)
     if output:
-        from curate.store.tables.writer import write_table
+        from curate.tables.writer import write_table
 
         say(f"Wrote {write_table(run.flagged_rows(workspace, result), output):,} flagged rows to {output}.")
     dropped = run.drop_flagged(workspace, result, drop) if drop else 0

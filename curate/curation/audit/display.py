@@ -2,7 +2,7 @@
 
 import textwrap
 
-from curate.reports.terminal import show
+from curate.console.terminal import show
 from curate.schemas.audit import Audit, Check
 from curate.store.audits import read_openings
 from curate.store.workspace import Workspace

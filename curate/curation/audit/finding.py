@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
+from curate.console.wording import percent
 from curate.curation.audit.rows import Rows
-from curate.reports.method import percent
 from curate.schemas.audit import Severity
 
 WARN_AT, FAIL_AT = 0.2, 0.5

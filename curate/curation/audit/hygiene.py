@@ -5,6 +5,7 @@ import unicodedata
 import pandas as pd
 import regex
 
+from curate.console.wording import percent
 from curate.curation.audit.finding import (
     FEWEST_ROWS_A_CLASS,
     Finding,
@@ -14,8 +15,7 @@ from curate.curation.audit.finding import (
     uneven,
 )
 from curate.curation.audit.rows import Rows
-from curate.reports.method import percent
-from curate.store.tables.columns import matching_columns
+from curate.tables.columns import matching_columns
 from curate.text.contacts import contacts_in
 from curate.text.profiles import PROFILES, guess_language
 

@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from curate.console.wording import percent
 from curate.curation.audit.finding import Finding, counted, flagged, skill
-from curate.curation.audit.logistic import fit, fold_numbers
 from curate.curation.audit.rows import Rows
-from curate.reports.method import percent
+from curate.modelling.logistic import fit, fold_numbers
 
 CONFIDENT, VERY_CONFIDENT = 0.8, 0.9
 MANY_ERRORS = 0.005

@@ -6,9 +6,9 @@ from typing import Any
 import pandas as pd
 import regex
 
+from curate.console.wording import percent
 from curate.curation.audit.finding import Finding, counted, flagged, not_measured
 from curate.curation.audit.rows import Rows, stored_groups
-from curate.reports.method import percent
 from curate.text.tokens import match_key
 
 MANY_DUPLICATES = 0.05

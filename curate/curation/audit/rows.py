@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
-from curate.curation.audit.logistic import spread_sample
+from curate.modelling.logistic import spread_sample
 from curate.schemas.errors import UsageError
 from curate.schemas.splits import Manifest
 from curate.store.audits import LABELLED

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from curate.console.terminal import progress
 from curate.curation.audit import hygiene, leaks, shortcuts, wording
 from curate.curation.audit.defaults import AUDITED_ROWS, QUICK_ROWS
 from curate.curation.audit.finding import FEWEST_ROWS_A_CLASS, Finding, can_compare, not_measured
 from curate.curation.audit.label_errors import label_errors
 from curate.curation.audit.rows import Rows, labelled_rows, rows_of_splits
-from curate.reports.terminal import progress
 from curate.schemas.audit import Audit, Check, FlaggedRow
 from curate.schemas.errors import UsageError
 from curate.store.articles import drop_articles

@@ -9,7 +9,7 @@ import pandas as pd
 import regex
 from numpy.typing import NDArray
 
-from curate.curation.audit import content_blind as blind
+from curate.console.wording import percent
 from curate.curation.audit.finding import (
     FAIL_AT,
     Finding,
@@ -21,9 +21,9 @@ from curate.curation.audit.finding import (
     not_measured,
     skill,
 )
-from curate.curation.audit.logistic import fold_numbers, out_of_fold
 from curate.curation.audit.rows import Rows
-from curate.reports.method import percent
+from curate.modelling import content_blind as blind
+from curate.modelling.logistic import fold_numbers, out_of_fold
 from curate.schemas.audit import SEVERITIES
 from curate.text.contacts import hide_contacts
 

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from curate.console.wording import percent
 from curate.curation.audit.finding import (
     FAIL_AT,
     Finding,
@@ -21,7 +22,6 @@ from curate.curation.audit.finding import (
     uneven,
 )
 from curate.curation.audit.rows import Rows, normalised
-from curate.reports.method import percent
 from curate.schemas.labels import FAKE
 from curate.text.model_text import closed_up
 from curate.text.tokens import match_key

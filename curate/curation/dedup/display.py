@@ -4,8 +4,8 @@ from textwrap import fill
 
 import pandas as pd
 
+from curate.console.terminal import show, show_table
 from curate.curation.dedup.run import DedupReport
-from curate.reports.terminal import show, show_table
 
 MEANINGS = {
     "exact": "the same words, after normalising",

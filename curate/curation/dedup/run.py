@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from curate.console.terminal import progress
 from curate.curation.dedup.copies import (
     KINDS,
     LOWEST_THRESHOLD,
@@ -19,8 +20,7 @@ from curate.curation.dedup.copies import (
 )
 from curate.curation.dedup.opposites import opposite_copies, same_stories
 from curate.curation.dedup.stored import compared_rows, hash_new_rows, read_fingerprints, read_texts
-from curate.curation.generation.checkpoints import located
-from curate.reports.terminal import progress
+from curate.modelling.checkpoints import located
 from curate.schemas.articles import Record
 from curate.schemas.errors import UsageError, require_extra
 from curate.store.decisions import OPPOSITE_COPIES, refer

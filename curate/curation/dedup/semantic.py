@@ -9,10 +9,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from curate.cluster import map_batches
+from curate.console.terminal import progress
 from curate.curation.dedup.copies import in_batches, pair_frame
 from curate.curation.dedup.linking import Families, Positions
 from curate.curation.dedup.stored import read_texts
-from curate.reports.terminal import progress
 from curate.schemas.errors import UsageError
 from curate.store.workspace import Workspace
 from curate.text.model_text import TextMaker

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from curate.cluster import map_batches
+from curate.console.terminal import progress
 from curate.curation.dedup.copies import ROWS_A_BATCH, in_batches
 from curate.curation.dedup.linking import Positions
 from curate.curation.dedup.shingles import PERMUTATIONS, VIEWS, Fingerprints, Texts, fingerprint
-from curate.reports.terminal import progress
 from curate.store.duplicates import COMPARED
 from curate.store.workspace import Workspace
 

@@ -5,8 +5,8 @@ from typing import Annotated, Any
 
 import typer
 
-from curate.reports.options import AsJson, Cluster, Seed, SplitsName, workspace_of
-from curate.reports.terminal import show_json
+from curate.console.options import AsJson, Cluster, Seed, SplitsName, workspace_of
+from curate.console.terminal import show_json
 from curate.schemas.errors import UsageError
 
 app = typer.Typer()

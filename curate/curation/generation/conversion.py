@@ -7,11 +7,11 @@ from typing import Any
 from filelock import FileLock
 from huggingface_hub import cached_assets_path
 
-from curate.curation.generation.checkpoints import fingerprint
-from curate.reports.terminal import say
+from curate.console.terminal import say
+from curate.modelling.checkpoints import fingerprint
 from curate.schemas.articles import stable_id
 from curate.schemas.errors import UsageError
-from curate.store.files import staged
+from curate.tables.files import staged
 
 TOKENIZER_FOLDER = "tokenizer"
 FACTS_FILE = "curate.json"

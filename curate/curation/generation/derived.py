@@ -2,11 +2,11 @@
 
 import math
 from fractions import Fraction
-from importlib.metadata import version
 from typing import Any
 
 import pandas as pd
 
+from curate import __version__
 from curate.schemas.articles import stable_id
 from curate.schemas.errors import UsageError
 from curate.schemas.names import checked_name
@@ -42,7 +42,7 @@ def write_parts(
         all_left_out[reason] = all_left_out.get(reason, 0) + rows
     changes = {
         "name": name,
-        "curate_version": version("news-curate"),
+        "curate_version": __version__,
         "treatments": [*origin.treatments, {**treatment, "from_digest": origin.digest}],
         "left_out": all_left_out,
         "notes": [*origin.notes, *notes],

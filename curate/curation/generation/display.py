@@ -4,7 +4,7 @@ import os
 import shlex
 import textwrap
 
-from curate.reports.terminal import show, show_table
+from curate.console.terminal import show, show_table
 from curate.schemas.generation import AugmentReport, Example, ModelUsed, SummarizeReport, TranslateReport
 
 WIDTH = 80

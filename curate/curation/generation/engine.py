@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Protocol, TypeVar
 
 from curate.cluster import map_batches
-from curate.reports.terminal import progress
+from curate.console.terminal import progress
 from curate.schemas.articles import stable_id
 from curate.store.workspace import Workspace
 

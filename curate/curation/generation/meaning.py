@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.util import find_spec
 
-from curate.curation.generation.checkpoints import fingerprint, located
 from curate.curation.generation.engine import Input
+from curate.modelling.checkpoints import fingerprint, located
 from curate.schemas.errors import EXTRA_MODULES, CurateError, require_extra
 from curate.text.pretrained.embedding import MULTILINGUAL_MODEL, embed
 

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 import regex
 
 from curate.curation.generation import facts
-from curate.curation.generation.checkpoints import ONE_BATCH_AT_A_TIME, fingerprint
 from curate.curation.generation.engine import Engine, Input
 from curate.curation.generation.pieces import Pieces
+from curate.modelling.checkpoints import ONE_BATCH_AT_A_TIME, fingerprint
 from curate.schemas.generation import AugmentSettings
 from curate.text.tokens import word_spans, words
 

@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from curate.curation.generation import catalogue, checks
-from curate.curation.generation.checkpoints import located
 from curate.curation.generation.engine import Engine, Outputs
 from curate.curation.generation.llm import LONGEST_PASSAGE, Chat
 from curate.curation.generation.meaning import (
@@ -17,6 +16,7 @@ from curate.curation.generation.meaning import (
 from curate.curation.generation.pieces import Pieces, in_form_of
 from curate.curation.generation.replacement import FillGaps, replace_words
 from curate.curation.generation.seq2seq import Seq2Seq
+from curate.modelling.checkpoints import located
 from curate.schemas.articles import stable_id
 from curate.schemas.errors import UsageError, require_extra
 from curate.schemas.generation import AugmentMethod, AugmentSettings

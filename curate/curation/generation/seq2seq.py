@@ -8,10 +8,10 @@ from itertools import dropwhile, groupby
 from pathlib import Path
 from typing import Any, Self
 
+from curate.console.terminal import say
 from curate.curation.generation import catalogue, checks
-from curate.curation.generation.checkpoints import ONE_BATCH_AT_A_TIME, fingerprint, located
 from curate.curation.generation.engine import Input, Outputs
-from curate.reports.terminal import say
+from curate.modelling.checkpoints import ONE_BATCH_AT_A_TIME, fingerprint, located
 from curate.schemas.errors import UsageError, require_extra
 from curate.schemas.generation import Decoding
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from curate.cluster import map_batches
+from curate.console.terminal import progress
 from curate.curation.generation import catalogue, checks, facts
 from curate.curation.generation.engine import Engine, Outputs
 from curate.curation.generation.extracts import chunks, extract, token_counter
 from curate.curation.generation.pieces import as_whole_sentences
 from curate.curation.generation.seq2seq import Seq2Seq
-from curate.reports.terminal import progress
 from curate.schemas.errors import UsageError
 from curate.schemas.generation import SummaryRecipe
 from curate.text.normalise import normalise

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from curate.curation.generation import catalogue, derived
-from curate.curation.generation.checkpoints import located
 from curate.curation.generation.engine import Engine
 from curate.curation.generation.summaries import SPECIAL_TOKENS_OF_A_CLASSIFIER, summaries_of
+from curate.modelling.checkpoints import located
 from curate.schemas.errors import UsageError
 from curate.schemas.generation import (
     AUGMENT_METHODS,

@@ -14,7 +14,8 @@ from curate.schemas.errors import UsageError
 from curate.schemas.generation import Example, TranslateReport, TranslateSettings
 from curate.schemas.names import checked_name
 from curate.store.articles import add_articles
-from curate.store.reading import check_sources, read_articles
+from curate.store.filters import check_sources
+from curate.store.reading import read_articles
 from curate.store.summaries import save_summary
 from curate.store.workspace import Workspace
 from curate.text.normalise import normalise

@@ -6,9 +6,9 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from curate.console.terminal import printable
 from curate.curation.release.contents import Contents
-from curate.reports.method import BASES, describe_splits, without_folders
-from curate.reports.terminal import printable
+from curate.curation.release.method import BASES, describe_splits, without_folders
 
 _MARKUP = re.compile(r"[\\`*\[\]<>|&~$#]|(?<![^\W_])_|_(?![^\W_])")
 _SIZES = {1_000: "n<1K", 10_000: "1K<n<10K", 100_000: "10K<n<100K", 1_000_000: "100K<n<1M"}

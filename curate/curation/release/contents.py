@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from datetime import date
 
+from curate.curation.release.rounds import PublicRound
 from curate.curation.release.tables import DataFile, Tally
-from curate.reports.rounds import PublicRound
 from curate.schemas.audit import Audit
 from curate.schemas.errors import UsageError
 from curate.schemas.runs import Result

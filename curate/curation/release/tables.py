@@ -13,13 +13,13 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from curate.annotation.judgments import read_judgments
-from curate.reports.rounds import PublicRound
-from curate.reports.terminal import progress
+from curate.console.terminal import progress
+from curate.curation.release.rounds import PublicRound
 from curate.schemas.splits import Manifest
-from curate.store.files import file_sha256
 from curate.store.reading import read_articles
 from curate.store.splits import iter_split
 from curate.store.workspace import Workspace
+from curate.tables.files import file_sha256
 
 COLUMNS = {
     "id": "A stable id of the row.",

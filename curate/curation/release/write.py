@@ -9,24 +9,24 @@ from typing import Any
 
 import pandas as pd
 
+from curate.console.terminal import printable, show, show_table
 from curate.curation.audit.run import audit
 from curate.curation.release.card import card
 from curate.curation.release.contents import Contents, checked_url, parse_licence
 from curate.curation.release.croissant import croissant
+from curate.curation.release.method import default_title
+from curate.curation.release.rounds import public_rounds
 from curate.curation.release.tables import write_judgments, write_splits
-from curate.reports.method import default_title
-from curate.reports.rounds import public_rounds
-from curate.reports.terminal import printable, show, show_table
 from curate.schemas.articles import Record
 from curate.schemas.audit import Audit
 from curate.schemas.errors import UsageError
 from curate.schemas.splits import Manifest
 from curate.store.audits import read_audit
-from curate.store.files import staged
 from curate.store.reading import read_articles
 from curate.store.runs import read_results
 from curate.store.splits import read_manifest, read_split
 from curate.store.workspace import Workspace
+from curate.tables.files import staged
 
 CARD_FILE, CROISSANT_FILE, AUDIT_FILE = "README.md", "croissant.json", "audit.json"
 _PUBLIC_CHECK_FIELDS = {"name", "title", "severity", "score", "chance", "finding", "flagged"}

@@ -1,10 +1,11 @@
 """`curate build-splits`: plan the parts from the rows' fingerprints, then stream their texts to disk."""
 
 from collections.abc import Iterator
-from importlib.metadata import version
 
 import pandas as pd
 
+from curate import __version__
+from curate.console.terminal import progress
 from curate.curation.dedup.copies import ROWS_A_BATCH
 from curate.curation.dedup.run import dedup
 from curate.curation.dedup.stored import read_texts
@@ -12,11 +13,10 @@ from curate.curation.splitting.dividing import Parts
 from curate.curation.splitting.grouping import group_rows, snapshot
 from curate.curation.splitting.planning import plan
 from curate.curation.splitting.rows import Ledger
-from curate.reports.terminal import progress
 from curate.schemas.splits import Manifest, SplitSettings
 from curate.store.decisions import OPPOSITE_COPIES, OPPOSITE_MODEL_TEXTS, open_referrals, refer
 from curate.store.duplicates import dedup_settings
-from curate.store.reading import check_sources
+from curate.store.filters import check_sources
 from curate.store.splits import COLUMNS, write_splits
 from curate.store.workspace import Workspace
 from curate.text.model_text import TextMaker
@@ -37,7 +37,7 @@ def build_splits(
             parts = plan(workspace, grouped, settings, ledger)
             manifest = Manifest(
                 name=settings.name,
-                curate_version=version("news-curate"),
+                curate_version=__version__,
                 settings={
                     **settings.model_dump(exclude={"name"}),
                     "balanced": settings.equal_classes,

@@ -2,7 +2,7 @@
 
 from textwrap import fill
 
-from curate.reports.terminal import show, show_table
+from curate.console.terminal import show, show_table
 from curate.schemas.splits import Manifest, TextRules
 from curate.store.splits import LEFT_OUT_FILE
 

@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from curate.cluster import map_batches
-from curate.curation.audit import content_blind
+from curate.console.terminal import progress
 from curate.curation.dedup.copies import (
     GROUPING_THRESHOLD,
     THRESHOLD,
@@ -26,7 +26,7 @@ from curate.curation.dedup.stored import read_texts
 from curate.curation.splitting.drawing import in_large_group
 from curate.curation.splitting.rows import Ledger, eligible, read_rows
 from curate.curation.splitting.rules import choose_rules
-from curate.reports.terminal import progress
+from curate.modelling import content_blind
 from curate.schemas.splits import SplitSettings, TextRules
 from curate.store.duplicates import dedup_settings, read_matches
 from curate.store.workspace import Workspace

@@ -12,8 +12,8 @@ from curate.schemas.errors import UsageError
 from curate.schemas.splits import OWN_TARGETS, SplitSettings
 from curate.store.decisions import decided_values
 from curate.store.reading import iter_articles, read_articles
-from curate.store.tables.columns import find_column
 from curate.store.workspace import Workspace
+from curate.tables.columns import find_column
 from curate.text.normalise import normalise
 
 _COLUMNS = (

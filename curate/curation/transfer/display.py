@@ -1,11 +1,11 @@
 """What `import`, `export`, `withdraw` and `dropped` print."""
 
 import shlex
-import textwrap
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from curate.reports.terminal import show, show_table
+from curate.console.terminal import show, show_paragraph, show_table
+from curate.console.wording import counted
 
 if TYPE_CHECKING:
     from curate.curation.transfer.dropped import DroppedRows, Withdrawal
@@ -15,50 +15,48 @@ if TYPE_CHECKING:
 _WIDTH = 80
 
 
-def rows_phrase(count: int) -> str:
-    return f"{count:,} row{'' if count == 1 else 's'}"
-
-
 def show_import(result: "ImportResult") -> None:
     for file in result.files:
         columns = [
             field if field == name else f"{field} from {name!r}" for field, name in file.columns.items()
         ]
-        _paragraph(f"{Path(file.path).name}: {rows_phrase(file.rows)}; {', '.join(columns)}.")
+        show_paragraph(f"{Path(file.path).name}: {counted(file.rows, 'row')}; {', '.join(columns)}.")
     outcomes = {"new": result.added, "updated": result.updated, "already stored": result.unchanged}
-    _paragraph(f"Imported as {result.name}: {_counts(outcomes)} ({_counts(result.labels)}).")
+    show_paragraph(f"Imported as {result.name}: {_counts(outcomes)} ({_counts(result.labels)}).")
     if result.dropped:
-        reasons = ", ".join(f"{rows_phrase(rows)} with {reason}" for reason, rows in result.dropped.items())
-        _paragraph(f"Not usable: {reasons}. See `curate dropped {shlex.quote(result.name)}`.")
+        reasons = ", ".join(f"{counted(rows, 'row')} with {why}" for why, rows in result.dropped.items())
+        show_paragraph(f"Not usable: {reasons}. See `curate dropped {shlex.quote(result.name)}`.")
     for note in result.notes:
-        _paragraph(note)
+        show_paragraph(note)
     if result.labels["fake"] and result.labels["authentic"]:
         show("Next: `curate build-splits --balanced`.")
     elif result.labels["fake"] or result.labels["authentic"]:
         show("Next: `curate build-splits --balanced`, once the workspace has both classes.")
     elif all("topic" in file.columns and "label" not in file.columns for file in result.files):
-        _paragraph("Next: `curate build-splits --target topic`, or import again with --label or --all.")
+        show_paragraph("Next: `curate build-splits --target topic`, or import again with --label or --all.")
     else:
-        _paragraph(
+        show_paragraph(
             "Next: these rows have no label. Import them again with --label or --all, or have them "
             f"labelled with `curate annotate start --from {shlex.quote(result.name)}`."
         )
 
 
 def show_export(result: "Export") -> None:
-    show(f"Wrote {rows_phrase(result.rows)} to {result.path}.")
+    show(f"Wrote {counted(result.rows, 'row')} to {result.path}.")
     for note in result.notes:
-        _paragraph(note)
+        show_paragraph(note)
 
 
 def show_withdrawal(result: "Withdrawal") -> None:
     if result.withdrawn:
-        show(f"Withdrew {rows_phrase(result.withdrawn)} of {result.name}.")
+        show(f"Withdrew {counted(result.withdrawn, 'row')} of {result.name}.")
     else:
         show(f"{result.name} was already withdrawn.")
     if result.splits:
-        _paragraph(f"These splits still hold its rows, so build them again: {', '.join(result.splits)}.")
-    _paragraph(f"Next: `curate import FILE --as {shlex.quote(result.name)}` with the right file and options.")
+        show_paragraph(f"These splits still hold its rows, so build them again: {', '.join(result.splits)}.")
+    show_paragraph(
+        f"Next: `curate import FILE --as {shlex.quote(result.name)}` with the right file and options."
+    )
 
 
 def show_dropped(result: "DroppedRows", output: Path | None) -> None:
@@ -79,14 +77,10 @@ def show_dropped(result: "DroppedRows", output: Path | None) -> None:
             ),
         )
     if output:
-        show(f"Wrote {rows_phrase(result.total)} to {output}.")
+        show(f"Wrote {counted(result.total, 'row')} to {output}.")
     elif result.total > len(result.rows):
         show(f"Shown: {len(result.rows):,} of {result.total:,}. For all of them, add `-o dropped.csv`.")
 
 
 def _counts(counts: dict[str, int]) -> str:
     return ", ".join(f"{count:,} {name}" for name, count in counts.items() if count)
-
-
-def _paragraph(text: str) -> None:
-    show(textwrap.fill(text, _WIDTH, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False))

@@ -55,7 +55,7 @@ def list_dropped(
     workspace: Workspace, sources: Sequence[str] = (), *, limit: int = 20, output: Path | None = None
 ) -> DroppedRows:
     """Count the dropped rows and return the first `limit` of them. `output` gets them all, as a table."""
-    from curate.store.tables.writer import write_table
+    from curate.tables.writer import write_table
 
     counted = workspace.db.execute(
         f"SELECT source, dropped, count(*) FROM resolved WHERE {_among(workspace, sources)} GROUP BY 1, 2",
@@ -90,7 +90,7 @@ def iter_dropped(workspace: Workspace, sources: Sequence[str] = ()) -> Iterator[
 
 
 def _among(workspace: Workspace, sources: Sequence[str]) -> str:
-    from curate.store.reading import check_sources
+    from curate.store.filters import check_sources
 
     check_sources(workspace, sources)
     return "dropped IS NOT NULL" + (f" AND source IN ({', '.join('?' * len(sources))})" if sources else "")

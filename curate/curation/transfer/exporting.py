@@ -6,17 +6,17 @@ from pathlib import Path
 
 import pandas as pd
 
-from curate.curation.transfer.display import rows_phrase
+from curate.console.terminal import progress
+from curate.console.wording import counted
 from curate.curation.transfer.fields import EXPORTED
-from curate.reports.terminal import progress
 from curate.schemas.articles import Record
 from curate.schemas.errors import UsageError
 from curate.store.reading import iter_articles
-from curate.store.tables.cells import cell_text
-from curate.store.tables.streams import format_of
-from curate.store.tables.workbooks import rows_too_long
-from curate.store.tables.writer import check_writable, write_table
 from curate.store.workspace import Workspace
+from curate.tables.cells import cell_text
+from curate.tables.streams import format_of
+from curate.tables.workbooks import rows_too_long
+from curate.tables.writer import check_writable, write_table
 
 _IN_USE = "dropped IS NULL AND kind != 'copy'"
 _IN_EXCEL = {
@@ -56,7 +56,7 @@ def export_articles(workspace: Workspace, path: Path | str) -> Export:
 
     with progress("Exporting", total) as advance:
         written = write_table(watched(advance), path)
-    note = f"A cell is too long for Excel in {rows_phrase(too_long)}. {_IN_EXCEL.get(format_of(path))}"
+    note = f"A cell is too long for Excel in {counted(too_long, 'row')}. {_IN_EXCEL.get(format_of(path))}"
     return Export(path=str(path), rows=written, notes=[note] if too_long else [])
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from curate.curation.transfer.options import NO_COLUMN, ImportOptions
 from curate.schemas.errors import UsageError
-from curate.store.tables.columns import column_key, listed, matching_columns, named_column
+from curate.tables.columns import column_key, listed, matching_columns, named_column
 
 EXPORTED = (
     *("id", "url", "source", "headline", "body", "published", "label", "basis", "conflict", "kind", "outlet"),

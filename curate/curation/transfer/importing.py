@@ -8,14 +8,14 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from curate.console.terminal import progress
+from curate.console.wording import counted
 from curate.curation.transfer import rows as remarks
-from curate.curation.transfer.display import rows_phrase
 from curate.curation.transfer.labels import Written, read_labels
 from curate.curation.transfer.ledger import Ledger
 from curate.curation.transfer.options import ImportedFile, ImportOptions, ImportResult
 from curate.curation.transfer.rows import RowMaker
 from curate.curation.transfer.survey import Survey, survey_files
-from curate.reports.terminal import progress
 from curate.schemas.errors import UsageError
 from curate.schemas.labels import LABELS, Label
 from curate.store.workspace import Workspace
@@ -149,7 +149,7 @@ def _notes(surveys: Sequence[Survey], makers: Sequence[RowMaker], counts: Counte
     for survey, maker in zip(surveys, makers, strict=True):
         where = f" of {survey.path.name}" if len(surveys) > 1 else ""
         for kind, rows in sorted(maker.remarks.items()):
-            yield _REMARKS[kind].format(f"{rows_phrase(rows)}{where} ({maker.examples[kind]})")
+            yield _REMARKS[kind].format(f"{counted(rows, 'row')}{where} ({maker.examples[kind]})")
     for change, sentence in _CHANGES.items():
         if counts[change]:
-            yield sentence.format(rows_phrase(counts[change]))
+            yield sentence.format(counted(counts[change], "row"))

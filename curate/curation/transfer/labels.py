@@ -7,7 +7,7 @@ from typing import NamedTuple
 from curate.curation.transfer.options import ImportOptions
 from curate.schemas.errors import UsageError
 from curate.schemas.labels import AUTHENTIC, FAKE, LABELS, Label
-from curate.store.tables.columns import column_key, listed
+from curate.tables.columns import column_key, listed
 from curate.text.normalise import normalise
 from curate.text.tokens import ascii_digits
 

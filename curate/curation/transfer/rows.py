@@ -13,7 +13,7 @@ from curate.curation.transfer.labels import Written
 from curate.curation.transfer.survey import Survey, cells_of
 from curate.schemas.errors import UsageError
 from curate.schemas.labels import AUTHENTIC, Label
-from curate.store.tables.header import Batch, is_unnamed, unnamed
+from curate.tables.header import Batch, is_unnamed, unnamed
 from curate.text.dates import day_first_in, is_ambiguous, parse_date
 from curate.text.profiles import guess_language, language_code
 

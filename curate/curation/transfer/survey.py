@@ -14,9 +14,9 @@ from curate.curation.transfer.labels import Written
 from curate.curation.transfer.options import ImportOptions
 from curate.curation.transfer.reasons import MISALIGNED, NO_TEXT
 from curate.schemas.errors import CurateError, UsageError
-from curate.store.tables.header import Batch
-from curate.store.tables.reader import iter_batches
-from curate.store.tables.streams import CHUNK
+from curate.tables.header import Batch
+from curate.tables.reader import iter_batches
+from curate.tables.streams import CHUNK
 from curate.text.normalise import normalise
 
 HELD_CHARACTERS = 100_000_000

@@ -11,22 +11,23 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from curate.console.terminal import printable, progress
+from curate.console.wording import percent
+from curate.curation.release.method import BASES, default_title, describe_splits, without_folders
+from curate.curation.release.rounds import public_rounds
 from curate.reports.html import charts
 from curate.reports.html.corpus import Corpus, corpus_of_splits, labelled_corpus
 from curate.reports.html.provenance import provenance
-from curate.reports.method import BASES, default_title, describe_splits, percent, without_folders
-from curate.reports.rounds import public_rounds
-from curate.reports.terminal import printable, progress
 from curate.schemas.articles import Record
 from curate.schemas.audit import Audit
 from curate.schemas.errors import UsageError
 from curate.schemas.runs import Result
 from curate.schemas.splits import Manifest
 from curate.store.audits import read_audit, read_openings
-from curate.store.files import write_text
 from curate.store.runs import read_results
 from curate.store.splits import read_manifest, splits_names
 from curate.store.workspace import Workspace
+from curate.tables.files import write_text
 from curate.text.contacts import hide_contacts
 
 REPORT_FILE = "report.html"

@@ -4,8 +4,8 @@ import pytest
 from curate.annotation.agreement.answers import read_answers
 from curate.annotation.agreement.layouts import Reading
 from curate.schemas.errors import UsageError
-from curate.store.tables.reader import read_table
-from curate.store.tables.writer import write_table
+from curate.tables.reader import read_table
+from curate.tables.writer import write_table
 
 WIDE = "item,north,south\n1,fake,fake\n2,real,\n3,real,fake\n4,real,real\n"
 ANSWERS = [

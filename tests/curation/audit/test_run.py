@@ -7,7 +7,7 @@ from curate.schemas.splits import SplitSettings
 from curate.store.articles import drop_articles
 from curate.store.audits import read_audit
 from curate.store.reading import read_articles
-from curate.store.tables.reader import read_table
+from curate.tables.reader import read_table
 from tests.curation.audit.invented import fakes, invented_rows, store
 
 

@@ -8,8 +8,8 @@ from curate.curation.transfer.options import ImportOptions
 from curate.schemas.articles import Article, Lineage
 from curate.schemas.errors import UsageError
 from curate.store.articles import add_articles
-from curate.store.tables.reader import read_table
 from curate.store.workspace import Workspace
+from curate.tables.reader import read_table
 
 FAKE = {"given_label": "fake", "given_basis": "verdict"}
 PRESUMED = {"given_label": "authentic", "given_basis": "presumed"}

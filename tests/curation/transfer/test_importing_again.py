@@ -8,7 +8,7 @@ from curate.schemas.articles import Decision
 from curate.schemas.errors import UsageError
 from curate.store.articles import drop_articles
 from curate.store.decisions import record_decisions
-from curate.store.tables import header
+from curate.tables import header
 
 F, A = "fake", "authentic"
 CODED = "text,other,label\na,x,0\nb,y,1\n"

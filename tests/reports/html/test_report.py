@@ -2,10 +2,10 @@ import pytest
 
 from curate.baselines.evaluation import evaluate
 from curate.curation.audit.run import audit
+from curate.curation.release.method import without_folders
 from curate.curation.splitting.build import build_splits
 from curate.reports.html import charts, corpus
 from curate.reports.html.page import write_report
-from curate.reports.method import without_folders
 from curate.schemas.errors import UsageError
 from curate.schemas.evaluation import EvaluateSettings
 from curate.schemas.splits import SplitSettings

@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from curate.schemas.errors import UsageError
-from curate.store.tables.binary import read_parquet, read_workbook
-from curate.store.tables.columns import column_key
-from curate.store.tables.delimited import read_delimited
-from curate.store.tables.header import Batch, is_unnamed
-from curate.store.tables.json_rows import read_json
-from curate.store.tables.streams import format_of
+from curate.tables.binary import read_parquet, read_workbook
+from curate.tables.columns import column_key
+from curate.tables.delimited import read_delimited
+from curate.tables.header import Batch, is_unnamed
+from curate.tables.json_rows import read_json
+from curate.tables.streams import format_of
 
 if TYPE_CHECKING:
     import pandas as pd

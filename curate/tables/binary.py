@@ -13,9 +13,9 @@ from typing import IO, TYPE_CHECKING
 
 from curate.schemas.errors import UsageError
 from curate.schemas.limits import LARGEST_WORKBOOK, MOST_WORKBOOK_CELLS
-from curate.store.tables.cells import cell_text, continued_column
-from curate.store.tables.columns import column_key, listed
-from curate.store.tables.header import (
+from curate.tables.cells import cell_text, continued_column
+from curate.tables.columns import column_key, listed
+from curate.tables.header import (
     Batch,
     Row,
     batches_under_header,
@@ -26,7 +26,7 @@ from curate.store.tables.header import (
     known_names,
     sample_of,
 )
-from curate.store.tables.streams import CHUNK, check_expansion, is_gzipped, open_bytes
+from curate.tables.streams import CHUNK, check_expansion, is_gzipped, open_bytes
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet, CalamineWorkbook

@@ -8,10 +8,10 @@ from typing import IO, Any
 
 from curate.schemas.errors import UsageError
 from curate.schemas.limits import LONGEST_JSON_VALUE, LONGEST_ROW
-from curate.store.tables.cells import cell_text, too_deep
-from curate.store.tables.columns import listed
-from curate.store.tables.header import Batch, check_width, column_names, is_blank
-from curate.store.tables.streams import CHUNK, format_of, open_text
+from curate.tables.cells import cell_text, too_deep
+from curate.tables.columns import listed
+from curate.tables.header import Batch, check_width, column_names, is_blank
+from curate.tables.streams import CHUNK, format_of, open_text
 
 _BETWEEN_VALUES = re.compile(r"[\s,\ufeff]*")
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")

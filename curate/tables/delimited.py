@@ -11,8 +11,8 @@ from typing import IO
 
 from curate.schemas.errors import UsageError
 from curate.schemas.limits import LONGEST_FIELD, LONGEST_ROW
-from curate.store.tables.cells import unguarded
-from curate.store.tables.header import (
+from curate.tables.cells import unguarded
+from curate.tables.header import (
     SAMPLE_ROWS,
     Batch,
     Row,
@@ -24,7 +24,7 @@ from curate.store.tables.header import (
     known_names,
     too_long,
 )
-from curate.store.tables.streams import format_of, open_text
+from curate.tables.streams import format_of, open_text
 
 _SEPARATORS = ",;\t|"
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from curate.schemas.errors import UsageError
-from curate.store.tables.cells import cell_text, continuation_name
+from curate.tables.cells import cell_text, continuation_name
 
 LONGEST_CELL = 32_767
 """Excel counts in UTF-16 units, so an emoji is two."""

@@ -1,10 +1,8 @@
 """Command-line options that several areas share."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
-
-from curate.store.workspace import Workspace
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
 Seed = Annotated[int, typer.Option("--seed", min=0, max=2**31 - 1, help="Same seed, same result.")]
@@ -14,7 +12,6 @@ Cluster = Annotated[
 ]
 
 
-def workspace_of(context: typer.Context) -> Workspace:
+def workspace_of(context: typer.Context) -> Any:
     """The workspace that `-C` names, or the current folder."""
-    workspace: Workspace = context.obj
-    return workspace
+    return context.obj

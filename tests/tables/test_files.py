@@ -1,6 +1,6 @@
 from concurrent.futures import ThreadPoolExecutor
 
-from curate.store.files import SCRATCH_PREFIX, staged, write_text
+from curate.tables.files import SCRATCH_PREFIX, staged, write_text
 
 
 def test_a_write_removes_abandoned_drafts_but_not_those_in_use(tmp_path):

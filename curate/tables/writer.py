@@ -17,10 +17,10 @@ import pyarrow.csv
 import pyarrow.parquet as pq
 
 from curate.schemas.errors import UsageError
-from curate.store.files import staged
-from curate.store.tables.cells import FORMULA_START, cell_text
-from curate.store.tables.streams import format_of, is_gzipped
-from curate.store.tables.workbooks import Layout, write_sheet
+from curate.tables.cells import FORMULA_START, cell_text
+from curate.tables.files import staged
+from curate.tables.streams import format_of, is_gzipped
+from curate.tables.workbooks import Layout, write_sheet
 
 TEXT_FORMATS = (".csv", ".tsv", ".jsonl", ".json")
 FORMATS = (*TEXT_FORMATS, ".xlsx", ".parquet")

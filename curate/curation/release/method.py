@@ -59,13 +59,6 @@ def default_title(languages: Counter[str], manifest: Manifest | None = None) -> 
     return title[0].upper() + title[1:]
 
 
-def percent(share: float) -> str:
-    """0% and 100% only where they are exact."""
-    if share in (0, 1) or 0.095 <= share < 0.995:
-        return f"{share:.0%}"
-    return "<0.1%" if share < 0.001 else f"{min(share, 0.999):.1%}"
-
-
 def without_folders(name: str) -> str:
     """A model's name with a local path cut down to its last part, since a path can name its owner."""
     return _FOLDERS.sub("", name)

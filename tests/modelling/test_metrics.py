@@ -4,7 +4,7 @@ import pytest
 from sklearn import metrics as peer
 
 from curate.baselines.calibration import calibrated, fit_sharpness, softmax
-from curate.baselines.metrics import Scorer, intervals, measure
+from curate.modelling.metrics import Scorer, intervals, measure
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 

@@ -1,11 +1,21 @@
 """Folds that keep groups whole and classes even."""
 
 from collections.abc import Iterator
+from typing import Protocol
 
 import numpy as np
 
-from curate.baselines.model import Examples
 from curate.text.ngram_kernels import Array
+
+
+class Examples(Protocol):
+    @property
+    def labels(self) -> Array: ...
+    @property
+    def groups(self) -> Array: ...
+    @property
+    def copies(self) -> Array | None: ...
+    def __len__(self) -> int: ...
 
 
 def original_rows(examples: Examples) -> Array:

@@ -10,7 +10,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from curate.curation.audit.logistic import Model, fit, out_of_fold
+from curate.modelling.logistic import Model, fit, out_of_fold
 
 __all__ = ["FEATURE_NAMES", "Model", "features", "fit", "out_of_fold"]
 

@@ -8,7 +8,7 @@ from itertools import chain, islice
 
 from curate.schemas.errors import UsageError
 from curate.schemas.limits import LONGEST_FIELD, MOST_COLUMNS
-from curate.store.tables.columns import column_key
+from curate.tables.columns import column_key
 
 Row = tuple[int, list[str]]
 """A row's number, as a spreadsheet would show it, and its cells."""

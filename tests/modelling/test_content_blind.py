@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.linear_model import LogisticRegression
 
-from curate.curation.audit.content_blind import FEATURE_NAMES, features, fit, out_of_fold
-from curate.curation.audit.logistic import fold_numbers, spread_sample
+from curate.modelling.content_blind import FEATURE_NAMES, features, fit, out_of_fold
+from curate.modelling.logistic import fold_numbers, spread_sample
 
 
 def seen(text):

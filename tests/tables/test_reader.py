@@ -11,9 +11,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from curate.schemas.errors import UsageError
-from curate.store.tables import header, json_rows
-from curate.store.tables.columns import find_column, named_column
-from curate.store.tables.reader import iter_table, read_table
+from curate.tables import header, json_rows
+from curate.tables.columns import find_column, named_column
+from curate.tables.reader import iter_table, read_table
 
 HEADER = ["id", "text", "label"]
 ROWS = [["1", 'খবর, "নতুন"; এক', "fake"], ["2", "NA", "real"], ["007", "two\nlines | پل", ""]]

@@ -6,6 +6,7 @@ Strings are always shown as text: never as rich markup, and never with their con
 import json
 import re
 import sys
+import textwrap
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -19,19 +20,47 @@ _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _NUMBER = re.compile(r"[-+<]?[\d,.]+%?( .*)?|-|")
 LOG_PROGRESS_EVERY_SECONDS = 15
 WIDTH_WHEN_PIPED = 140
+PARAGRAPH_WIDTH = 100
+_is_silenced = False
 
 
 def printable(text: str) -> str:
     return _CONTROL.sub("\ufffd", text.replace("\r\n", "\n"))
 
 
+@contextmanager
+def silenced(quiet: bool = True) -> Iterator[None]:
+    """Print no messages or progress inside the block, from any thread."""
+    global _is_silenced
+    before, _is_silenced = _is_silenced, _is_silenced or quiet
+    try:
+        yield
+    finally:
+        _is_silenced = before
+
+
 def say(message: str) -> None:
     """Tell the user something that is not the command's result."""
-    print(printable(message), file=sys.stderr, flush=True)
+    if not _is_silenced:
+        print(printable(message), file=sys.stderr, flush=True)
 
 
 def show(text: str = "") -> None:
     print(printable(text), flush=True)
+
+
+def show_paragraph(text: str, indent: str = "", hanging: str = "  ") -> None:
+    """Print wrapped text. A command in backticks stays on one line, so that it can be pasted."""
+    unbroken = re.sub("`[^`]*`", lambda command: command[0].replace(" ", "\0"), text)
+    wrapped = textwrap.fill(
+        unbroken,
+        PARAGRAPH_WIDTH,
+        initial_indent=indent,
+        subsequent_indent=indent + hanging,
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+    show(wrapped.replace("\0", " "))
 
 
 def show_json(result: Any) -> None:
@@ -66,7 +95,7 @@ def show_table(headers: Sequence[str], rows: Iterable[Sequence[object]], title: 
 @contextmanager
 def progress(description: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
     """Yield `advance(n)`. A terminal gets a bar with the time left; a log gets a line now and then."""
-    if not sys.stderr.isatty():
+    if _is_silenced or not sys.stderr.isatty():
         yield _logged_progress(description, total)
         return
     from rich import progress as bars
@@ -107,9 +136,8 @@ def _console(stream: TextIO) -> "Console":
     """One for each stream, so that nested bars stack."""
     from rich.console import Console
 
-    return Console(
-        file=stream, highlight=False, markup=False, width=None if stream.isatty() else WIDTH_WHEN_PIPED
-    )
+    width = None if stream.isatty() else WIDTH_WHEN_PIPED
+    return Console(file=stream, highlight=False, markup=False, force_jupyter=False, width=width)
 
 
 def _cell(value: object) -> str:

@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from curate.schemas.errors import UsageError
-from curate.store.tables.reader import read_table
-from curate.store.tables.writer import write_table, write_workbook
+from curate.tables.reader import read_table
+from curate.tables.writer import write_table, write_workbook
 
 ENDINGS = ["csv", "tsv.gz", "xlsx", "json", "jsonl", "parquet"]
 FORMULAS = ["=1+1", "+A1", "-2+3", "@SUM(A1)", "\t=1", " =1", "{=1}"]

@@ -1,0 +1,101 @@
+"""Makes a command's function public: its options become checked keywords, and wrong ones a UsageError."""
+
+import inspect
+import os
+from collections.abc import Callable
+from contextlib import ExitStack
+from difflib import get_close_matches
+from typing import Any, get_args, get_origin
+
+from curate.console.results import FrameResult, Result
+from curate.console.signatures import Declaration, Declared, validated, without_none
+from curate.console.terminal import silenced
+from curate.schemas.errors import UsageError, wrong_paths_explained
+from curate.store.workspace import Workspace
+
+_Parameter = inspect.Parameter
+
+
+def public(function: Callable[..., Any]) -> Callable[..., Any]:
+    declaration = Declaration(function)
+    signature = _signature(declaration)
+
+    def call(*arguments: Any, quiet: bool = False, **keywords: Any) -> Any:
+        given = _bound(function.__name__, signature, arguments, keywords)
+        with ExitStack() as stack, silenced(quiet), wrong_paths_explained():
+            workspace = _opened(given.pop("workspace"), stack) if declaration.takes_workspace else None
+            checked = {name: _checked(declaration.options[name], value) for name, value in given.items()}
+            result = declaration.call(workspace, checked)
+            return result.to_frame() if isinstance(result, FrameResult) else result
+
+    helps = [f"{name}: {each.option.help}" for name, each in declaration.options.items()]
+    call.__doc__ = "\n".join([inspect.getdoc(function) or "", "", *helps, "quiet: Print no progress."])
+    call.__name__ = call.__qualname__ = function.__name__
+    call.__module__ = "curate"
+    call.__signature__ = signature  # type: ignore[attr-defined]
+    return call
+
+
+def _signature(declaration: Declaration) -> inspect.Signature:
+    workspace = _Parameter("workspace", _Parameter.POSITIONAL_OR_KEYWORD, annotation=Workspace)
+    options = [
+        _Parameter(
+            name,
+            _Parameter.POSITIONAL_OR_KEYWORD if each.positional else _Parameter.KEYWORD_ONLY,
+            default=each.default,
+            annotation=each.type,
+        )
+        for name, each in declaration.options.items()
+    ]
+    quiet = _Parameter("quiet", _Parameter.KEYWORD_ONLY, default=False, annotation=bool)
+    first = [workspace] if declaration.takes_workspace else []
+    return inspect.Signature([*first, *options, quiet], return_annotation=Result)
+
+
+def _bound(
+    name: str, signature: inspect.Signature, arguments: tuple[Any, ...], keywords: dict[str, Any]
+) -> dict[str, Any]:
+    for keyword in keywords.keys() - signature.parameters.keys():
+        choices = get_close_matches(keyword, signature.parameters) or signature.parameters
+        raise UsageError(f"curate.{name} has no option {keyword!r}. Choose from: {', '.join(choices)}.")
+    try:
+        given = signature.bind(*arguments, **keywords).arguments
+    except TypeError as error:
+        raise UsageError(f"curate.{name}: {error}. `help(curate.{name})` shows how to call it.") from error
+    # As on the command line, an option that is left empty keeps its default.
+    return {
+        key: value
+        for key, value in given.items()
+        if value is not None or signature.parameters[key].default is _Parameter.empty
+    }
+
+
+def _opened(workspace: Any, stack: ExitStack) -> Workspace:
+    if isinstance(workspace, Workspace):
+        return workspace
+    if isinstance(workspace, str | os.PathLike):
+        return stack.enter_context(Workspace(os.fspath(workspace)))
+    raise UsageError(f"The first argument must be a Workspace or its folder, not {type(workspace).__name__}.")
+
+
+def _checked(declared: Declared, value: Any) -> Any:
+    option, kind = declared.option, without_none(declared.type)
+    if option.shell_type is not None:
+        return value
+    if get_origin(kind) is list and value is not None:
+        items = [value] if isinstance(value, str) or not hasattr(value, "__iter__") else list(value)
+        value = [_as_text(item) for item in items] if get_args(kind) == (str,) else items
+    elif kind is str:
+        value = _as_text(value)
+    if declared.record is None or kind in (int, float):
+        value = validated(declared.type, value, declared.name)
+    if option.min is not None and value < option.min:
+        raise UsageError(f"{declared.name} cannot be {value}. It must be at least {option.min}.")
+    if option.max is not None and value > option.max:
+        raise UsageError(f"{declared.name} cannot be {value}. It must be at most {option.max}.")
+    return value
+
+
+def _as_text(value: Any) -> Any:
+    """In Python, people write a column's number, a label such as 0, or a path without quotes."""
+    return str(value) if isinstance(value, int | float | os.PathLike) else value
