@@ -1,0 +1,109 @@
+"""What the report and the data set card may say of the rounds, computed from the stored answers."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from curate.annotation.agreement.report import AgreementReport, measure_agreement
+from curate.annotation.candidates import screening_results
+from curate.annotation.rounds import read_rounds, read_seats
+from curate.schemas.annotation import Form, Round, ScreeningResults
+from curate.store.judgments import annotators_in_order, read_answers, round_outcomes
+from curate.store.summaries import read_summaries
+from curate.store.workspace import Workspace
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+OWN_WORDS = "reasons in their own words"
+
+
+@dataclass(frozen=True)
+class RoundFacts:
+    """People have pseudonyms here, and nothing that they typed is kept."""
+
+    name: str
+    """`round-1` and so on, by order. The round's own name is often a person's."""
+    private_name: str
+    form: Form
+    is_open: bool
+    answers: "pd.DataFrame"
+    agreement: AgreementReport
+    unscreened: list[str]
+    method: str | None
+    """`reliability` or `majority`; None while the round is open."""
+    ties: int
+    conflicts: int
+    """Items on which the annotators went against the label that the row came with."""
+
+
+def round_facts(
+    workspace: Workspace, field: str | None = None, ids: Iterable[str] | None = None
+) -> list[RoundFacts]:
+    """The labelling rounds that decide this field and have answers about these rows. None stands for all."""
+    rows, names = None if ids is None else set(ids), pseudonyms(workspace)
+    closings, facts = read_summaries(workspace, "round"), []
+    for number, round_ in enumerate(_labelling_rounds(workspace), 1):
+        if field not in (None, round_.form.field):
+            continue
+        answers = _public_answers(workspace, [round_], rows)
+        if answers.empty:
+            continue
+        decided = round_outcomes(workspace, round_.name)
+        outcomes = [decided[item] for item in decided.keys() & set(answers["item"])]
+        waived = {names[seat.annotator] for seat in read_seats(workspace, round_) if seat.waiver}
+        facts.append(
+            RoundFacts(
+                name=f"round-{number}",
+                private_name=round_.name,
+                form=round_.form,
+                is_open=round_.is_open,
+                answers=answers,
+                agreement=measure_agreement(answers),
+                unscreened=sorted(waived & set(answers["worker"])),
+                method=None if round_.is_open else closings.get(round_.name, {}).get("method"),
+                ties=sum(value is None for value, _ in outcomes),
+                conflicts=sum(None not in outcome and len(set(outcome)) > 1 for outcome in outcomes),
+            )
+        )
+    return facts
+
+
+def agreement_on(
+    workspace: Workspace, field: str = "label", ids: Iterable[str] | None = None
+) -> AgreementReport | None:
+    """Agreement about these rows over all rounds that decide the field; None if they have no answers."""
+    rounds = [round_ for round_ in _labelling_rounds(workspace) if round_.form.field == field]
+    answers = _public_answers(workspace, rounds, None if ids is None else set(ids))
+    return None if answers.empty else measure_agreement(answers)
+
+
+def public_screening(workspace: Workspace) -> ScreeningResults:
+    """The candidates who have a score, under their pseudonyms."""
+    results, names = screening_results(workspace), pseudonyms(workspace)
+    scored = [score for score in results.candidates if score.attempts]
+    public = {
+        "candidates": [score.model_copy(update={"name": names[score.name]}) for score in scored],
+        "selected": [names[name] for name in results.selected],
+        "advice": [],
+    }
+    return results.model_copy(update=public)
+
+
+def pseudonyms(workspace: Workspace) -> dict[str, str]:
+    return {name: f"annotator-{number:02}" for number, name in enumerate(annotators_in_order(workspace), 1)}
+
+
+def _labelling_rounds(workspace: Workspace) -> list[Round]:
+    return [round_ for round_ in read_rounds(workspace) if round_.kind == "labelling"]
+
+
+def _public_answers(workspace: Workspace, rounds: list[Round], ids: Collection[str] | None) -> "pd.DataFrame":
+    answers = read_answers(workspace, [round_.name for round_ in rounds]).drop(columns="wording")
+    if ids is not None:
+        answers = answers[answers["item"].isin(ids)]
+    listed = [reason for round_ in rounds for choice in round_.form.choices for reason in choice.reasons]
+    return answers.assign(
+        worker=answers["worker"].map(pseudonyms(workspace)).astype("str"),
+        reason=answers["reason"].where(answers["reason"].isin(listed) | answers["reason"].isna(), OWN_WORDS),
+    ).sort_values(["item", "worker"], ignore_index=True)
