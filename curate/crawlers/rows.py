@@ -9,9 +9,10 @@ from curate.crawlers.urls import page_key
 from curate.schemas.articles import Article, Evidence, stable_id
 from curate.schemas.labels import AUTHENTIC, FAKE, Label
 from curate.schemas.sources import Claim, Page, Source
+from curate.store.claims import NO_CLAIM
 from curate.text.tokens import match_key
 
-NO_CLAIM_FOUND = "no claim was found in the fact-check"
+
 _DENIAL = re.compile(
     r"^(no|não|না|نه|خیر)[,،]|\bfalsely\b|(দাবিতে .*প্রচার|ন(\u09df|য\u09bc)|নন)$", re.IGNORECASE
 )
@@ -59,7 +60,7 @@ def claim_row(row_id: str, claim: Claim, page: Page, source: Source) -> Article:
         rating=claim.rating,
         given_label=claim.label,
         given_basis="verdict" if claim.label else None,
-        hold=None if wording else NO_CLAIM_FOUND,
+        hold=None if wording else NO_CLAIM,
         batch=batch_of(source.name),
         found_by={**page.found_by, **claim.found_by},
         evidence=Evidence(url=page.url, headline=page.headline, body=page.body),

@@ -1,0 +1,121 @@
+"""Claims whose wording waits for a person, and who worded each claim.
+
+A proposal is a claim's headline under a hold. Confirming it writes a correction, which ends the hold.
+"""
+
+import json
+from collections import Counter
+from typing import NamedTuple
+
+from curate.schemas.articles import Article, Evidence
+from curate.schemas.labels import Label
+from curate.store.articles import add_articles, correct_text, drop_articles
+from curate.store.workspace import Workspace
+
+NO_CLAIM, PROPOSED = "no_claim", "proposed"
+"""The values of a row's `hold`."""
+HOLDS = {NO_CLAIM: "no claim was found in the fact-check", PROPOSED: "its proposed wording is not confirmed"}
+REJECTED = "proposal_rejected"
+MISCAPTIONED = "miscaptioned"
+"""The kind of fake of a photo or video with a false caption."""
+FACT_CHECKER, RULES, MODEL, PERSON = "fact-checker", "rules", "model", "person"
+
+_CLAIMS = """resolved JOIN texts USING (seq) JOIN evidence USING (seq) LEFT JOIN corrections USING (seq)
+    WHERE kind = 'claim' AND dropped IS NULL AND parent_id IS NULL"""
+
+
+class WaitingClaim(NamedTuple):
+    id: str
+    seq: int
+    source: str
+    lang: str | None
+    proposal: str
+    """Empty when nothing has been proposed."""
+    label: Label | None
+    rating: str | None
+    evidence: Evidence
+
+
+def waiting_claims(workspace: Workspace, hold: str = PROPOSED) -> list[WaitingClaim]:
+    rows = workspace.db.execute(
+        f"""SELECT id, seq, source, lang, texts.headline, label, rating,
+        evidence.url, evidence.headline, evidence.body FROM {_CLAIMS} AND hold = ? ORDER BY seq""",
+        [hold],
+    )
+    return [
+        WaitingClaim._make([*row, Evidence(url=url, headline=headline, body=body)])
+        for *row, url, headline, body in rows
+    ]
+
+
+def store_proposal(
+    workspace: Workspace,
+    article_id: str,
+    wording: str,
+    *,
+    label: Label | None = None,
+    rating: str | None = None,
+    model: str | None = None,
+    is_quoted: bool = False,
+    about_media: bool = False,
+) -> None:
+    """Give a row a wording from the rules, or from the named model. An empty one waits for a person.
+
+    A row with no evidence is an imported debunk, so its text becomes the evidence. The verdict counts only
+    where the row has no label, or a presumed one. A quoted claim with a verdict needs no confirmation.
+    """
+    row = _stored(workspace, article_id)
+    way = f"{MODEL} {model}" if model else RULES
+    changes: dict[str, object] = {"found_by": row.found_by | {"claim": way}}
+    if label and row.given_basis in (None, "presumed"):
+        found_by = row.found_by | {"claim": way, "rating": way}
+        changes = {"given_label": label, "given_basis": "verdict", "rating": rating, "found_by": found_by}
+    is_ready = is_quoted and not model and (label or row.given_label)
+    changes |= {
+        "kind": "claim",
+        "headline": wording,
+        "body": "",
+        "hold": NO_CLAIM if not wording else None if is_ready else PROPOSED,
+        "fake_kind": MISCAPTIONED if about_media else row.fake_kind,
+        "evidence": row.evidence or Evidence(url=row.url, headline=row.headline, body=row.body),
+    }
+    add_articles(workspace, [row.model_copy(update=changes)], replace=True)
+
+
+def confirm_proposal(workspace: Workspace, article_id: str, wording: str | None = None) -> None:
+    """Accept the proposal, or put a person's wording in its place. The row can then enter the splits."""
+    if wording := " ".join((wording or "").split()) or _stored(workspace, article_id).headline:
+        correct_text(workspace, article_id, headline=wording)
+
+
+def reject_proposal(workspace: Workspace, article_id: str) -> None:
+    drop_articles(workspace, [article_id], REJECTED)
+
+
+def worded_by(workspace: Workspace, ids: list[str] | None = None) -> dict[str, int]:
+    """Count the claims in use by who worded them: fact-checker, rules, `model NAME` or person."""
+    rows = workspace.db.execute(
+        f"""SELECT found_by ->> 'claim', coalesce(corrections.headline != texts.headline, 0) FROM {_CLAIMS}
+        AND hold IS NULL AND (:ids IS NULL OR id IN (SELECT value FROM json_each(:ids)))""",
+        {"ids": None if ids is None else json.dumps(ids)},
+    )
+    counts = Counter(PERSON if edited else way if is_inferred(way) else FACT_CHECKER for way, edited in rows)
+    return dict(counts.most_common())
+
+
+def is_inferred(way: str | None) -> bool:
+    """Whether a value in `found_by` says that rules or a model read the field out of a debunk's prose."""
+    return (way or "").partition(" ")[0] in (RULES, MODEL)
+
+
+def _stored(workspace: Workspace, article_id: str) -> Article:
+    cursor = workspace.db.execute(
+        """SELECT a.*, t.*, json_object('url', e.url, 'headline', e.headline, 'body', e.body) AS evidence,
+        e.seq IS NOT NULL AS has_evidence
+        FROM articles AS a JOIN texts AS t USING (seq) LEFT JOIN evidence AS e USING (seq) WHERE id = ?""",
+        [article_id],
+    )
+    row = dict(zip((column[0] for column in cursor.description), cursor.fetchone(), strict=True))
+    row |= {name: json.loads(row[name] or "{}") for name in ("extra", "found_by", "evidence")}
+    row["evidence"] = row["evidence"] if row["has_evidence"] else None
+    return Article.model_validate({name: row[name] for name in Article.model_fields.keys() & row.keys()})

@@ -1,0 +1,1 @@
+UPDATE articles SET hold = 'no_claim' WHERE hold IS NOT NULL;
