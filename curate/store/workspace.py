@@ -3,7 +3,7 @@
 import sqlite3
 import tomllib
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, Self
 
@@ -11,6 +11,7 @@ from curate.schemas.errors import UsageError
 from curate.store.label_rule import RESOLVED_VIEW
 from curate.store.migrate import FORMAT_VERSION, migrate, stored_version
 from curate.tables.files import write_text
+from curate.text.language_files import read_own_files, using
 
 DATABASE_FILE = "curate.sqlite"
 SETTINGS_FILE = "curate.toml"
@@ -27,12 +28,19 @@ class Workspace:
             raise UsageError(f"{self.root} is a file. A workspace is a folder.")
         self._connection: sqlite3.Connection | None = None
         self._on_disk = False
+        self._entered = ExitStack()
 
     def __enter__(self) -> Self:
+        self._entered.enter_context(self.languages())
         return self
 
     def __exit__(self, *_: object) -> None:
+        self._entered.close()
         self.close()
+
+    def languages(self) -> AbstractContextManager[None]:
+        """Puts this workspace's own language files in use, as they are now, for the length of a block."""
+        return using(read_own_files(self.root))
 
     @property
     def exists(self) -> bool:

@@ -1,34 +1,42 @@
 """Fact-checkers put claims as questions and newspapers do not, so the framing gives the label away."""
 
-import re
+from typing import Any
 
-from curate.text.normalise import normalise
+import regex
 
-_ENDING = " .!?।؟"
-_MARKS = re.compile(r"[?؟!]+")
-# Bengali and Persian mark a yes-or-no question with a particle, which goes wherever it stands.
-_PARTICLES = re.compile(
-    normalise(
-        r"(?<![^\s\"'(])(?:(?:সত্যিই|আসলেই) )?(?:কি|কী|নাকি)(?: (?:সত্যিই|সত্যি|আসলেই))?(?![^\s\"'),])"
-        r"|(?<![^\s\"'(«])آیا(?: (?:درست است|صحت دارد|حقیقت دارد) که| واقعاً?)?(?!\S)"
-    )
-)
-_CLOSING = re.compile(normalise(r" (?:صحت|حقیقت|واقعیت) دارد$"))
-# English starts one with a verb, which a statement does not.
-_OPENING = re.compile(
-    r"^(?:is it true that|is|are|was|were|do|does|did|has|have|had|can|could|will|would|should) (\w)",
-    re.IGNORECASE,
-)
+from curate.schemas.languages.words import Questions
+from curate.text.language_files import cached, tables
+from curate.text.tokens import CLOSERS, QUESTION_MARKS, SENTENCE_MARKS
+
+_MARKS = regex.compile(f"[{QUESTION_MARKS}!！¿¡]+")
+_NEVER = "(?!)"
 
 
 def is_question(headline: str) -> bool:
-    return headline.rstrip("\"'”’»)! ").endswith(("?", "؟"))
+    return headline.rstrip(f"{CLOSERS}! ").endswith(tuple(QUESTION_MARKS))
 
 
-def without_question_framing(headline: str) -> str:
-    """A normalised headline with no question particle, question mark or closing punctuation."""
-    plain = _PARTICLES.sub("", _MARKS.sub(" ", headline))
-    plain = " ".join(plain.split()).rstrip(_ENDING)
+def without_question_framing(headline: str, lang: str | None = None) -> str:
+    """A normalised headline with no question words, question mark or closing punctuation.
+
+    With no `lang`, the question words of every language that has a file are removed.
+    """
+    particle, opening, closing = _patterns(lang)
+    plain = " ".join(particle.sub("", _MARKS.sub(" ", headline)).split()).rstrip(f" {SENTENCE_MARKS}")
     if is_question(headline):
-        plain = _CLOSING.sub("", _OPENING.sub(lambda match: match[1].upper(), plain))
+        plain = closing.sub("", opening.sub(lambda match: match["first"].upper(), plain))
     return plain
+
+
+@cached
+def _patterns(lang: str | None) -> tuple[Any, Any, Any]:
+    used = [each for code, each in tables(Questions).items() if lang in (None, code)]
+    particles, openings, closings = (
+        "|".join(pattern for each in used for pattern in getattr(each, field)) or _NEVER
+        for field in ("particles", "openings", "closings")
+    )
+    return (
+        regex.compile(rf"""(?<![^\s"'(«])(?:{particles})(?![^\s"'),])""", regex.IGNORECASE),
+        regex.compile(rf"^(?:{openings}) (?P<first>\w)", regex.IGNORECASE),
+        regex.compile(f" (?:{closings})$", regex.IGNORECASE),
+    )

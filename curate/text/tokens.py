@@ -4,6 +4,8 @@ import unicodedata
 
 import regex
 
+from curate.schemas.languages.words import Sentences
+from curate.text.language_files import cached, tables
 from curate.text.normalise import normalise
 
 # Python's \w leaves out vowel signs, which cuts Bengali words apart.
@@ -11,13 +13,14 @@ WORD_START = r"[\p{L}\p{N}]"
 WORD_PART = r"[\p{L}\p{M}\p{N}\u200c\u200d]"
 _WORD = regex.compile(f"{WORD_START}{WORD_PART}*")
 _DIGIT = regex.compile(r"(?![0-9])\d")
-_SENTENCE_END = regex.compile(r"""(?:[।॥؟۔。]|[.!?]+(?=["')\]»]*(?:\s|$)))[.!?।؟]*["')\]»]*|\n""")
-_ABBREVIATIONS = frozenset(
-    normalise(
-        "mr mrs ms dr prof st gen lt col sen rep gov jr sr vs inc ltd co jan feb aug sept oct nov dec "
-        "মো মোসা মোছা ডা ড প্রা লি লে মে জে অব অ্যাড এম এস কে বি সি ডি পি আর এন এইচ খ্রি হযরত"
-    ).split()
-)
+SENTENCE_MARKS = "".join(regex.findall(r"\p{Sentence_Terminal}", "".join(map(chr, range(0x10000)))))
+"""The full stops, question marks and exclamation marks of every script."""
+QUESTION_MARKS = "?؟？፧"
+CLOSERS = "\"')]»”’」』"
+"""What may follow the mark that ends a sentence."""
+_MARK, _CLOSER = f"[{SENTENCE_MARKS}]", f"[{regex.escape(CLOSERS)}]"
+SENTENCE_END = regex.compile(rf"(?:(?![.!?]){_MARK}|[.!?]+(?={_CLOSER}*(?:\s|$))){_MARK}*{_CLOSER}*|\n")
+"""ASCII marks end a sentence only before white space, since numbers and links hold them too."""
 
 
 def words(text: str) -> list[str]:
@@ -47,7 +50,7 @@ def match_key(text: str, lang: str | None = None) -> str:
 def sentences(text: str) -> list[str]:
     """The text cut at sentence ends and line ends. Nothing but white space is lost."""
     pieces, start = [], 0
-    for end in _SENTENCE_END.finditer(text):
+    for end in SENTENCE_END.finditer(text):
         if end[0] != "." or not _is_abbreviation(text[max(start, end.start() - 12) : end.start()]):
             pieces.append(text[start : end.end()])
             start = end.end()
@@ -55,8 +58,17 @@ def sentences(text: str) -> list[str]:
     return [stripped for piece in pieces if (stripped := piece.strip())]
 
 
+def ends_sentence(text: str) -> bool:
+    return text.rstrip().rstrip(CLOSERS).endswith(tuple(SENTENCE_MARKS))
+
+
+@cached
+def _abbreviations() -> frozenset[str]:
+    return frozenset(word.lower() for each in tables(Sentences).values() for word in each.abbreviations)
+
+
 def _is_abbreviation(before_dot: str) -> bool:
     found = words(before_dot)
     if not found or not before_dot.endswith(last := found[-1]):
         return False
-    return last.lower() in _ABBREVIATIONS or (len(last) == 1 and last.isalpha())
+    return last.lower() in _abbreviations() or (len(last) == 1 and last.isalpha())
