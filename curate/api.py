@@ -24,6 +24,8 @@ def public(function: Callable[..., Any]) -> Callable[..., Any]:
         given = _bound(function.__name__, signature, arguments, keywords)
         with ExitStack() as stack, silenced(quiet), wrong_paths_explained():
             workspace = _opened(given.pop("workspace"), stack) if declaration.takes_workspace else None
+            if workspace:
+                stack.enter_context(workspace.languages())
             checked = {name: _checked(declaration.options[name], value) for name, value in given.items()}
             result = declaration.call(workspace, checked)
             return result.to_frame() if isinstance(result, FrameResult) else result

@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 from curate import __version__
 from curate.console.terminal import say
 from curate.schemas.errors import CurateError, UsageError, require_extra
+from curate.text.language_files import carried
 
 Batch = TypeVar("Batch")
 Result = TypeVar("Result")
@@ -34,7 +35,7 @@ def map_batches(
         yield from map(function, batches)
         return
     require_extra("cluster", "--cluster")
-    release = _release()
+    release, function = _release(), carried(function)
     with _connected(cluster) as client:
         running: deque[Any] = deque()
         for batch in batches:

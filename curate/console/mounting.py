@@ -92,7 +92,7 @@ def callback_of(function: Callable[..., Any]) -> Callable[..., None]:
         given = {
             name: values[name] for name, source in sources.items() if source and source.name != "DEFAULT"
         }
-        with silenced(quiet), wrong_paths_explained():
+        with silenced(quiet), wrong_paths_explained(), context.obj.languages():
             result = declaration.call(context.obj, given)
             show_json(result.to_dict()) if as_json else result.show()
         if result.exit_code:
