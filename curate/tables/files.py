@@ -1,7 +1,10 @@
-"""Writing so that a killed command leaves the old file or folder, or the new one, and never a part."""
+"""Writing so that a killed command or a power cut leaves the old file or folder, or the whole new one."""
 
+import errno
 import hashlib
+import os
 import shutil
+import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -22,7 +25,7 @@ def staged(target: Path) -> Iterator[Path]:
     """
     from filelock import FileLock
 
-    target.parent.mkdir(parents=True, exist_ok=True)
+    make_folder(target.parent)
     for abandoned in list(target.parent.glob(f"{SCRATCH_PREFIX}*")):
         _remove_unless_in_use(abandoned)
     scratch = Path(tempfile.mkdtemp(prefix=SCRATCH_PREFIX, dir=target.parent))
@@ -33,9 +36,47 @@ def staged(target: Path) -> Iterator[Path]:
             if draft.is_dir() and target.is_dir():
                 target.rmdir()
             if draft.exists():
-                draft.replace(target)
+                move(draft, target)
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
+
+
+def move(source: Path, target: Path) -> None:
+    """Rename a finished file or folder. It is on the disk before it has the new name, and so is the name."""
+    for path in (*(source.rglob("*") if source.is_dir() else ()), source):
+        force_to_disk(path)
+    source.replace(target)
+    force_to_disk(target.parent)
+
+
+def make_folder(folder: Path) -> None:
+    """A file is only as safe from a power cut as the folders that lead to it."""
+    missing = [each for each in (folder, *folder.parents) if not each.exists()]
+    folder.mkdir(parents=True, exist_ok=True)
+    for each in missing:
+        force_to_disk(each.parent)
+
+
+def force_to_disk(path: Path) -> None:
+    """Wait until the disk holds a file's content, or the names in a folder."""
+    # Windows cannot open a folder, and its file system keeps a journal of names.
+    if sys.platform == "win32" and path.is_dir():
+        return
+    descriptor = os.open(path, os.O_RDWR if sys.platform == "win32" else os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+        if sys.platform == "darwin":
+            import fcntl
+
+            # There, fsync leaves the data in the drive's own cache. Network shares refuse this call.
+            with suppress(OSError):
+                fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+    except OSError as error:
+        # Some network and virtual-machine shares cannot do it for a folder.
+        if error.errno != errno.EINVAL:
+            raise
+    finally:
+        os.close(descriptor)
 
 
 def _remove_unless_in_use(scratch: Path) -> None:
