@@ -11,7 +11,7 @@ import pandas as pd
 
 from benchmarks import real_data
 from benchmarks.ngrams import CURATE, run
-from benchmarks.validation_sets import tasks
+from benchmarks.validation_sets import data_sets
 from curate.baselines.registry import build_model
 from curate.modelling.metrics import macro_f1
 
@@ -31,12 +31,14 @@ CANDIDATES = {
 
 def validation_scores():
     scores = {}
-    for kind, name, task in tasks():
+    for kind, name, data in data_sets():
         scores[kind, name] = {}
         for candidate, (model_name, changes) in CANDIDATES.items():
             model = build_model(model_name, changes)
-            model.fit(task)
-            scores[kind, name][candidate] = macro_f1(task.val.labels, model.probabilities(task.val.texts))
+            model.fit(data)
+            scores[kind, name][candidate] = macro_f1(
+                data.val.labels, model.probabilities(data.val.texts).argmax(axis=1)
+            )
     table = pd.DataFrame(scores).T
     means = table.groupby(level=0).mean()
     print(table.droplevel(0).round(3).to_string())

@@ -21,9 +21,9 @@ import torch
 import transformers
 
 from benchmarks import real_data
-from curate.baselines.model import Examples, Task
+from curate.baselines.model import Examples, TrainingData
 from curate.baselines.neural.encoder_networks import EncoderNetwork
-from curate.baselines.neural.entries import FineTuningSettings
+from curate.baselines.neural.specs import FineTuningSettings
 from curate.baselines.neural.training import epoch_batches, train
 from curate.baselines.neural.used_rows import only_used_rows
 from curate.text.pretrained.batches import pad, tokenise
@@ -122,7 +122,9 @@ def curate_loop(model, rows, labels, settings):
     examples = Examples([], labels, np.arange(len(rows)))
     network = EncoderNetwork(Encoder(model, transformers.BertTokenizer(), settings.max_tokens, DEVICE, DTYPE))
     with only_used_rows(model, rows, 0):
-        return train(network, rows, [], Task(("authentic", "fake"), examples, examples), settings).losses
+        return train(
+            network, rows, [], TrainingData(("authentic", "fake"), examples, examples), settings
+        ).losses
 
 
 def seconds(loop, template, rows, settings):

@@ -12,7 +12,7 @@ import torch
 import transformers
 
 from benchmarks.finetune import DEVICE, MBERT, MBERT_VOCABULARY, article_tokens, curate_loop, plain_loop
-from curate.baselines.neural.entries import FineTuningSettings
+from curate.baselines.neural.specs import FineTuningSettings
 from curate.text.pretrained.batches import pad
 from curate.text.pretrained.devices import autocast, compute_dtype
 from curate.text.pretrained.loading import load_model

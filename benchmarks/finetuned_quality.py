@@ -13,9 +13,9 @@ import pandas as pd
 from sklearn.metrics import f1_score
 
 from benchmarks import real_data
-from curate.baselines.model import Examples, Task
-from curate.baselines.neural.entries import FineTuningSettings
+from curate.baselines.model import Examples, TrainingData
 from curate.baselines.neural.fine_tuning import FineTuned
+from curate.baselines.neural.specs import FineTuningSettings
 from curate.text.tokens import match_key
 
 SETTINGS = FineTuningSettings(
@@ -43,7 +43,7 @@ def main():
         model.load(saved)
     else:
         started = time.process_time()
-        model.fit(Task(("authentic", "fake"), train, split("val"), checkpoints=arguments.folder))
+        model.fit(TrainingData(("authentic", "fake"), train, split("val"), checkpoints=arguments.folder))
         model.save(saved)
         print(model.history, f"in {time.process_time() - started:.0f} s of CPU time")
     seen = set(map(without_links, train.texts))

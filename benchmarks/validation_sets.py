@@ -6,10 +6,9 @@ import numpy as np
 import pandas as pd
 
 from benchmarks import real_data
-from curate.baselines.corpus import as_texts, take
-from curate.baselines.model import Examples, Task
+from curate.baselines.corpus import as_texts, group_folds, take
+from curate.baselines.model import Examples, TrainingData
 from curate.curation.dedup.copies import copy_groups
-from curate.modelling.folds import group_folds
 from curate.tables.reader import read_table
 from curate.text.model_text import model_texts
 from curate.text.normalise import normalise
@@ -37,7 +36,7 @@ def one_in(count, rows):
     return pd.concat([fakes.sample(len(others) // (count - 1), random_state=0), others])
 
 
-def task(train, val=None):
+def data(train, val=None):
     """With no validation rows, a third of the groups are held out. Copies of validation rows never train."""
     rows = pd.concat([train, val], ignore_index=True)
     texts = rows["text"].tolist()
@@ -48,10 +47,10 @@ def task(train, val=None):
     else:
         held_out = np.arange(len(train), len(rows))
         training = np.flatnonzero(~np.isin(everything.groups, everything.groups[held_out]))
-    return Task(tuple(classes), take(everything, training), take(everything, held_out))
+    return TrainingData(tuple(classes), take(everything, training), take(everything, held_out))
 
 
-def tasks() -> Iterator[tuple[str, str, Task]]:
+def data_sets() -> Iterator[tuple[str, str, TrainingData]]:
     fakes = read("banfakenews/LabeledFake-1K.csv", "content", "headline", fake="0")
     inqilab = read("inqilab/articles.csv.gz", "body", "title").tail(12_000).sample(2000, random_state=0)
     multiban = read("multiban/Validation.csv", "description", "headline", fake="1")
@@ -65,29 +64,29 @@ def tasks() -> Iterator[tuple[str, str, Task]]:
     without_earki = balanced(fakes[fakes["domain"] != "earki.com"], inqilab)
     is_large_site = fakes["domain"].isin(["channeldhaka.news", "motikontho.wordpress.com"])
 
-    yield SAME, "constraint", task(*constraint)
-    yield SAME, "banfakenews", task(banfake)
-    yield SAME, "banfakenews, 1 in 11", task(pd.concat([fakes.sample(200, random_state=0), inqilab]))
-    yield SAME, "multiban", task(multiban)
-    yield SAME, "nabil", task(balanced(earki, news))
-    yield SAME, "rumours", task(balanced(*rumours))
-    yield SAME, "topics", task(read("topics/topics.csv", "text", label="topic"))
-    yield UNSEEN, "banfakenews > multiban", task(banfake, multiban)
-    yield UNSEEN, "banfakenews > nabil", task(without_earki, nabil)
-    yield UNSEEN, "banfakenews > human-baseline", task(banfake, human)
+    yield SAME, "constraint", data(*constraint)
+    yield SAME, "banfakenews", data(banfake)
+    yield SAME, "banfakenews, 1 in 11", data(pd.concat([fakes.sample(200, random_state=0), inqilab]))
+    yield SAME, "multiban", data(multiban)
+    yield SAME, "nabil", data(balanced(earki, news))
+    yield SAME, "rumours", data(balanced(*rumours))
+    yield SAME, "topics", data(read("topics/topics.csv", "text", label="topic"))
+    yield UNSEEN, "banfakenews > multiban", data(banfake, multiban)
+    yield UNSEEN, "banfakenews > nabil", data(without_earki, nabil)
+    yield UNSEEN, "banfakenews > human-baseline", data(banfake, human)
     yield (
         UNSEEN,
         "two sites > other sites",
-        task(balanced(fakes[is_large_site], inqilab), balanced(fakes[~is_large_site], news)),
+        data(balanced(fakes[is_large_site], inqilab), balanced(fakes[~is_large_site], news)),
     )
-    yield UNSEEN, "multiban > banfakenews", task(multiban, banfake)
-    yield UNSEEN, "nabil > banfakenews", task(nabil, without_earki)
-    yield UNSEEN, "banfakenews, 1 in 11 > nabil", task(one_in(11, without_earki), nabil)
-    yield UNSEEN, "nabil, 1 in 4 > banfakenews", task(one_in(4, nabil), without_earki)
-    yield UNSEEN, "nabil > multiban", task(nabil, multiban)
+    yield UNSEEN, "multiban > banfakenews", data(multiban, banfake)
+    yield UNSEEN, "nabil > banfakenews", data(nabil, without_earki)
+    yield UNSEEN, "banfakenews, 1 in 11 > nabil", data(one_in(11, without_earki), nabil)
+    yield UNSEEN, "nabil, 1 in 4 > banfakenews", data(one_in(4, nabil), without_earki)
+    yield UNSEEN, "nabil > multiban", data(nabil, multiban)
     headlines = [
         rows.assign(text=rows[column].map(normalise))
         for rows, column in ((fakes, "headline"), (inqilab, "title"))
     ]
-    yield UNSEEN, "headlines > rumours", task(balanced(*headlines), balanced(*rumours))
-    yield UNSEEN, "rumours > headlines", task(balanced(*rumours), balanced(*headlines))
+    yield UNSEEN, "headlines > rumours", data(balanced(*headlines), balanced(*rumours))
+    yield UNSEEN, "rumours > headlines", data(balanced(*rumours), balanced(*headlines))

@@ -19,14 +19,14 @@ def softmax(logits: Array) -> Array:
     return probabilities
 
 
-def calibrated(probabilities: Array, sharpness: Sequence[float] | None) -> Array:
-    if sharpness is None:
+def calibrated(probabilities: Array, inverse_temperatures: Sequence[float] | None) -> Array:
+    if inverse_temperatures is None:
         return probabilities
-    factors = np.asarray(sharpness)[probabilities.argmax(axis=1), None]
+    factors = np.asarray(inverse_temperatures)[probabilities.argmax(axis=1), None]
     return softmax(np.log(probabilities + _SMALLEST) * factors)
 
 
-def fit_sharpness(probabilities: Array, labels: Array) -> list[float]:
+def fit_inverse_temperatures(probabilities: Array, labels: Array) -> list[float]:
     """The factors on the log probabilities that fit these held-out rows best."""
     step = len(labels) // _MOST_ROWS + 1
     probabilities, labels = probabilities[::step], labels[::step]

@@ -8,7 +8,7 @@ import numpy as np
 
 from curate.baselines.calibration import softmax
 from curate.baselines.features import NgramSpace, frozen_embeddings
-from curate.baselines.model import Model, Task
+from curate.baselines.model import Model, TrainingData
 from curate.baselines.presets import Classifier, FrozenFeatures, NaiveBayes, NgramFeatures
 from curate.schemas.errors import UsageError
 from curate.text.ngram_kernels import Array
@@ -30,18 +30,18 @@ class Classic(Model[Classifier]):
         super().__init__(settings)
         self.space = NgramSpace(settings) if isinstance(settings, NgramFeatures) else None
 
-    def fit(self, task: Task) -> None:
-        self.estimator = self.settings.estimator(task.seed, len(task.train))
+    def fit(self, data: TrainingData) -> None:
+        self.estimator = self.settings.estimator(data.seed, len(data.train))
         if self.space:
-            self.space.fit(task.train)
+            self.space.fit(data.train)
         else:
             self.estimator = _with_scaling(self.estimator, positive=isinstance(self.settings, NaiveBayes))
-        features = self._features(task.train.texts)
+        features = self._features(data.train.texts)
         try:
-            self.estimator.fit(features, task.train.labels)
+            self.estimator.fit(features, data.train.labels)
         except ValueError as error:
             raise UsageError(
-                f"{self.settings.description} cannot learn from these {len(task.train):,} rows: {error} "
+                f"{self.settings.description} cannot learn from these {len(data.train):,} rows: {error} "
                 "Add rows, or choose another model."
             ) from error
 
@@ -60,10 +60,10 @@ class Classic(Model[Classifier]):
             return {}
         return embedding_shares(texts, self.settings.checkpoint)
 
-    def weighty_words(self, texts: Sequence[str], classes: Sequence[int], count: int) -> list[list[str]]:
+    def top_features(self, texts: Sequence[str], classes: Sequence[int], count: int) -> list[list[str]]:
         rows = getattr(self.estimator, "feature_log_prob_", getattr(self.estimator, "coef_", None))
         if self.space is None or rows is None:
-            return super().weighty_words(texts, classes, count)
+            return super().top_features(texts, classes, count)
         rows = np.vstack([-rows, rows]) if len(rows) == 1 else rows - rows.mean(axis=0)
         idf = self.space.weights.idf
 
@@ -72,7 +72,7 @@ class Classic(Model[Classifier]):
             by_column[idf > 0] *= rows[code]
             return by_column
 
-        return self.space.weighty_words(texts, classes, count, evidence)
+        return self.space.top_features(texts, classes, count, evidence)
 
     def save(self, folder: Path) -> None:
         if self.space:

@@ -192,10 +192,10 @@ def models(
     from curate.baselines import listing, registry
 
     if as_json:
-        entries = [registry.find_entry(name)] if name else registry.list_models()
-        show_json({"models": [listing.described(entry) for entry in entries]})
+        specs = [registry.find_model(name)] if name else registry.list_models()
+        show_json({"models": [listing.described(spec) for spec in specs]})
     elif name:
-        listing.show_model(registry.find_entry(name))
+        listing.show_model(registry.find_model(name))
     else:
         listing.show_models()
 

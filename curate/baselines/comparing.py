@@ -9,14 +9,14 @@ import pandas as pd
 from curate.modelling.metrics import PROBABILITY, Scorer
 from curate.schemas.errors import UsageError
 from curate.schemas.evaluation import Comparison, TTest
-from curate.schemas.runs import METRICS, Result
+from curate.schemas.runs import METRICS, Scores
 from curate.store.runs import read_predictions, read_run, read_runs, results_of
 from curate.store.splits import iter_split, read_manifest
 from curate.store.workspace import Workspace
 from curate.text.ngram_kernels import Array
 
 
-def compare(workspace: Workspace, first: Result, second: Result, metric: str = "macro_f1") -> Comparison:
+def compare(workspace: Workspace, first: Scores, second: Scores, metric: str = "macro_f1") -> Comparison:
     """Compare on the rows that both were tested on, which may be in different splits.
 
     The t-test goes over folds if either was cross-validated, and over seeds if both have several.
@@ -90,7 +90,7 @@ def welch_t_test(scores: Array, other_scores: Array) -> TTest:
     return TTest(over="seeds", t=t, degrees_of_freedom=freedom, p=p)
 
 
-def missed_ids(workspace: Workspace, results: Sequence[Result]) -> list[str]:
+def missed_ids(workspace: Workspace, results: Sequence[Scores]) -> list[str]:
     """The ids of the rows that every one of these results gets wrong, with every seed."""
     frames = [frame for result in results for frame in _predictions(workspace, result)]
     missed = [set(frame.index[frame["label"] != frame["predicted"]]) for frame in frames]
@@ -109,7 +109,7 @@ def missed_rows(workspace: Workspace, splits: str, missed: dict[str, list[str]])
     return pd.concat(found, ignore_index=True)[columns] if found else pd.DataFrame(columns=columns)
 
 
-def _predictions(workspace: Workspace, result: Result) -> list[pd.DataFrame]:
+def _predictions(workspace: Workspace, result: Scores) -> list[pd.DataFrame]:
     frames = (read_predictions(workspace, run) for run in result.runs)
     return [frame[frame["test"] == result.test].drop_duplicates("id").set_index("id") for frame in frames]
 

@@ -10,13 +10,14 @@ import numpy as np
 import pyarrow as pa
 
 from curate.baselines.model import Examples
+from curate.modelling.folds import fold_numbers
 from curate.text.ngram_kernels import Array
 
 _ROWS_A_PASS = 2000
 _FEATURES_KEPT = 4
 
 
-class Texts(Sequence[str]):
+class SharedTexts(Sequence[str]):
     """Some rows of a corpus that is held as Arrow strings."""
 
     def __init__(self, strings: Any, rows: Array | None = None) -> None:
@@ -25,7 +26,7 @@ class Texts(Sequence[str]):
         self._features: dict[Hashable, Any] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Texts, (self._strings, self._rows)
+        return SharedTexts, (self._strings, self._rows)
 
     def __len__(self) -> int:
         return len(self._rows)
@@ -44,8 +45,8 @@ class Texts(Sequence[str]):
         text: str = self._strings[int(self._rows[index])].as_py()
         return text
 
-    def take(self, rows: Array) -> "Texts":
-        taken = Texts(self._strings, self._rows[rows])
+    def take(self, rows: Array) -> "SharedTexts":
+        taken = SharedTexts(self._strings, self._rows[rows])
         taken._features = self._features
         return taken
 
@@ -55,13 +56,37 @@ class Texts(Sequence[str]):
         self._features[key] = whole
         if len(self._features) > _FEATURES_KEPT:
             del self._features[next(iter(self._features))]
-        return whole.take(self._rows) if isinstance(whole, Texts) else whole[self._rows]
+        return whole.take(self._rows) if isinstance(whole, SharedTexts) else whole[self._rows]
 
 
-def as_texts(texts: Sequence[str]) -> Texts:
-    return texts if isinstance(texts, Texts) else Texts(pa.array(texts, pa.large_string()))
+Texts = SharedTexts
+
+
+def as_texts(texts: Sequence[str]) -> SharedTexts:
+    return texts if isinstance(texts, SharedTexts) else SharedTexts(pa.array(texts, pa.large_string()))
 
 
 def take(examples: Examples, rows: Array) -> Examples:
-    copies = None if examples.copies is None else examples.copies[rows]
-    return Examples(as_texts(examples.texts).take(rows), examples.labels[rows], examples.groups[rows], copies)
+    augmented = None if examples.augmented is None else examples.augmented[rows]
+    return Examples(
+        as_texts(examples.texts).take(rows), examples.labels[rows], examples.groups[rows], augmented
+    )
+
+
+def original_rows(examples: Examples) -> Array:
+    return np.arange(len(examples)) if examples.augmented is None else np.flatnonzero(~examples.augmented)
+
+
+def group_folds(examples: Examples, count: int, seed: int) -> Iterator[tuple[Array, Array]]:
+    """Yield the rows to train on and the rows to score.
+
+    An augmented row has its parent's group. It is trained on only beside that group, and never scored.
+    """
+    originals = original_rows(examples)
+    groups = examples.groups[originals]
+    fold_of_group = np.full(examples.groups.max() + 1, -1)
+    fold_of_group[groups] = fold_numbers(examples.labels[originals], groups, count, seed)
+    folds = fold_of_group[examples.groups]
+    for fold in np.unique(folds[originals]):
+        if len(training := np.flatnonzero((folds != fold) & (folds >= 0))):
+            yield training, originals[folds[originals] == fold]

@@ -7,9 +7,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from curate.baselines.corpus import Texts, take
+from curate.baselines.corpus import SharedTexts, group_folds, take
 from curate.baselines.model import Examples
-from curate.modelling.folds import group_folds
 from curate.schemas.errors import UsageError
 from curate.schemas.generation import AUGMENT_METHODS
 from curate.schemas.runs import CROSS_VALIDATION, Protocol
@@ -22,7 +21,7 @@ _COLUMNS = ("id", "text", "label", "source", "group", "parent_id", "method", "fa
 
 
 @dataclass(frozen=True)
-class Cut:
+class Fold:
     """Positions of rows in the data set."""
 
     train: Array
@@ -39,35 +38,35 @@ class Dataset:
             ignore_index=True,
         )
         rows["characters"] = rows["text"].str.len()
-        texts = Texts(pa.array(rows.pop("text")))
-        copies = rows["method"].isin(AUGMENT_METHODS).to_numpy()
+        texts = SharedTexts(pa.array(rows.pop("text")))
+        augmented = rows["method"].isin(AUGMENT_METHODS).to_numpy()
         labels, classes = pd.factorize(rows["label"], sort=True)
         self.rows, self.classes = rows, list(classes)
-        self.examples = Examples(texts, labels, _group_numbers(rows, copies), copies)
-        self._copies = copies
+        self.examples = Examples(texts, labels, _group_numbers(rows, augmented), augmented)
+        self._augmented = augmented
         self._tests = [part for part in manifest.test_parts if manifest.files[part].rows]
 
-    def cuts(self, seed: int) -> Iterator[Cut]:
+    def folds(self, seed: int) -> Iterator[Fold]:
         """The splits as they were built, or each fold of the cross-validation."""
         if self.protocol.cv is None:
-            yield Cut(
+            yield Fold(
                 self._part("train"), self._part("val"), {part: self._part(part) for part in self._tests}
             )
             return
-        groups = len(np.unique(self.examples.groups[~self._copies]))
+        groups = len(np.unique(self.examples.groups[~self._augmented]))
         if groups < self.protocol.cv:
             raise UsageError(
                 f"--cv {self.protocol.cv} needs as many groups, and there are {groups}. Use fewer folds."
             )
         for training, held_out in group_folds(self.examples, self.protocol.cv, seed):
-            yield Cut(training, training[:0], {CROSS_VALIDATION: held_out})
+            yield Fold(training, training[:0], {CROSS_VALIDATION: held_out})
 
     def take(self, rows: Array) -> Examples:
         return take(self.examples, rows)
 
     def _part(self, part: str) -> Array:
         chosen = (self.rows["part"] == part).to_numpy()
-        return np.flatnonzero(chosen if part == "train" else chosen & ~self._copies)
+        return np.flatnonzero(chosen if part == "train" else chosen & ~self._augmented)
 
 
 def checked_parts(manifest: Manifest, cv: int | None, cv_over: Sequence[str]) -> tuple[str, ...]:
@@ -89,10 +88,10 @@ def checked_parts(manifest: Manifest, cv: int | None, cv_over: Sequence[str]) ->
     return () if cv is None else parts
 
 
-def _group_numbers(rows: pd.DataFrame, copies: Array) -> Array:
-    """A copy takes the group of its parent. One whose parent is absent gets a group that no fold has."""
+def _group_numbers(rows: pd.DataFrame, augmented: Array) -> Array:
+    """An augmented row takes its parent's group, or, if the parent is absent, a group that no fold has."""
     numbers = pd.factorize(rows["group"].fillna(rows["id"]))[0]
-    if copies.any():
-        of_original = dict(zip(rows["id"][~copies], numbers[~copies].tolist(), strict=True))
-        numbers[copies] = [of_original.get(parent, len(rows)) for parent in rows["parent_id"][copies]]
+    if augmented.any():
+        of_original = dict(zip(rows["id"][~augmented], numbers[~augmented].tolist(), strict=True))
+        numbers[augmented] = [of_original.get(parent, len(rows)) for parent in rows["parent_id"][augmented]]
     return numbers

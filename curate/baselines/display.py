@@ -8,7 +8,7 @@ from itertools import groupby
 from curate.baselines.tables import interval_text, score_text
 from curate.console.terminal import show, show_table
 from curate.schemas.evaluation import Comparison, Evaluation, Prediction, PredictionReport
-from curate.schemas.runs import CROSS_VALIDATION, Result, typed_settings
+from curate.schemas.runs import CROSS_VALIDATION, Scores, typed_settings
 
 _SLICE_TITLES = {"source": "source", "length": "characters", "fake_kind": "kind of fake"}
 _SHARES = {"unknown_share": "of tokens are unknown", "truncated_share": "of texts are truncated"}
@@ -47,7 +47,7 @@ def show_evaluation(evaluation: Evaluation, *, details: bool) -> None:
     _show_next_step(evaluation.results, details=details)
 
 
-def show_results(results: Sequence[Result], *, with_runs: bool = False) -> None:
+def show_results(results: Sequence[Scores], *, with_runs: bool = False) -> None:
     ordered = sorted(results, key=lambda result: (result.splits, result.test))
     for (splits, test), grouped in groupby(ordered, lambda result: (result.splits, result.test)):
         same = list(grouped)
@@ -68,7 +68,7 @@ def show_results(results: Sequence[Result], *, with_runs: bool = False) -> None:
         show_table(["run" if with_runs else "model", *scores], rows, title)
 
 
-def show_runs(results: Sequence[Result]) -> None:
+def show_runs(results: Sequence[Scores]) -> None:
     show_results(results, with_runs=True)
     for result in {result.run: result for result in results if result.changed}.values():
         show(f"{result.run} is {result.title}")
@@ -130,7 +130,7 @@ def _p_text(p: float | None) -> str:
     return "-" if p is None else f"{p:.4f}" if p >= 1e-4 else f"{p:.0e}"
 
 
-def _show_classes(result: Result) -> None:
+def _show_classes(result: Scores) -> None:
     across = result.classes if len(result.classes) <= _MOST_CLASSES_ACROSS else []
     rows = [
         (name, score.n, score.precision, score.recall, score.f1, *counts[: len(across)])
@@ -140,7 +140,7 @@ def _show_classes(result: Result) -> None:
     show_table(headers, rows, f"{result.title}, {result.test}")
 
 
-def _show_next_step(results: Sequence[Result], *, details: bool) -> None:
+def _show_next_step(results: Sequence[Scores], *, details: bool) -> None:
     splits = f" --splits {shlex.quote(results[0].splits)}"
     blind = {result.test: result for result in results if result.model == "content-blind"}
     for test, floor in blind.items():

@@ -9,16 +9,16 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from curate.baselines.comparing import compare, missed_ids
-from curate.baselines.dataset import Cut, Dataset, checked_parts
-from curate.baselines.model import Task
+from curate.baselines.dataset import Dataset, Fold, checked_parts
+from curate.baselines.model import TrainingData
 from curate.baselines.planning import Plan, plan_runs
 from curate.baselines.recording import CHECKPOINTS_FOLDER, write_run
 from curate.baselines.registry import FLOORS
-from curate.baselines.training import Job, Outcome, run_job
+from curate.baselines.training import FitRequest, FitResult, fit_and_predict
 from curate.cluster import map_batches
 from curate.console.terminal import progress, say
 from curate.schemas.evaluation import EvaluateSettings, Evaluation
-from curate.schemas.runs import Result
+from curate.schemas.runs import Scores
 from curate.store.runs import MODEL_FOLDER, RUN_FILE, read_run, results_of, runs_folder
 from curate.store.splits import read_manifest
 from curate.store.workspace import Workspace
@@ -38,7 +38,7 @@ def evaluate(
     if missing := [plan for plan in plans if plan.name not in reused]:
         _train(workspace, missing, cluster)
     results = results_of(read_run(workspace, plan.name) for plan in plans)
-    by_test: dict[str, list[Result]] = {}
+    by_test: dict[str, list[Scores]] = {}
     for result in results:
         if not result.floor:
             by_test.setdefault(result.test, []).append(result)
@@ -58,40 +58,40 @@ def _is_finished(workspace: Workspace, plan: Plan) -> bool:
 def _train(workspace: Workspace, plans: list[Plan], cluster: str | None) -> None:
     """Each run is made in a folder that a later command can resume, and then moved into place."""
     dataset = Dataset(workspace, plans[0].manifest.name, plans[0].manifest, plans[0].protocol)
-    cuts = {seed: list(dataset.cuts(seed)) for seed in {plan.seed for plan in plans}}
+    folds = {seed: list(dataset.folds(seed)) for seed in {plan.seed for plan in plans}}
     drafts = runs_folder(workspace) / _UNFINISHED
     drafts.mkdir(parents=True, exist_ok=True)
     with ExitStack() as stack:
         locks = {name: _lock(stack, drafts, name) for name in sorted(plan.name for plan in plans)}
         plans = [plan for plan in plans if not _is_finished(workspace, plan)]
         # The floors go first, since another command may be waiting for them.
-        plans.sort(key=lambda plan: plan.entry.name not in FLOORS)
-        jobs = (
-            job
+        plans.sort(key=lambda plan: plan.spec.name not in FLOORS)
+        requests = (
+            request
             for plan in plans
-            for job in _jobs(plan, dataset, cuts[plan.seed], None if cluster else drafts / plan.name)
+            for request in _requests(plan, dataset, folds[plan.seed], None if cluster else drafts / plan.name)
         )
-        outcomes = stack.enter_context(closing(map_batches(run_job, jobs, cluster)))
+        fits = stack.enter_context(closing(map_batches(fit_and_predict, requests, cluster)))
         for plan in plans:
             draft = drafts / plan.name
             draft.mkdir(exist_ok=True)
             shutil.rmtree(draft / MODEL_FOLDER, ignore_errors=True)
-            finished = _awaited(plan, outcomes, len(cuts[plan.seed]))
-            write_run(draft, plan, dataset, cuts[plan.seed], finished)
+            finished = _awaited(plan, fits, len(folds[plan.seed]))
+            write_run(draft, plan, dataset, folds[plan.seed], finished)
             shutil.rmtree(runs_folder(workspace) / plan.name, ignore_errors=True)
             draft.rename(runs_folder(workspace) / plan.name)
             locks[plan.name].release()
 
 
-def _awaited(plan: Plan, outcomes: Iterator[Outcome], count: int) -> list[Outcome]:
+def _awaited(plan: Plan, fits: Iterator[FitResult], count: int) -> list[FitResult]:
     # The neural models draw bars of their own.
-    if plan.entry.needs_torch:
-        say(f"Running {plan.entry.name}, seed {plan.seed}.")
-        return list(islice(outcomes, count))
+    if plan.spec.needs_torch:
+        say(f"Running {plan.spec.name}, seed {plan.seed}.")
+        return list(islice(fits, count))
     finished = []
-    with progress(f"Training {plan.entry.name}", count if count > 1 else None) as advance:
-        for outcome in islice(outcomes, count):
-            finished.append(outcome)
+    with progress(f"Training {plan.spec.name}", count if count > 1 else None) as advance:
+        for fit in islice(fits, count):
+            finished.append(fit)
             advance(1)
     return finished
 
@@ -107,12 +107,12 @@ def _lock(stack: ExitStack, drafts: Path, name: str) -> FileLock:
     return lock
 
 
-def _jobs(plan: Plan, dataset: Dataset, cuts: list[Cut], draft: Path | None) -> Iterator[Job]:
-    for fold, cut in enumerate(cuts):
-        checkpoints = draft / CHECKPOINTS_FOLDER / str(fold) if draft else None
-        task = Task(
-            tuple(dataset.classes), dataset.take(cut.train), dataset.take(cut.val), plan.seed, checkpoints
+def _requests(plan: Plan, dataset: Dataset, folds: list[Fold], draft: Path | None) -> Iterator[FitRequest]:
+    for number, fold in enumerate(folds):
+        checkpoints = draft / CHECKPOINTS_FOLDER / str(number) if draft else None
+        data = TrainingData(
+            tuple(dataset.classes), dataset.take(fold.train), dataset.take(fold.val), plan.seed, checkpoints
         )
-        tests = {name: dataset.take(rows).texts for name, rows in cut.tests.items()}
+        tests = {name: dataset.take(rows).texts for name, rows in fold.tests.items()}
         model_folder = draft / MODEL_FOLDER if draft else None
-        yield Job(plan.entry.name, plan.settings, plan.fixed, plan.protocol, task, tests, model_folder)
+        yield FitRequest(plan.spec.name, plan.settings, plan.fixed, plan.protocol, data, tests, model_folder)

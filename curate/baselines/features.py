@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from curate.baselines.corpus import Texts, as_texts
+from curate.baselines.corpus import SharedTexts, as_texts
 from curate.baselines.model import Examples
 from curate.baselines.presets import NgramFeatures
 from curate.console.terminal import progress
@@ -57,7 +57,7 @@ class NgramSpace:
             idf[saved["columns"]] = saved["idf"]
         self.weights = Weights(idf, self.ngrams.tf)
 
-    def weighty_words(
+    def top_features(
         self, texts: Sequence[str], classes: Sequence[int], count: int, evidence: Callable[[int], Array]
     ) -> list[list[str]]:
         """A word weighs what its own n-grams add to the score. `evidence(class)` gives it by column."""
@@ -91,7 +91,7 @@ def _contrasts(frequencies: Array) -> Array:
 def frozen_embeddings(texts: Sequence[str], checkpoint: str) -> Array:
     def of_all(strings: Any) -> Array:
         with progress("Embedding", len(strings)) as advance:
-            return embed(Texts(strings), checkpoint, advance=advance)
+            return embed(SharedTexts(strings), checkpoint, advance=advance)
 
     vectors: Array = as_texts(texts).shared(("embeddings", checkpoint), of_all)
     return vectors

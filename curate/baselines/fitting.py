@@ -6,9 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from curate.baselines.corpus import take
-from curate.baselines.model import Examples, Model, Task
-from curate.modelling.folds import group_folds
+from curate.baselines.corpus import group_folds, take
+from curate.baselines.model import Examples, Model, TrainingData
 from curate.text.ngram_kernels import Array
 
 
@@ -27,14 +26,14 @@ class Fitted:
         return probabilities
 
 
-def fit_known(model: Model[Any], task: Task) -> Fitted:
+def fit_known(model: Model[Any], data: TrainingData) -> Fitted:
     """Fit on the classes that have a training row. The others get no probability."""
-    known = np.unique(task.train.labels)
+    known = np.unique(data.train.labels)
     if len(known) < 2:
-        return Fitted(None, known, len(task.classes))
-    classes = tuple(task.classes[code] for code in known)
-    model.fit(replace(task, classes=classes, train=within(task.train, known), val=within(task.val, known)))
-    return Fitted(model, known, len(task.classes))
+        return Fitted(None, known, len(data.classes))
+    classes = tuple(data.classes[code] for code in known)
+    model.fit(replace(data, classes=classes, train=within(data.train, known), val=within(data.val, known)))
+    return Fitted(model, known, len(data.classes))
 
 
 def within(examples: Examples, known: Array) -> Examples:
@@ -44,14 +43,14 @@ def within(examples: Examples, known: Array) -> Examples:
 
 
 def out_of_fold(
-    new_model: Callable[[], Model[Any]], task: Task, folds: int, enough: int | None = None
+    new_model: Callable[[], Model[Any]], data: TrainingData, folds: int, enough: int | None = None
 ) -> tuple[Array, Array]:
     """Probabilities and labels of training rows, each from a model that did not see its group."""
-    probabilities, labels = [np.zeros((0, len(task.classes)))], [task.train.labels[:0]]
-    for training, held_out in group_folds(task.train, folds, task.seed):
-        fitted = fit_known(new_model(), replace(task, train=take(task.train, training), checkpoints=None))
-        probabilities.append(fitted.probabilities(take(task.train, held_out).texts))
-        labels.append(task.train.labels[held_out])
+    probabilities, labels = [np.zeros((0, len(data.classes)))], [data.train.labels[:0]]
+    for training, held_out in group_folds(data.train, folds, data.seed):
+        fitted = fit_known(new_model(), replace(data, train=take(data.train, training), checkpoints=None))
+        probabilities.append(fitted.probabilities(take(data.train, held_out).texts))
+        labels.append(data.train.labels[held_out])
         if enough is not None and sum(map(len, labels)) >= enough:
             break
     return np.vstack(probabilities), np.concatenate(labels)

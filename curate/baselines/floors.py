@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from curate.baselines.corpus import Texts, as_texts
-from curate.baselines.model import Model, Settings, Task
+from curate.baselines.corpus import SharedTexts, as_texts
+from curate.baselines.model import Model, Settings, TrainingData
 from curate.modelling import content_blind
 from curate.text.ngram_kernels import Array
 
@@ -14,9 +14,9 @@ _FILE = "weights.npy"
 
 
 class Majority(Model[Settings]):
-    def fit(self, task: Task) -> None:
+    def fit(self, data: TrainingData) -> None:
         # Not the classes' shares: they differ a little by fold, which would move a pooled ROC-AUC off 0.5.
-        self.answer = np.eye(len(task.classes))[np.bincount(task.train.labels).argmax()]
+        self.answer = np.eye(len(data.classes))[np.bincount(data.train.labels).argmax()]
 
     def probabilities(self, texts: Sequence[str]) -> Array:
         return np.tile(self.answer, (len(texts), 1))
@@ -29,8 +29,8 @@ class Majority(Model[Settings]):
 
 
 class ContentBlind(Model[Settings]):
-    def fit(self, task: Task) -> None:
-        self.model = content_blind.fit(_features(task.train.texts), task.train.labels)
+    def fit(self, data: TrainingData) -> None:
+        self.model = content_blind.fit(_features(data.train.texts), data.train.labels)
 
     def probabilities(self, texts: Sequence[str]) -> Array:
         return self.model.probabilities(_features(texts))
@@ -44,5 +44,7 @@ class ContentBlind(Model[Settings]):
 
 
 def _features(texts: Sequence[str]) -> Array:
-    found: Array = as_texts(texts).shared("blind", lambda strings: content_blind.features(Texts(strings)))
+    found: Array = as_texts(texts).shared(
+        "blind", lambda strings: content_blind.features(SharedTexts(strings))
+    )
     return found

@@ -7,7 +7,7 @@ import numpy as np
 
 from curate.baselines.calibration import softmax
 from curate.baselines.features import NgramSpace
-from curate.baselines.model import Model, Task
+from curate.baselines.model import Model, TrainingData
 from curate.baselines.presets import DefaultSettings
 from curate.baselines.svm import fit_svm
 from curate.text.ngram_kernels import Array
@@ -23,14 +23,14 @@ class LinearSvm(Model[DefaultSettings]):
         super().__init__(settings)
         self.space = NgramSpace(settings)
 
-    def fit(self, task: Task) -> None:
-        counts, labels, classes = self.space.fit(task.train), task.train.labels, len(task.classes)
+    def fit(self, data: TrainingData) -> None:
+        counts, labels, classes = self.space.fit(data.train), data.train.labels, len(data.classes)
         scales = self.space.weights.scales(counts)
         costs = np.full(len(labels), self.settings.C)
         if self.settings.balanced:
             costs *= (len(labels) / (classes * np.bincount(labels)))[labels]
         fitted = in_threads(
-            lambda code: fit_svm(counts, self.space.weights, scales, labels == code, costs, task.seed),
+            lambda code: fit_svm(counts, self.space.weights, scales, labels == code, costs, data.seed),
             [1] if classes == 2 else range(classes),
         )
         self.coefficients, self.intercepts = map(np.array, zip(*fitted, strict=True))
@@ -42,10 +42,10 @@ class LinearSvm(Model[DefaultSettings]):
         scores = np.column_stack(sums) + self.intercepts
         return softmax(np.hstack([-scores, scores]) if len(sums) == 1 else 2 * scores)
 
-    def weighty_words(self, texts: Sequence[str], classes: Sequence[int], count: int) -> list[list[str]]:
+    def top_features(self, texts: Sequence[str], classes: Sequence[int], count: int) -> list[list[str]]:
         rows = self.coefficients
         evidence = np.vstack([-rows, rows]) if len(rows) == 1 else rows
-        return self.space.weighty_words(texts, classes, count, evidence.__getitem__)
+        return self.space.top_features(texts, classes, count, evidence.__getitem__)
 
     def save(self, folder: Path) -> None:
         self.space.save(folder)
@@ -66,9 +66,9 @@ class DefaultSvm(LinearSvm):
     The boundary is moved instead, to divide the margin unevenly between each class and the rest.
     """
 
-    def fit(self, task: Task) -> None:
-        super().fit(task)
+    def fit(self, data: TrainingData) -> None:
+        super().fit(data)
         if self.settings.balanced:
-            sizes = np.bincount(task.train.labels)[-len(self.intercepts) :]
-            wider = ((len(task.train) - sizes) / sizes) ** self.settings.rare_margin
+            sizes = np.bincount(data.train.labels)[-len(self.intercepts) :]
+            wider = ((len(data.train) - sizes) / sizes) ** self.settings.rare_margin
             self.intercepts += (wider - 1) / (wider + 1)

@@ -3,20 +3,20 @@
 from typing import Any
 
 from curate.baselines import presets
-from curate.baselines.model import Entry
+from curate.baselines.model import ModelSpec
 from curate.baselines.registry import STACKED, named_models
 from curate.console.terminal import show, show_table
 from curate.schemas.runs import as_typed
 
 
-def described(entry: Entry) -> dict[str, Any]:
+def described(spec: ModelSpec) -> dict[str, Any]:
     return {
-        "name": entry.name,
-        "description": entry.description,
-        "studies": list(entry.studies),
-        "needs_torch": entry.needs_torch,
-        "settings": entry.settings.model_dump(mode="json"),
-        "search": dict(entry.search),
+        "name": spec.name,
+        "description": spec.description,
+        "studies": list(spec.studies),
+        "needs_torch": spec.needs_torch,
+        "settings": spec.settings.model_dump(mode="json"),
+        "search": dict(spec.search),
     }
 
 
@@ -34,11 +34,11 @@ def show_models() -> None:
     show("Next: `curate models NAME` for its settings, or `curate evaluate --model NAME`.")
 
 
-def show_model(entry: Entry) -> None:
+def show_model(spec: ModelSpec) -> None:
     rows = [
-        (key, as_typed(value), "  ".join(map(as_typed, entry.search.get(key, ()))))
-        for key, value in entry.settings
+        (key, as_typed(value), "  ".join(map(as_typed, spec.search.get(key, ()))))
+        for key, value in spec.settings
     ]
-    show(entry.description)
+    show(spec.description)
     show_table(["setting", "preset", "--search tries"], rows)
-    show(f"Next: `curate evaluate --model {entry.name} --set KEY=VALUE`.")
+    show(f"Next: `curate evaluate --model {spec.name} --set KEY=VALUE`.")

@@ -25,17 +25,17 @@ class Examples:
     texts: Sequence[str]
     """Normalised already."""
     labels: "NDArray[np.intp]"
-    """Positions in `Task.classes`."""
+    """Positions in `TrainingData.classes`."""
     groups: "NDArray[np.intp]"
-    copies: "NDArray[np.bool_] | None" = None
-    """Which rows are augmented copies. They are learnt from, and never scored."""
+    augmented: "NDArray[np.bool_] | None" = None
+    """Which rows `augment` generated. They are learnt from, and never scored."""
 
     def __len__(self) -> int:
         return len(self.labels)
 
 
 @dataclass(frozen=True)
-class Task:
+class TrainingData:
     classes: tuple[str, ...]
     """Sorted, so that `fake` is 1. Each has a training row."""
     train: Examples
@@ -54,7 +54,7 @@ class Model(ABC, Generic[SettingsT]):
         self.settings = settings
 
     @abstractmethod
-    def fit(self, task: Task) -> None: ...
+    def fit(self, data: TrainingData) -> None: ...
 
     @abstractmethod
     def probabilities(self, texts: Sequence[str]) -> "NDArray[np.floating[Any]]":
@@ -72,13 +72,13 @@ class Model(ABC, Generic[SettingsT]):
         """Facts to report beside the scores on these texts, such as `unknown_share` and `truncated_share`."""
         return {}
 
-    def weighty_words(self, texts: Sequence[str], classes: Sequence[int], count: int) -> list[list[str]]:
+    def top_features(self, texts: Sequence[str], classes: Sequence[int], count: int) -> list[list[str]]:
         """For each text, the words that speak most for its class. Only linear models can tell."""
         return [[] for _ in texts]
 
 
 @dataclass(frozen=True)
-class Entry:
+class ModelSpec:
     """A named model. `--model NAME:CHECKPOINT` is short for `--set checkpoint=CHECKPOINT`."""
 
     name: str

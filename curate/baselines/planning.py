@@ -5,18 +5,18 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.metadata import version
-from pathlib import Path
 from typing import Any
 
 import regex
 
-from curate.baselines.model import Entry
-from curate.baselines.registry import DEFAULT, FLOORS, changed_settings, find_entry
+from curate.baselines.model import ModelSpec
+from curate.baselines.registry import FLOORS, changed_settings, find_model
 from curate.schemas.articles import stable_id
 from curate.schemas.errors import UsageError, require_extra
 from curate.schemas.evaluation import EvaluateSettings
-from curate.schemas.runs import Protocol
+from curate.schemas.runs import DEFAULT_MODEL, Protocol
 from curate.schemas.splits import Manifest
+from curate.text.pretrained.checkpoints import fingerprint, is_local, located
 
 DISTRIBUTION = "news-curate"
 
@@ -25,7 +25,7 @@ DISTRIBUTION = "news-curate"
 class Plan:
     """One run. Its name depends on everything that decides its result."""
 
-    entry: Entry
+    spec: ModelSpec
     settings: dict[str, Any]
     fixed: tuple[str, ...]
     protocol: Protocol
@@ -34,18 +34,19 @@ class Plan:
 
     @property
     def changed(self) -> dict[str, Any]:
-        preset = self.entry.settings.model_dump()
+        preset = self.spec.settings.model_dump()
         changes = {key: value for key, value in self.settings.items() if value != preset[key]}
         return {**changes, "search": self.protocol.search} if self.protocol.search else changes
 
     @cached_property
     def experiment(self) -> str:
+        checkpoint = self.settings.get("checkpoint", "")
         deciding = (
-            (self.entry.name, self.settings, self.fixed if self.protocol.search else ()),
+            (self.spec.name, self.settings, self.fixed if self.protocol.search else ()),
             (self.protocol.model_dump(), self.manifest.name, self.manifest.digest),
-            (version(DISTRIBUTION), _folder_state(self.settings.get("checkpoint"))),
+            (version(DISTRIBUTION), [fingerprint(checkpoint)] if is_local(checkpoint) else []),
         )
-        return f"{self.entry.name}-{stable_id(json.dumps(deciding, sort_keys=True, default=str))[:10]}"
+        return f"{self.spec.name}-{stable_id(json.dumps(deciding, sort_keys=True, default=str))[:10]}"
 
     @property
     def name(self) -> str:
@@ -56,29 +57,29 @@ def plan_runs(request: EvaluateSettings, manifest: Manifest, cv_over: tuple[str,
     """The requested models and then the floors, each with every seed."""
     plain = Protocol(cv=request.cv, cv_over=cv_over)
     searching = plain.model_copy(update={"search": request.search, "search_folds": request.search_folds})
-    chosen = [chosen_model(written) for written in request.models or [DEFAULT]]
-    chosen = [(entry, checkpoint) for entry, checkpoint in chosen if entry.name not in FLOORS]
-    _check_every_change_is_used(request.set, [entry for entry, _ in chosen])
+    chosen = [chosen_model(written) for written in request.models or [DEFAULT_MODEL]]
+    chosen = [(spec, checkpoint) for spec, checkpoint in chosen if spec.name not in FLOORS]
+    _check_every_change_is_used(request.set, [spec for spec, _ in chosen])
     plans = {}
-    for entry, checkpoint in [*chosen, *((find_entry(floor), "") for floor in FLOORS)]:
-        changes = {} if entry.name in FLOORS else _changes_for(entry, request.set)
+    for spec, checkpoint in [*chosen, *((find_model(floor), "") for floor in FLOORS)]:
+        changes = {} if spec.name in FLOORS else _changes_for(spec, request.set)
         changes |= {"checkpoint": checkpoint} if checkpoint else {}
-        settings = changed_settings(entry, changes).model_dump()
-        if entry.needs_torch:
-            require_extra("neural", f"The model {entry.name}")
+        settings = changed_settings(spec, changes).model_dump()
+        if spec.needs_torch:
+            require_extra("neural", f"The model {spec.name}")
         if "checkpoint" in settings:
-            settings["checkpoint"] = _from_anywhere(settings["checkpoint"])
-        protocol = searching if request.search and entry.search.keys() - changes else plain
+            settings["checkpoint"] = located(settings["checkpoint"])
+        protocol = searching if request.search and spec.search.keys() - changes else plain
         for seed in range(request.seed, request.seed + request.seeds):
-            plan = Plan(entry, settings, tuple(sorted(changes)), protocol, manifest, seed)
+            plan = Plan(spec, settings, tuple(sorted(changes)), protocol, manifest, seed)
             plans[plan.name] = plan
     return list(plans.values())
 
 
-def chosen_model(written: str) -> tuple[Entry, str]:
-    """The entry and the checkpoint, or "", of a `--model NAME[:CHECKPOINT]`."""
+def chosen_model(written: str) -> tuple[ModelSpec, str]:
+    """The spec and the checkpoint, or "", of a `--model NAME[:CHECKPOINT]`."""
     name, _, checkpoint = written.partition(":")
-    return find_entry(name.strip().lower()), _from_anywhere(checkpoint)
+    return find_model(name.strip().lower()), located(checkpoint)
 
 
 def parse_changes(written: list[str]) -> dict[str, str]:
@@ -89,12 +90,12 @@ def parse_changes(written: list[str]) -> dict[str, str]:
     return {match[1]: match[2] for match in matches}
 
 
-def _changes_for(entry: Entry, changes: Mapping[str, Any]) -> dict[str, Any]:
-    fields = {_key(field): field for field in type(entry.settings).model_fields}
+def _changes_for(spec: ModelSpec, changes: Mapping[str, Any]) -> dict[str, Any]:
+    fields = {_key(field): field for field in type(spec.settings).model_fields}
     own = {}
     for written in sorted(changes, key=lambda written: "." in written):
         model, _, key = written.rpartition(".")
-        if model in ("", entry.name) and _key(key) in fields:
+        if model in ("", spec.name) and _key(key) in fields:
             own[fields[_key(key)]] = changes[written]
     return own
 
@@ -103,22 +104,10 @@ def _key(name: str) -> str:
     return name.lower().replace("-", "_")
 
 
-def _check_every_change_is_used(changes: Mapping[str, Any], entries: list[Entry]) -> None:
+def _check_every_change_is_used(changes: Mapping[str, Any], specs: list[ModelSpec]) -> None:
     for key in changes:
-        if not any(_changes_for(entry, {key: None}) for entry in entries):
-            known = dict.fromkeys(field for entry in entries for field in type(entry.settings).model_fields)
+        if not any(_changes_for(spec, {key: None}) for spec in specs):
+            known = dict.fromkeys(field for spec in specs for field in type(spec.settings).model_fields)
             raise UsageError(
                 f"No chosen model has the setting {key!r}. Choose from: {', '.join(known) or 'none'}."
             )
-
-
-def _from_anywhere(checkpoint: str) -> str:
-    return str(Path(checkpoint).expanduser().resolve()) if _folder_state(checkpoint) else checkpoint
-
-
-def _folder_state(checkpoint: object) -> list[tuple[str, int, int]]:
-    """A local checkpoint can change under its name, and then its runs are stale."""
-    if not (isinstance(checkpoint, str) and checkpoint and Path(checkpoint).expanduser().is_dir()):
-        return []
-    files = sorted(path for path in Path(checkpoint).expanduser().iterdir() if path.is_file())
-    return [(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in files]

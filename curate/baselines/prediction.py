@@ -170,5 +170,5 @@ def _file_batches(path: Path, columns: list[str], options: ImportOptions) -> Bat
 
 def _about(predictor: Predictor) -> dict[str, Any]:
     run = predictor.run
-    calibrated = run.sharpness is not None
+    calibrated = run.inverse_temperatures is not None
     return {"calibrated": calibrated, "model": run.model, "splits": run.manifest.name, "run": run.name}

@@ -12,11 +12,11 @@ from curate.baselines.calibration import calibrated
 from curate.baselines.cleaning import cleaned
 from curate.baselines.corpus import as_texts
 from curate.baselines.planning import chosen_model
-from curate.baselines.registry import DEFAULT, build_model
+from curate.baselines.registry import build_model
 from curate.console.terminal import say
 from curate.modelling.metrics import PROBABILITY
 from curate.schemas.errors import UsageError
-from curate.schemas.runs import Run
+from curate.schemas.runs import DEFAULT_MODEL, Run
 from curate.store.runs import MODEL_FOLDER, read_run, read_runs, run_folder
 from curate.store.splits import read_manifest, splits_names
 from curate.store.workspace import Workspace
@@ -54,9 +54,9 @@ class Predictor:
         seen = self._as_in_training([text for text in texts if text])
         classes = self.run.classes
         raw = self.model.probabilities(seen) if seen else np.zeros((0, len(classes)))
-        probabilities = calibrated(np.asarray(raw, np.float64), self.run.sharpness)
+        probabilities = calibrated(np.asarray(raw, np.float64), self.run.inverse_temperatures)
         best = probabilities.argmax(axis=1)
-        weighty = self.model.weighty_words(seen, best.tolist(), words) if words and seen else [[]] * len(seen)
+        weighty = self.model.top_features(seen, best.tolist(), words) if words and seen else [[]] * len(seen)
         columns = {
             "predicted": pd.array(np.array(classes)[best], "str"),
             "probability": probabilities.max(axis=1),
@@ -98,14 +98,14 @@ def _best_run(workspace: Workspace, splits: str | None, model: str | None) -> Ru
             raise UsageError(f"There is no such trained model yet. Run `curate evaluate{options}` first.")
         say(f"The splits {name} have changed since this model was trained. Run `curate evaluate{options}`.")
         rivals = [run for run in older if run.splits_hash == older[-1].splits_hash]
-    return max(reversed(rivals), key=lambda run: (run.validation_macro_f1 or 0, run.model == DEFAULT))
+    return max(reversed(rivals), key=lambda run: (run.validation_macro_f1 or 0, run.model == DEFAULT_MODEL))
 
 
 def _runs_with_a_model(workspace: Workspace, model: str | None) -> list[Run]:
     runs = [run for run in read_runs(workspace) if run.classes]
     if not model:
         return [run for run in runs if not run.floor]
-    entry, checkpoint = chosen_model(model)
+    spec, checkpoint = chosen_model(model)
     return [
-        run for run in runs if run.model == entry.name and checkpoint in ("", run.settings.get("checkpoint"))
+        run for run in runs if run.model == spec.name and checkpoint in ("", run.settings.get("checkpoint"))
     ]

@@ -1,4 +1,4 @@
-"""Turning the outcomes of a plan's jobs into a stored run."""
+"""Turning a plan's fitted folds into a stored run."""
 
 import platform
 import shutil
@@ -11,10 +11,10 @@ from typing import Any
 
 import pandas as pd
 
-from curate.baselines.dataset import Cut, Dataset
+from curate.baselines.dataset import Dataset, Fold
 from curate.baselines.planning import DISTRIBUTION, Plan
 from curate.baselines.registry import FLOORS
-from curate.baselines.training import Outcome
+from curate.baselines.training import FitResult
 from curate.modelling.metrics import PROBABILITY, measure
 from curate.schemas.runs import Run
 from curate.store.runs import MODEL_FOLDER, PREDICTIONS_FILE, RUN_FILE
@@ -25,30 +25,31 @@ _NEURAL_LIBRARIES = ("torch", "transformers")
 
 
 def write_run(
-    folder: Path, plan: Plan, dataset: Dataset, cuts: Sequence[Cut], outcomes: Sequence[Outcome]
+    folder: Path, plan: Plan, dataset: Dataset, folds: Sequence[Fold], fits: Sequence[FitResult]
 ) -> None:
-    predictions = _predictions(dataset, cuts, outcomes)
-    searched = [outcome.searched for outcome in outcomes if outcome.searched]
+    predictions = _predictions(dataset, folds, fits)
+    searched = [fit.searched for fit in fits if fit.searched]
     identity = {
-        "model": plan.entry.name,
+        "model": plan.spec.name,
         "splits": plan.manifest.name,
         "run": plan.name,
         "runs": [plan.name],
         "seeds": [plan.seed],
-        "floor": plan.entry.name in FLOORS,
+        "floor": plan.spec.name in FLOORS,
+        "description": plan.spec.description,
         "changed": plan.changed,
         "searched": searched,
     }
     results = [
-        measure(rows, dataset.classes, test=test, diagnostics=_diagnostics(outcomes, str(test)), **identity)
+        measure(rows, dataset.classes, test=test, diagnostics=_diagnostics(fits, str(test)), **identity)
         for test, rows in predictions.groupby("test", sort=False)
     ]
-    last = outcomes[-1]
-    libraries = (*_LIBRARIES, *(_NEURAL_LIBRARIES if plan.entry.needs_torch else ()))
+    last = fits[-1]
+    libraries = (*_LIBRARIES, *(_NEURAL_LIBRARIES if plan.spec.needs_torch else ()))
     run = Run(
         name=plan.name,
         experiment=plan.experiment,
-        model=plan.entry.name,
+        model=plan.spec.name,
         settings=plan.settings if plan.protocol.cv else {**plan.settings, **last.searched},
         searched=searched,
         seed=plan.seed,
@@ -56,12 +57,12 @@ def write_run(
         splits_hash=plan.manifest.digest,
         manifest=plan.manifest,
         classes=last.classes,
-        sharpness=last.sharpness,
+        inverse_temperatures=last.inverse_temperatures,
         validation_macro_f1=last.validation_macro_f1,
         versions={"python": platform.python_version(), **{name: version(name) for name in libraries}},
         finished=datetime.now(UTC).isoformat(),
-        seconds=round(sum(outcome.seconds for outcome in outcomes), 3),
-        floor=plan.entry.name in FLOORS,
+        seconds=round(sum(fit.seconds for fit in fits), 3),
+        floor=plan.spec.name in FLOORS,
         results=results,
     )
     for name, content in last.files.items():
@@ -72,22 +73,22 @@ def write_run(
     shutil.rmtree(folder / CHECKPOINTS_FOLDER, ignore_errors=True)
 
 
-def _predictions(dataset: Dataset, cuts: Sequence[Cut], outcomes: Sequence[Outcome]) -> pd.DataFrame:
+def _predictions(dataset: Dataset, folds: Sequence[Fold], fits: Sequence[FitResult]) -> pd.DataFrame:
     columns = ["id", "group", "source", "characters", "fake_kind", "label"]
     frames = []
-    for fold, (cut, outcome) in enumerate(zip(cuts, outcomes, strict=True)):
-        for test, rows in cut.tests.items():
-            probabilities = outcome.probabilities[test]
+    for number, (fold, fit) in enumerate(zip(folds, fits, strict=True)):
+        for test, rows in fold.tests.items():
+            probabilities = fit.probabilities[test]
             scores = {PROBABILITY + name: probabilities[:, at] for at, name in enumerate(dataset.classes)}
             predicted = pd.Index(dataset.classes)[probabilities.argmax(axis=1)]
             scored = dataset.rows[columns].iloc[rows]
-            frames.append(scored.assign(predicted=predicted, test=test, fold=fold, **scores))
+            frames.append(scored.assign(predicted=predicted, test=test, fold=number, **scores))
     return pd.concat(frames, ignore_index=True)
 
 
-def _diagnostics(outcomes: Sequence[Outcome], test: str) -> dict[str, Any]:
+def _diagnostics(fits: Sequence[FitResult], test: str) -> dict[str, Any]:
     """Shares are averaged over folds; other facts are the first fold's."""
-    found = [outcome.diagnostics[test] for outcome in outcomes if outcome.diagnostics[test]] or [{}]
+    found = [fit.diagnostics[test] for fit in fits if fit.diagnostics[test]] or [{}]
     return {
         key: fmean(each.get(key, value) for each in found) if isinstance(value, float) else value
         for key, value in found[0].items()

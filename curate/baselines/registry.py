@@ -10,11 +10,11 @@ from typing import Any
 from pydantic import ValidationError
 
 from curate.baselines import presets
-from curate.baselines.model import Entry, Model, Settings
-from curate.baselines.neural.entries import ENTRIES as NEURAL_ENTRIES
+from curate.baselines.model import Model, ModelSpec, Settings
+from curate.baselines.neural.specs import SPECS as NEURAL_SPECS
 from curate.schemas.errors import UsageError, require_extra
+from curate.schemas.runs import DEFAULT_DESCRIPTION, DEFAULT_MODEL
 
-DEFAULT = "default"
 FLOORS = ("majority", "content-blind")
 STACKED = "stacked-"
 _PACKAGE = "curate.baselines"
@@ -27,29 +27,31 @@ _COMBINATIONS = {
 }
 
 
-def list_models() -> list[Entry]:
-    return [*named_models(), *map(find_entry, _COMBINATIONS)]
+def list_models() -> list[ModelSpec]:
+    return [*named_models(), *map(find_model, _COMBINATIONS)]
 
 
-def named_models() -> list[Entry]:
+def named_models() -> list[ModelSpec]:
     """The models that are not a classifier combined with features."""
-    default = Entry(
-        DEFAULT,
-        "Linear SVM on words, characters and shapes",
+    default = ModelSpec(
+        DEFAULT_MODEL,
+        DEFAULT_DESCRIPTION,
         f"{_PACKAGE}.linear:DefaultSvm",
         presets.DefaultSettings(),
         _search_space(presets.DefaultSettings),
     )
-    majority = Entry(FLOORS[0], "Floor: the most common class", f"{_PACKAGE}.floors:Majority", Settings())
-    blind = Entry(FLOORS[1], "Floor: punctuation and length", f"{_PACKAGE}.floors:ContentBlind", Settings())
-    return [default, *NEURAL_ENTRIES, majority, blind]
+    majority = ModelSpec(FLOORS[0], "Floor: the most common class", f"{_PACKAGE}.floors:Majority", Settings())
+    blind = ModelSpec(
+        FLOORS[1], "Floor: punctuation and length", f"{_PACKAGE}.floors:ContentBlind", Settings()
+    )
+    return [default, *NEURAL_SPECS, majority, blind]
 
 
 @cache
-def find_entry(name: str) -> Entry:
+def find_model(name: str) -> ModelSpec:
     if name in _COMBINATIONS:
         return _combination(*_COMBINATIONS[name])
-    named = {entry.name: entry for entry in named_models()}
+    named = {spec.name: spec for spec in named_models()}
     if name not in named:
         close = get_close_matches(name, [*named, *_COMBINATIONS], 3)
         hint = f" Did you mean {' or '.join(close)}?" if close else ""
@@ -59,27 +61,27 @@ def find_entry(name: str) -> Entry:
 
 
 def build_model(name: str, settings: Mapping[str, Any]) -> Model[Any]:
-    entry = find_entry(name)
-    if entry.needs_torch:
+    spec = find_model(name)
+    if spec.needs_torch:
         require_extra("neural", f"The model {name}")
-    model: Model[Any] = resolve_name(entry.implementation)(changed_settings(entry, settings))
+    model: Model[Any] = resolve_name(spec.implementation)(changed_settings(spec, settings))
     return model
 
 
-def changed_settings(entry: Entry, changes: Mapping[str, Any]) -> Settings:
-    """The entry's preset with some changes, which can be strings as a user typed them."""
-    preset = entry.settings.model_dump()
+def changed_settings(spec: ModelSpec, changes: Mapping[str, Any]) -> Settings:
+    """The spec's preset with some changes, which can be strings as a user typed them."""
+    preset = spec.settings.model_dump()
     if unknown := [key for key in changes if key not in preset]:
-        raise UsageError(f"{entry.name} has no setting {unknown[0]!r}. It has: {', '.join(preset)}.")
+        raise UsageError(f"{spec.name} has no setting {unknown[0]!r}. It has: {', '.join(preset)}.")
     parsed = {key: _parsed(value, preset[key]) for key, value in changes.items()}
     try:
-        return entry.settings.model_validate({**preset, **parsed})
+        return spec.settings.model_validate({**preset, **parsed})
     except ValidationError as error:
         problem = error.errors()[0]
         what = f"{problem['loc'][0]}={changes.get(str(problem['loc'][0]))}" if problem["loc"] else "that"
         reason = problem["msg"].removeprefix("Value error, ")
         raise UsageError(
-            f"{entry.name} cannot take {what}: {reason}. `curate models {entry.name}` shows its settings."
+            f"{spec.name} cannot take {what}: {reason}. `curate models {spec.name}` shows its settings."
         ) from error
 
 
@@ -92,7 +94,7 @@ def _parsed(value: object, preset: object) -> object:
     return [part.strip() for part in re.split(r",|(?<=\d)-", value)] if is_list else value
 
 
-def _combination(prefix: str, classifier_name: str, features_name: str) -> Entry:
+def _combination(prefix: str, classifier_name: str, features_name: str) -> ModelSpec:
     classifier = presets.CLASSIFIERS[classifier_name]
     features, features_description = presets.FEATURES[features_name]
     bases: tuple[type, ...] = (*([presets.Stacking] if prefix else []), classifier, features)
@@ -101,7 +103,7 @@ def _combination(prefix: str, classifier_name: str, features_name: str) -> Entry
     plain = "linear:LinearSvm" if of_ngrams and classifier is presets.Svm else "classic:Classic"
     description = f"{classifier.description} on {features_description}"
     studies = "B" if prefix or features_name == "banglabert" else "AB" if features_name == "word" else ""
-    return Entry(
+    return ModelSpec(
         f"{prefix}{classifier_name}-{features_name}",
         f"{description}, under gradient boosting" if prefix else description,
         f"{_PACKAGE}.{'stacking:Stacked' if prefix else plain}",

@@ -9,7 +9,7 @@ import numpy as np
 from curate.baselines.classic import Classic, load_estimator, save_estimator
 from curate.baselines.fitting import out_of_fold
 from curate.baselines.linear import LinearSvm
-from curate.baselines.model import Model, Task
+from curate.baselines.model import Model, TrainingData
 from curate.baselines.presets import GradientBoosting, NgramFeatures, Stacking, Svm
 from curate.text.ngram_kernels import Array
 
@@ -17,15 +17,15 @@ _FILE = "meta-learner.skops"
 
 
 class Stacked(Model[Stacking]):
-    def fit(self, task: Task) -> None:
+    def fit(self, data: TrainingData) -> None:
         settings = self.settings
-        probabilities, labels = out_of_fold(self._new_base, task, settings.meta_folds)
+        probabilities, labels = out_of_fold(self._new_base, data, settings.meta_folds)
         self.base = self._new_base()
-        self.base.fit(task)
-        if len(set(labels.tolist())) < len(task.classes):
-            probabilities, labels = self.base.probabilities(task.train.texts), task.train.labels
+        self.base.fit(data)
+        if len(set(labels.tolist())) < len(data.classes):
+            probabilities, labels = self.base.probabilities(data.train.texts), data.train.labels
         meta = GradientBoosting(trees=settings.meta_trees, rate=settings.meta_rate, depth=settings.meta_depth)
-        self.meta = meta.estimator(task.seed, len(labels)).fit(probabilities, labels)
+        self.meta = meta.estimator(data.seed, len(labels)).fit(probabilities, labels)
 
     def probabilities(self, texts: Sequence[str]) -> Array:
         return np.asarray(self.meta.predict_proba(self.base.probabilities(texts)))

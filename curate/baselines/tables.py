@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from curate.schemas.errors import UsageError
-from curate.schemas.runs import METRICS, Result
+from curate.schemas.runs import METRICS, Scores
 from curate.tables.files import write_text
 from curate.tables.writer import write_table
 
@@ -38,7 +38,7 @@ _LATEX = {
 _MARKDOWN_SPECIAL = re.compile(r"([\\`*_\[\]<>|&~$!])")
 
 
-def results_frame(results: Iterable[Result]) -> pd.DataFrame:
+def results_frame(results: Iterable[Scores]) -> pd.DataFrame:
     """A row a result, with every metric as a number, its interval, and its deviation over seeds."""
     rows = []
     for result in results:
@@ -51,7 +51,7 @@ def results_frame(results: Iterable[Result]) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def printed_frame(results: Iterable[Result]) -> pd.DataFrame:
+def printed_frame(results: Iterable[Scores]) -> pd.DataFrame:
     """A row a result, as it would stand in a paper."""
     return pd.DataFrame(
         {
@@ -66,13 +66,13 @@ def printed_frame(results: Iterable[Result]) -> pd.DataFrame:
     )
 
 
-def score_text(result: Result, metric: str) -> str:
+def score_text(result: Scores, metric: str) -> str:
     if (score := getattr(result, metric)) is None:
         return "-"
     return f"{score:.3f} ± {result.seed_sd[metric]:.3f}" if metric in result.seed_sd else f"{score:.3f}"
 
 
-def interval_text(result: Result, metric: str) -> str:
+def interval_text(result: Scores, metric: str) -> str:
     return "{:.3f}-{:.3f}".format(*result.intervals[metric]) if metric in result.intervals else "-"
 
 
@@ -105,7 +105,7 @@ def write_frame(table: pd.DataFrame, path: Path) -> None:
         write_table(table, path)
 
 
-def write_results(results: Sequence[Result], path: Path) -> None:
+def write_results(results: Sequence[Scores], path: Path) -> None:
     for_reading = path.suffix.lower() in (".md", ".tex")
     write_frame(printed_frame(results) if for_reading else results_frame(results), path)
 

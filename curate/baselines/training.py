@@ -1,4 +1,4 @@
-"""One cell of the grid of models, seeds and folds. It needs no workspace, so a cluster can run it."""
+"""Fitting one model with one seed on one fold. It needs no workspace, so a cluster can run it."""
 
 import random
 import tempfile
@@ -10,14 +10,13 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from curate.baselines.calibration import calibrated, fit_sharpness
+from curate.baselines.calibration import calibrated, fit_inverse_temperatures
 from curate.baselines.cleaning import cleaned
-from curate.baselines.corpus import take
+from curate.baselines.corpus import original_rows, take
 from curate.baselines.fitting import Fitted, fit_known, out_of_fold, within
-from curate.baselines.model import Entry, Model, Task
+from curate.baselines.model import Model, ModelSpec, TrainingData
 from curate.baselines.presets import Classifier
-from curate.baselines.registry import FLOORS, build_model, find_entry
-from curate.modelling.folds import original_rows
+from curate.baselines.registry import FLOORS, build_model, find_model
 from curate.modelling.metrics import macro_f1
 from curate.schemas.runs import Protocol
 from curate.text.ngram_kernels import Array
@@ -27,91 +26,93 @@ _HELD_OUT_TO_CALIBRATE = 500
 
 
 @dataclass(frozen=True)
-class Job:
+class FitRequest:
     model: str
     settings: dict[str, Any]
     fixed: tuple[str, ...]
     """The settings that the user chose, which random search leaves alone."""
     protocol: Protocol
-    task: Task
+    data: TrainingData
     tests: dict[str, Sequence[str]]
     model_folder: Path | None
-    """With None, the saved model comes back in `Outcome.files`."""
+    """With None, the saved model comes back in `FitResult.files`."""
 
 
 @dataclass
-class Outcome:
+class FitResult:
     searched: dict[str, Any]
     probabilities: dict[str, Array] = field(default_factory=dict)
     diagnostics: dict[str, dict[str, Any]] = field(default_factory=dict)
     classes: list[str] = field(default_factory=list)
-    sharpness: list[float] | None = None
+    inverse_temperatures: list[float] | None = None
     validation_macro_f1: float | None = None
     files: dict[str, bytes] = field(default_factory=dict)
     seconds: float = 0
 
 
-def run_job(job: Job) -> Outcome:
+def fit_and_predict(request: FitRequest) -> FitResult:
     started = time.perf_counter()
-    entry, task, tests = find_entry(job.model), job.task, job.tests
-    if job.settings["clean"]:
-        train, val = (replace(part, texts=cleaned(part.texts)) for part in (task.train, task.val))
-        task = replace(task, train=train, val=val)
+    spec, data, tests = find_model(request.model), request.data, request.tests
+    if request.settings["clean"]:
+        train, val = (replace(part, texts=cleaned(part.texts)) for part in (data.train, data.val))
+        data = replace(data, train=train, val=val)
         tests = {name: cleaned(texts) for name, texts in tests.items()}
-    outcome = Outcome(searched=_random_search(entry, job, task))
-    settings = {**job.settings, **outcome.searched}
-    fitted = fit_known(build_model(job.model, settings), task)
-    if job.protocol.cv is None and fitted.model:
-        _validate(entry, settings, task, fitted, outcome)
-        outcome.classes = [task.classes[code] for code in fitted.known]
-        outcome.files = _save(fitted.model, job.model_folder)
+    fit = FitResult(searched=_random_search(spec, request, data))
+    settings = {**request.settings, **fit.searched}
+    fitted = fit_known(build_model(request.model, settings), data)
+    if request.protocol.cv is None and fitted.model:
+        _validate(spec, settings, data, fitted, fit)
+        fit.classes = [data.classes[code] for code in fitted.known]
+        fit.files = _save(fitted.model, request.model_folder)
     for name, texts in tests.items():
         probabilities = fitted.probabilities(texts)
-        probabilities[:, fitted.known] = calibrated(probabilities[:, fitted.known], outcome.sharpness)
-        outcome.probabilities[name] = probabilities
-        outcome.diagnostics[name] = fitted.model.diagnostics(texts) if fitted.model else {}
-    outcome.seconds = time.perf_counter() - started
-    return outcome
+        probabilities[:, fitted.known] = calibrated(probabilities[:, fitted.known], fit.inverse_temperatures)
+        fit.probabilities[name] = probabilities
+        fit.diagnostics[name] = fitted.model.diagnostics(texts) if fitted.model else {}
+    fit.seconds = time.perf_counter() - started
+    return fit
 
 
-def _random_search(entry: Entry, job: Job, task: Task) -> dict[str, Any]:
+def _random_search(spec: ModelSpec, request: FitRequest, data: TrainingData) -> dict[str, Any]:
     """The draw with the best macro F1 on held-out groups of the training rows. The preset is among them."""
-    space = {key: values for key, values in entry.search.items() if key not in job.fixed}
-    if not job.protocol.search or not space:
+    space = {key: values for key, values in spec.search.items() if key not in request.fixed}
+    if not request.protocol.search or not space:
         return {}
-    preset = {key: job.settings[key] for key in space}
+    preset = {key: request.settings[key] for key in space}
     others = [dict(zip(space, values, strict=True)) for values in product(*space.values())]
     others = [draw for draw in others if draw != preset]
-    draws = [preset, *random.Random(task.seed).sample(others, min(job.protocol.search - 1, len(others)))]
+    draws = [preset, *random.Random(data.seed).sample(others, min(request.protocol.search - 1, len(others)))]
 
     def score(draw: dict[str, Any]) -> float:
-        new_model = partial(build_model, job.model, {**job.settings, **draw})
-        enough = None if _is_quick(entry) else 1
-        probabilities, labels = out_of_fold(new_model, task, job.protocol.search_folds, enough)
-        return macro_f1(labels, probabilities) if len(labels) else 0
+        new_model = partial(build_model, request.model, {**request.settings, **draw})
+        enough = None if _is_quick(spec) else 1
+        probabilities, labels = out_of_fold(new_model, data, request.protocol.search_folds, enough)
+        return macro_f1(labels, probabilities.argmax(axis=1)) if len(labels) else 0
 
     return max(draws, key=score)
 
 
-def _validate(entry: Entry, settings: dict[str, Any], task: Task, fitted: Fitted, outcome: Outcome) -> None:
+def _validate(
+    spec: ModelSpec, settings: dict[str, Any], data: TrainingData, fitted: Fitted, fit: FitResult
+) -> None:
     """Score the validation rows and calibrate on them; on held-out training rows if they are too few."""
-    val = within(take(task.val, original_rows(task.val)), fitted.known)
+    val = within(take(data.val, original_rows(data.val)), fitted.known)
     probabilities, labels = fitted.probabilities(val.texts)[:, fitted.known], val.labels
     if len(val):
-        outcome.validation_macro_f1 = macro_f1(labels, probabilities)
-    if not entry.learns or entry.name in FLOORS:
+        fit.validation_macro_f1 = macro_f1(labels, probabilities.argmax(axis=1))
+    if not spec.learns or spec.name in FLOORS:
         return
-    if len(val) < ENOUGH_TO_CALIBRATE and _is_quick(entry):
-        new_model = partial(build_model, entry.name, settings)
-        probabilities, labels = out_of_fold(new_model, task, 5, _HELD_OUT_TO_CALIBRATE)
+    if len(val) < ENOUGH_TO_CALIBRATE and _is_quick(spec):
+        new_model = partial(build_model, spec.name, settings)
+        probabilities, labels = out_of_fold(new_model, data, 5, _HELD_OUT_TO_CALIBRATE)
         probabilities, labels = probabilities[:, fitted.known], fitted.known.searchsorted(labels)
     if len(labels):
-        outcome.sharpness = fit_sharpness(probabilities, labels)
+        fit.inverse_temperatures = fit_inverse_temperatures(probabilities, labels)
 
 
-def _is_quick(entry: Entry) -> bool:
+def _is_quick(spec: ModelSpec) -> bool:
     """Whether fitting it several times over is cheap."""
-    return isinstance(entry.settings, Classifier)
+    return isinstance(spec.settings, Classifier)
 
 
 def _save(model: Model[Any], folder: Path | None) -> dict[str, bytes]:

@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from curate.schemas.runs import METRICS, ClassScore, Result, Slice
-from curate.text.ngram_kernels import Array
+from curate.schemas.runs import METRICS, ClassScore, Scores, Slice
 
+Array = NDArray[Any]
 RESAMPLES = 1000
 PROBABILITY = "p_"
 LENGTHS = {"under 100": 0, "100-499": 100, "500-1,999": 500, "2,000 or more": 2000}
@@ -27,14 +28,18 @@ class Scorer:
         ranked = [] if len(present) < 2 else [1] if self.width == 2 else present.tolist()
         self._rankings = [(labels == code, _Runs(probabilities[:, code])) for code in ranked]
 
-    def confusion(self, weights: Array | None = None) -> Array:
-        weights = np.ones((1, len(self.labels))) if weights is None else weights
-        cells = np.zeros((len(weights), self.width**2))
-        cells[:, self._cells.values] = self._cells.sums(weights)
-        return cells.reshape(-1, self.width, self.width)
+    def counts(self, weights: Array) -> tuple[Array, Array, Array]:
+        """For each weighting and class: the rows that are right, that have it, and that are given it."""
+        cells = self._cells.sums(weights)
+        true, predicted = np.divmod(self._cells.values, self.width)
+        counts = np.zeros((3, self.width, len(weights)))
+        counts[0, true[true == predicted]] = cells.T[true == predicted]
+        np.add.at(counts[1], true, cells.T)
+        np.add.at(counts[2], predicted, cells.T)
+        return counts[0].T, counts[1].T, counts[2].T
 
     def scores(self, weights: Array) -> dict[str, Array]:
-        return {**confusion_scores(self.confusion(weights)), "roc_auc": self._roc_auc(weights)}
+        return {**count_scores(*self.counts(weights)), "roc_auc": self._roc_auc(weights)}
 
     def plain_scores(self) -> dict[str, float | None]:
         scores = self.scores(np.ones((1, len(self.labels))))
@@ -63,13 +68,8 @@ class _Runs:
         return ordered if len(self._starts) == len(self._order) else np.add.reduceat(ordered, self._starts, 1)
 
 
-def confusion_scores(confusion: Array) -> dict[str, Array]:
-    """For a stack of matrices. Macro means are over the classes that are true or predicted at least once."""
-    right, true, predicted = (
-        confusion.diagonal(axis1=1, axis2=2),
-        confusion.sum(axis=2),
-        confusion.sum(axis=1),
-    )
+def count_scores(right: Array, true: Array, predicted: Array) -> dict[str, Array]:
+    """From the rows of each class that are right, that have it, and that are predicted to have it."""
     total, seen = true.sum(axis=1), (true + predicted > 0).sum(axis=1)
     by_class = {
         "precision": _ratio(right, predicted),
@@ -87,8 +87,13 @@ def confusion_scores(confusion: Array) -> dict[str, Array]:
     }
 
 
-def macro_f1(labels: Array, probabilities: Array) -> float:
-    return float(confusion_scores(Scorer(labels, probabilities).confusion())["macro_f1"][0])
+def macro_f1(labels: Array, predicted: Array) -> float:
+    """Both are codes of classes. The mean is over the classes that are true or predicted at least once."""
+    width = max(labels.max(), predicted.max()) + 1
+    counts = (
+        np.bincount(codes, minlength=width) for codes in (labels[labels == predicted], labels, predicted)
+    )
+    return float(count_scores(*(each[None] for each in counts))["macro_f1"][0])
 
 
 def intervals(scorer: Scorer, groups: Array) -> dict[str, tuple[float, float]]:
@@ -103,15 +108,16 @@ def intervals(scorer: Scorer, groups: Array) -> dict[str, tuple[float, float]]:
     return found
 
 
-def measure(predictions: pd.DataFrame, classes: list[str], **identity: Any) -> Result:
+def measure(predictions: pd.DataFrame, classes: list[str], **identity: Any) -> Scores:
     """Score a frame with label, group, fold, source, characters, fake_kind and each class's probability."""
     labels = pd.Index(classes).get_indexer(pd.Index(predictions["label"]))
     probabilities = predictions[[PROBABILITY + name for name in classes]].to_numpy()
     scorer = Scorer(labels, probabilities)
-    confusion = scorer.confusion()
-    by_class = confusion_scores(confusion)
+    confusion = np.zeros((len(classes), len(classes)), int)
+    np.add.at(confusion, (labels, probabilities.argmax(axis=1)), 1)
+    by_class = scorer.scores(np.ones((1, len(labels))))
     folds = list(predictions.groupby("fold").indices.values())
-    return Result(
+    return Scores(
         **identity,
         **scorer.plain_scores(),
         n=len(labels),
@@ -119,23 +125,23 @@ def measure(predictions: pd.DataFrame, classes: list[str], **identity: Any) -> R
         per_class={
             name: ClassScore(
                 **{score: by_class[score][0, code] for score in ("precision", "recall", "f1")},
-                n=confusion[0, code].sum(),
+                n=confusion[code].sum(),
             )
             for code, name in enumerate(classes)
         },
         classes=classes,
-        confusion=confusion[0].astype(int).tolist(),
-        slices=list(_slices(predictions, labels, probabilities)),
+        confusion=confusion.tolist(),
+        slices=list(_slices(predictions, labels, probabilities.argmax(axis=1))),
         folds=[Scorer(labels[rows], probabilities[rows]).plain_scores() for rows in folds if len(folds) > 1],
     )
 
 
-def _slices(predictions: pd.DataFrame, labels: Array, probabilities: Array) -> Iterator[Slice]:
+def _slices(predictions: pd.DataFrame, labels: Array, predicted: Array) -> Iterator[Slice]:
     lengths = pd.cut(
         predictions["characters"], [*LENGTHS.values(), np.inf], right=False, labels=list(LENGTHS)
     )
     keys = {"source": predictions["source"], "length": lengths, "fake_kind": predictions["fake_kind"]}
-    right = probabilities.argmax(axis=1) == labels
+    right = predicted == labels
     for by, key in keys.items():
         for value, positions in pd.Series(np.arange(len(labels)), key.index).groupby(key, observed=True):
             rows = positions.to_numpy()
@@ -145,7 +151,7 @@ def _slices(predictions: pd.DataFrame, labels: Array, probabilities: Array) -> I
                 value=value,
                 n=len(rows),
                 accuracy=right[rows].mean(),
-                macro_f1=macro_f1(labels[rows], probabilities[rows]) if mixed else None,
+                macro_f1=macro_f1(labels[rows], predicted[rows]) if mixed else None,
             )
 
 

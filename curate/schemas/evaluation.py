@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from curate.schemas.articles import Record
-from curate.schemas.runs import Result
+from curate.schemas.runs import Scores
 
 
 class EvaluateSettings(Record):
@@ -52,7 +52,7 @@ class Comparison(Record):
 
 class Evaluation(Record):
     splits: str
-    results: list[Result]
+    results: list[Scores]
     """The requested models first, the floors last."""
     comparisons: list[Comparison] = []
     """Each further requested model against the first."""

@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from statistics import fmean, stdev
 from typing import Any, Literal
 
+from pydantic import AliasChoices, Field
+
 from curate.schemas.articles import Record
 from curate.schemas.splits import Manifest
 
@@ -12,6 +14,10 @@ METRICS = (
     *("weighted_precision", "weighted_recall", "weighted_f1", "mcc", "roc_auc"),
 )
 CROSS_VALIDATION = "cv"
+DEFAULT_MODEL = "default"
+DEFAULT_DESCRIPTION = "a linear SVM on words, word pairs, runs of 1 to 5 characters, and word shapes"
+WORTHWHILE_GAIN = 0.01
+"""In macro F1. A smaller step of a learning curve is noise on most test sets."""
 
 
 class Protocol(Record):
@@ -41,7 +47,34 @@ class Slice(Record):
     """None where the rows are all of one class."""
 
 
-class Result(Record):
+class PublisherScore(Record):
+    publisher: str
+    n: int
+    accuracy: float
+    """Of a model that saw no row of this publisher."""
+    seen_accuracy: float
+    """Of the run's own model, on the same rows."""
+
+
+class CurvePoint(Record):
+    trained_on: Literal["all", "half_the_rows", "half_the_publishers"]
+    rows: int
+    publishers: int
+    """This and `rows` are means over the folds."""
+    macro_f1: float
+
+
+class Unseen(Record):
+    """How a model does on publishers that it was not trained on."""
+
+    lacking: list[str] = []
+    """The classes whose rows are all from one publisher. With any, nothing was measured."""
+    publishers: list[PublisherScore] = []
+    """The one with the most wrong rows first."""
+    curve: list[CurvePoint] = []
+
+
+class Scores(Record):
     """One model's scores on one test set: of one run, or the mean over runs that differ in their seed."""
 
     model: str
@@ -53,6 +86,10 @@ class Result(Record):
     mcc: float
     roc_auc: float | None
     """None where the test rows are all of one class."""
+    unseen_macro_f1: float | None = None
+    """On the same rows, each predicted by a model that saw no row of its publisher."""
+    unseen: Unseen | None = None
+    """None where it was not tried."""
     macro_precision: float
     macro_recall: float
     weighted_precision: float
@@ -70,6 +107,8 @@ class Result(Record):
     splits: str = ""
     run: str = ""
     floor: bool = False
+    description: str = ""
+    """What the model is. Runs of format 1 lack it."""
     changed: dict[str, Any] = {}
     """The settings that differ from the preset's."""
     searched: list[dict[str, Any]] = []
@@ -82,6 +121,36 @@ class Result(Record):
     @property
     def title(self) -> str:
         return f"{self.model} ({typed_settings(self.changed)})" if self.changed else self.model
+
+    @property
+    def unseen_note(self) -> str:
+        """Why there is no score on unseen publishers."""
+        if self.floor or self.unseen_macro_f1 is not None:
+            return ""
+        if self.unseen is None:
+            return "The score on unseen publishers was not measured. `curate evaluate --unseen` measures it."
+        classes = self.unseen.lacking
+        named = f"the class {classes[0]} needs" if len(classes) == 1 else f"{', '.join(classes)} each need"
+        return f"The score on unseen publishers cannot be measured: {named} rows from another publisher."
+
+    @property
+    def curve_note(self) -> str:
+        """What the learning curve says about the rows to collect next."""
+        curve = {point.trained_on: point.macro_f1 for point in (self.unseen.curve if self.unseen else [])}
+        if not curve:
+            return ""
+        rows = curve["all"] - curve["half_the_rows"]
+        said = f"Twice the rows changed macro F1 on unseen publishers by {rows:+.3f}."
+        if "half_the_publishers" not in curve:
+            return f"{said} Each class needs three publishers to show what more publishers would add."
+        publishers = curve["half_the_rows"] - curve["half_the_publishers"]
+        said += f" As many rows from more publishers changed it by {publishers:+.3f}."
+        if max(rows, publishers) < WORTHWHILE_GAIN:
+            return f"{said} Neither helped here."
+        return f"{said} More {'publishers' if publishers > rows else 'rows'} are likely to help most."
+
+
+Result = Scores
 
 
 class Run(Record):
@@ -99,14 +168,37 @@ class Run(Record):
     manifest: Manifest
     classes: list[str]
     """The saved model's classes. Empty under cross-validation, which saves no model."""
-    sharpness: list[float] | None = None
-    """The calibration: for each predicted class, the factor on the log probabilities."""
+    inverse_temperatures: list[float] | None = Field(
+        None, validation_alias=AliasChoices("inverse_temperatures", "sharpness")
+    )
+    """The calibration: for each predicted class, the factor on the log probabilities.
+
+    Runs of format 1 store it as `sharpness`.
+    """
     validation_macro_f1: float | None = None
     versions: dict[str, str]
     finished: str
     seconds: float
     floor: bool = False
-    results: list[Result]
+    results: list[Scores]
+
+
+def floors_not_beaten(scores: Scores, others: Sequence[Scores]) -> list[Scores]:
+    """The floors on the same rows whose macro F1 is at least this model's, the highest first."""
+    floors = [
+        each for each in others if each.floor and (each.splits, each.test) == (scores.splits, scores.test)
+    ]
+    ahead = [floor for floor in floors if floor.macro_f1 >= scores.macro_f1 and not scores.floor]
+    return sorted(ahead, key=lambda floor: -floor.macro_f1)
+
+
+def floor_verdict(scores: Scores, others: Sequence[Scores]) -> str:
+    """A sentence if the model does not beat every floor."""
+    if not (floors := floors_not_beaten(scores, others)):
+        return ""
+    verb = "loses to" if scores.macro_f1 < floors[0].macro_f1 else "only ties with"
+    figures = f"macro F1 {scores.macro_f1:.3f} against {floors[0].macro_f1:.3f}"
+    return f"{scores.title} {verb} the {floors[0].model} floor ({figures})."
 
 
 def typed_settings(settings: Mapping[str, Any]) -> str:
@@ -120,7 +212,7 @@ def as_typed(value: object) -> str:
     return value if isinstance(value, str) else str(value).lower()
 
 
-def mean_over_seeds(results: Sequence[Result]) -> Result:
+def mean_over_seeds(results: Sequence[Scores]) -> Scores:
     """One result for runs of one experiment on one test set."""
     first = results[0]
     if len(results) == 1:

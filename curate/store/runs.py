@@ -10,7 +10,7 @@ from curate.store.workspace import Workspace
 if TYPE_CHECKING:
     import pandas as pd
 
-    from curate.schemas.runs import Result, Run
+    from curate.schemas.runs import Run, Scores
 
 RUN_FILE = "run.json"
 PREDICTIONS_FILE = "predictions.parquet"
@@ -59,7 +59,7 @@ def read_predictions(workspace: Workspace, name: str) -> "pd.DataFrame":
     return pd.read_parquet(run_folder(workspace, name) / PREDICTIONS_FILE)
 
 
-def read_results(workspace: Workspace, splits: str | None = None) -> list["Result"]:
+def read_results(workspace: Workspace, splits: str | None = None) -> list["Scores"]:
     """The results on the splits as they now stand, by splits and test set, with the floors last."""
     from curate.store.splits import read_manifest, splits_names
 
@@ -69,11 +69,11 @@ def read_results(workspace: Workspace, splits: str | None = None) -> list["Resul
     return sorted(results_of(runs), key=lambda result: (result.splits, result.test, result.floor))
 
 
-def results_of(runs: Iterable["Run"]) -> list["Result"]:
+def results_of(runs: Iterable["Run"]) -> list["Scores"]:
     """A result for each experiment and test set, in the runs' order, as the mean over its seeds."""
     from curate.schemas.runs import mean_over_seeds
 
-    grouped: dict[tuple[str, str], list[Result]] = {}
+    grouped: dict[tuple[str, str], list[Scores]] = {}
     for run in runs:
         for result in run.results:
             grouped.setdefault((run.experiment, result.test), []).append(result)

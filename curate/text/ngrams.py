@@ -23,7 +23,7 @@ from curate.text.ngram_kernels import Array
 from curate.text.packed import word_classes
 
 Item = TypeVar("Item")
-Outcome = TypeVar("Outcome")
+Output = TypeVar("Output")
 TermFrequency = Literal["count", "log", "binary"]
 
 THREADS: int = config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
@@ -209,7 +209,7 @@ def document_frequencies(counts: Counts, width: int) -> Array:
     return sum(in_threads(of_rows, counts.shares()), np.zeros(width, np.int32))
 
 
-def in_threads(function: Callable[[Item], Outcome], items: Iterable[Item]) -> list[Outcome]:
+def in_threads(function: Callable[[Item], Output], items: Iterable[Item]) -> list[Output]:
     with ThreadPoolExecutor(THREADS) as pool:
         return list(pool.map(function, items))
 

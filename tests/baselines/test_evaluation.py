@@ -9,12 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from curate.baselines import evaluation, training
-from curate.baselines.corpus import as_texts
+from curate.baselines.corpus import as_texts, group_folds
 from curate.baselines.evaluation import evaluate
 from curate.baselines.linear import LinearSvm
 from curate.baselines.model import Examples
 from curate.baselines.planning import plan_runs
-from curate.modelling.folds import group_folds
 from curate.schemas.errors import UsageError
 from curate.schemas.evaluation import EvaluateSettings
 from curate.store.runs import read_predictions, read_results, read_run, run_names
@@ -28,9 +27,9 @@ def scores(found):
 
 @pytest.fixture
 def fits(monkeypatch):
-    """Each linear SVM that is fitted, with its task."""
+    """Each linear SVM that is fitted, with its data."""
     seen, fit = [], LinearSvm.fit
-    monkeypatch.setattr(LinearSvm, "fit", lambda model, task: (seen.append((model, task)), fit(model, task)))
+    monkeypatch.setattr(LinearSvm, "fit", lambda model, data: (seen.append((model, data)), fit(model, data)))
     return seen
 
 
@@ -88,7 +87,7 @@ def test_tiny_splits_and_splits_without_validation_rows(workspace, sizes):
     found = evaluate(workspace, EvaluateSettings(models=models, set={"meta_trees": 3, "meta_folds": 2}))
     assert [result.n for result in found.results] == [sizes[2]] * 5
     assert sizes[0] < 20 or found.results[0].accuracy == 1
-    assert read_run(workspace, found.results[0].run).sharpness is not None
+    assert read_run(workspace, found.results[0].run).inverse_temperatures is not None
 
 
 def test_a_class_that_training_lacks_counts_as_missed(workspace):
@@ -124,9 +123,9 @@ def test_cross_validation_uses_a_copy_only_beside_its_parent_and_never_scores_it
 
     assert sorted(read_predictions(workspace, result.run)["id"]) == sorted(originals["id"][1:])
     assert (result.test, len(result.folds), len(fits)) == ("cv", 3, 3)
-    for _, task in fits:
-        parents = {text.removesuffix(" copy") for text in task.train.texts if text.endswith(" copy")}
-        assert parents == {text for text in task.train.texts if not text.endswith(" copy")}
+    for _, data in fits:
+        parents = {text.removesuffix(" copy") for text in data.train.texts if text.endswith(" copy")}
+        assert parents == {text for text in data.train.texts if not text.endswith(" copy")}
 
 
 def test_the_majority_floor_is_at_chance_under_cross_validation(workspace):
@@ -157,7 +156,7 @@ def test_random_search_finds_what_helps_and_sees_only_training_rows(workspace, f
 
     assert (plain.accuracy, searched.accuracy) == (0.5, 1)
     assert (chosen["words"][1] > 1, chosen["C"]) == (True, 2)
-    assert all(text.endswith("train") for _, task in fits for text in task.train.texts)
+    assert all(text.endswith("train") for _, data in fits for text in data.train.texts)
 
 
 @pytest.mark.parametrize(
@@ -186,14 +185,14 @@ def test_a_wrong_request_changes_nothing(workspace, settings, message):
 def test_checkpoints_outlive_an_interrupted_run_and_not_a_finished_one(workspace, monkeypatch):
     store_splits(workspace)
 
-    def interrupted_once(job):
-        if job.model == "default" and not job.task.checkpoints.exists():
-            job.task.checkpoints.mkdir(parents=True)
-            job.model_folder.mkdir()
+    def interrupted_once(request):
+        if request.model == "default" and not request.data.checkpoints.exists():
+            request.data.checkpoints.mkdir(parents=True)
+            request.model_folder.mkdir()
             raise KeyboardInterrupt
-        return training.run_job(job)
+        return training.fit_and_predict(request)
 
-    monkeypatch.setattr(evaluation, "run_job", interrupted_once)
+    monkeypatch.setattr(evaluation, "fit_and_predict", interrupted_once)
     with pytest.raises(KeyboardInterrupt):
         evaluate(workspace)
     assert not any(name.startswith("default") for name in run_names(workspace))

@@ -9,13 +9,14 @@ from curate.baselines import presets
 from curate.baselines.classic import load_estimator, save_estimator
 from curate.baselines.cleaning import clean
 from curate.baselines.corpus import as_texts
-from curate.baselines.model import Examples, Task
-from curate.baselines.registry import DEFAULT, STACKED, build_model, changed_settings, find_entry, list_models
+from curate.baselines.model import Examples, TrainingData
+from curate.baselines.registry import STACKED, build_model, changed_settings, find_model, list_models
 from curate.schemas.errors import UsageError
+from curate.schemas.runs import DEFAULT_MODEL
 from curate.text.normalise import normalise
 from tests.baselines.corpora import COMMON, LABELS, TOPICS, WORDS, rows
 
-COMBINED = [entry.name for entry in list_models() if isinstance(entry.settings, presets.Classifier)]
+COMBINED = [spec.name for spec in list_models() if isinstance(spec.settings, presets.Classifier)]
 SMALL = {"trees": 8, "meta_trees": 8, "meta_folds": 2}
 
 
@@ -24,8 +25,8 @@ def examples(frame, classes):
     return Examples(as_texts(frame["text"].tolist()), labels, np.arange(len(frame)))
 
 
-def task_of(classes, size=72, noise=0.0):
-    return Task(
+def data_of(classes, size=72, noise=0.0):
+    return TrainingData(
         classes,
         examples(rows(size, classes, noise=noise), classes),
         examples(rows(60, classes, prefix="val"), classes),
@@ -33,8 +34,8 @@ def task_of(classes, size=72, noise=0.0):
 
 
 @pytest.fixture(scope="module")
-def tasks():
-    return [task_of(LABELS), task_of(TOPICS)]
+def data_sets():
+    return [data_of(LABELS), data_of(TOPICS)]
 
 
 @pytest.fixture(scope="module")
@@ -46,40 +47,40 @@ def checkpoint(tmp_path_factory):
 
 
 def small(name, checkpoint):
-    fields = type(find_entry(name).settings).model_fields
+    fields = type(find_model(name).settings).model_fields
     return {key: value for key, value in {**SMALL, "checkpoint": checkpoint}.items() if key in fields}
 
 
 @pytest.mark.parametrize("name", COMBINED)
-def test_every_model_beats_the_majority_floor_on_labels_and_topics(name, tasks, checkpoint):
-    for task in tasks:
+def test_every_model_beats_the_majority_floor_on_labels_and_topics(name, data_sets, checkpoint):
+    for data in data_sets:
         model = build_model(name, small(name, checkpoint))
-        model.fit(task)
-        probabilities = model.probabilities(task.val.texts)
+        model.fit(data)
+        probabilities = model.probabilities(data.val.texts)
         assert probabilities.sum(axis=1) == pytest.approx(1, abs=1e-5)
-        assert (probabilities.argmax(axis=1) == task.val.labels).mean() > 1 / len(task.classes) + 0.1
+        assert (probabilities.argmax(axis=1) == data.val.labels).mean() > 1 / len(data.classes) + 0.1
 
 
 @pytest.mark.parametrize(
     "name",
     [
         *(f"{classifier}-word" for classifier in presets.CLASSIFIERS),
-        *(DEFAULT, "nb-embed", "svm-embed", f"{STACKED}svm-char", "majority", "content-blind"),
+        *(DEFAULT_MODEL, "nb-embed", "svm-embed", f"{STACKED}svm-char", "majority", "content-blind"),
     ],
 )
-def test_a_loaded_model_gives_the_same_probabilities(name, tasks, checkpoint, tmp_path):
+def test_a_loaded_model_gives_the_same_probabilities(name, data_sets, checkpoint, tmp_path):
     model, loaded = (build_model(name, small(name, checkpoint)) for _ in range(2))
-    model.fit(tasks[1])
+    model.fit(data_sets[1])
     model.save(tmp_path)
     loaded.load(tmp_path)
-    texts = list(tasks[1].val.texts)
+    texts = list(data_sets[1].val.texts)
     assert loaded.probabilities(texts) == pytest.approx(model.probabilities(texts), abs=1e-6)
 
 
 def test_rows_that_teach_a_classifier_nothing_get_a_message():
     alike = examples(rows(8).assign(text="the same"), LABELS)
     with pytest.raises(UsageError, match="AdaBoost cannot learn from these 8 rows"):
-        build_model("adaboost-word", {}).fit(Task(LABELS, alike, alike))
+        build_model("adaboost-word", {}).fit(TrainingData(LABELS, alike, alike))
 
 
 def test_frozen_embeddings_report_unknown_tokens(checkpoint):
@@ -93,13 +94,13 @@ def test_a_saved_model_that_would_run_code_is_refused(tmp_path):
         load_estimator(tmp_path / "model.skops")
 
 
-@pytest.mark.parametrize("name", ["svm-char", DEFAULT])
+@pytest.mark.parametrize("name", ["svm-char", DEFAULT_MODEL])
 @pytest.mark.parametrize("cost", [0.1, 10])
 def test_the_svm_finds_scikit_learns_solution(name, cost):
     frame = rows(300, noise=0.4)
     train = examples(frame[(frame["label"] == "fake") | (frame.index < 80)], LABELS)
-    model = build_model(name, {"C": cost} | ({"rare_margin": 0} if name == DEFAULT else {}))
-    model.fit(Task(LABELS, train, train))
+    model = build_model(name, {"C": cost} | ({"rare_margin": 0} if name == DEFAULT_MODEL else {}))
+    model.fit(TrainingData(LABELS, train, train))
     matrix = model.space.weights.matrix(model.space.counts(train.texts))
     peer = LinearSVC(C=cost, class_weight="balanced", max_iter=10_000).fit(matrix, train.labels)
     odds = np.diff(np.log(model.probabilities(train.texts))).ravel()
@@ -111,8 +112,8 @@ def test_the_default_gives_a_rare_class_the_wider_margin(common, rare):
     train = examples(rows(170, (*[common] * 16, rare)), LABELS)
     odds = []
     for changes in ({}, {"rare_margin": 0}):
-        model = build_model(DEFAULT, changes)
-        model.fit(Task(LABELS, train, train))
+        model = build_model(DEFAULT_MODEL, changes)
+        model.fit(TrainingData(LABELS, train, train))
         odds.append(np.diff(np.log(model.probabilities(train.texts))).ravel())
     # A sixteenth of the rows gets twice the margin, which moves the boundary by a third.
     assert (odds[0] - odds[1]) / 2 == pytest.approx(1 / 3 if rare == "fake" else -1 / 3, abs=1e-5)
@@ -120,27 +121,27 @@ def test_the_default_gives_a_rare_class_the_wider_margin(common, rare):
 
 @pytest.mark.parametrize("gamma", ["scale", 0.3])
 def test_the_kernel_svm_finds_scikit_learns_solution(gamma):
-    task = task_of(TOPICS, 150, noise=0.4)
+    data = data_of(TOPICS, 150, noise=0.4)
     model = build_model("svm-rbf-word", {"gamma": gamma})
-    model.fit(task)
+    model.fit(data)
     train, val = (
-        model.space.weights.matrix(model.space.counts(part.texts)) for part in (task.train, task.val)
+        model.space.weights.matrix(model.space.counts(part.texts)) for part in (data.train, data.val)
     )
-    peer = SVC(gamma=gamma).fit(train.toarray(), task.train.labels)
+    peer = SVC(gamma=gamma).fit(train.toarray(), data.train.labels)
     assert model.estimator.decision_function(val) == pytest.approx(
         peer.decision_function(val.toarray()), abs=0.01
     )
 
 
-@pytest.mark.parametrize("name", [DEFAULT, "svm-char", "logreg-word", "nb-char"])
-def test_linear_models_name_the_words_that_weighed_most(name, tasks):
-    for task in tasks:
+@pytest.mark.parametrize("name", [DEFAULT_MODEL, "svm-char", "logreg-word", "nb-char"])
+def test_linear_models_name_the_words_that_weighed_most(name, data_sets):
+    for data in data_sets:
         model = build_model(name, {})
-        model.fit(task)
-        text = " ".join([*COMMON[:3], *(WORDS[label][1] for label in task.classes)])
-        codes = range(len(task.classes))
-        assert model.weighty_words([text] * len(codes), codes, 1) == [
-            [WORDS[label][1]] for label in task.classes
+        model.fit(data)
+        text = " ".join([*COMMON[:3], *(WORDS[label][1] for label in data.classes)])
+        codes = range(len(data.classes))
+        assert model.top_features([text] * len(codes), codes, 1) == [
+            [WORDS[label][1]] for label in data.classes
         ]
 
 
@@ -157,7 +158,7 @@ def test_linear_models_name_the_words_that_weighed_most(name, tasks):
     ],
 )
 def test_settings_are_read_as_people_type_them(name, key, typed, value):
-    assert getattr(changed_settings(find_entry(name), {key: typed}), key) == value
+    assert getattr(changed_settings(find_model(name), {key: typed}), key) == value
 
 
 @pytest.mark.parametrize(
@@ -165,18 +166,18 @@ def test_settings_are_read_as_people_type_them(name, key, typed, value):
 )
 def test_a_wrong_setting_is_named(change):
     with pytest.raises(UsageError, match=next(iter(change))):
-        changed_settings(find_entry("svm-char"), change)
+        changed_settings(find_model("svm-char"), change)
 
 
 def test_a_misspelt_model_gets_a_suggestion():
     with pytest.raises(UsageError, match="Did you mean svm-char"):
-        find_entry("svm_char")
+        find_model("svm_char")
 
 
 def test_every_search_value_is_a_valid_setting():
-    for entry in list_models():
-        for key, values in entry.search.items():
-            assert [getattr(changed_settings(entry, {key: value}), key) for value in values] == list(values)
+    for spec in list_models():
+        for key, values in spec.search.items():
+            assert [getattr(changed_settings(spec, {key: value}), key) for value in values] == list(values)
 
 
 def test_models_are_listed_without_heavy_libraries():

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from sklearn import metrics as peer
 
-from curate.baselines.calibration import calibrated, fit_sharpness, softmax
+from curate.baselines.calibration import calibrated, fit_inverse_temperatures, softmax
 from curate.modelling.metrics import Scorer, intervals, measure
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -107,7 +107,7 @@ def test_calibration_recovers_true_probabilities_and_keeps_predictions(distortio
     logits = chance.normal(size=(6000, 3)) * 1.2
     labels = (logits + chance.gumbel(size=logits.shape)).argmax(axis=1)
     raw = softmax(logits * distortion)
-    mended = calibrated(raw, fit_sharpness(raw, labels))
+    mended = calibrated(raw, fit_inverse_temperatures(raw, labels))
 
     assert np.abs(mended - softmax(logits)).mean() < 0.015
     assert (mended.argmax(axis=1) == raw.argmax(axis=1)).all()
@@ -115,4 +115,4 @@ def test_calibration_recovers_true_probabilities_and_keeps_predictions(distortio
 
 def test_a_few_right_answers_do_not_give_certainty():
     raw = np.array([[1.0, 0.0], [0.0, 1.0]] * 3)
-    assert 0.7 < calibrated(raw, fit_sharpness(raw, np.array([0, 1] * 3))).max() < 0.9
+    assert 0.7 < calibrated(raw, fit_inverse_temperatures(raw, np.array([0, 1] * 3))).max() < 0.9

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from curate.baselines.neural.entries import ConvolutionSettings
 from curate.baselines.neural.network import Network
+from curate.baselines.neural.specs import ConvolutionSettings
 from curate.text.pretrained.batches import Tokens
 from curate.text.pretrained.encoder import Encoder
 

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from safetensors.torch import load_file, save_model
 from transformers import AutoModelForSequenceClassification
 
-from curate.baselines.model import Model, Task
+from curate.baselines.model import Model, TrainingData
 from curate.baselines.neural.encoder_networks import ConvolutionNetwork, EncoderNetwork
-from curate.baselines.neural.entries import (
+from curate.baselines.neural.specs import (
     ConvolutionSettings,
     FineTuningSettings,
     Precision,
@@ -72,12 +72,12 @@ class EncoderModel(Model[EncoderSettings]):
 class FineTuned(EncoderModel[TunedSettings]):
     history: History | None = None
 
-    def fit(self, task: Task) -> None:
-        with seeded(task.seed, best_device()):
-            self.network = self._untrained(task.classes)
-            encoder, rows = self.network.encoder, self._tokens(task.train.texts)
+    def fit(self, data: TrainingData) -> None:
+        with seeded(data.seed, best_device()):
+            self.network = self._untrained(data.classes)
+            encoder, rows = self.network.encoder, self._tokens(data.train.texts)
             with only_used_rows(encoder.model, rows, encoder.tokenizer.pad_token_id):
-                self.history = train(self.network, rows, self._tokens(task.val.texts), task, self.settings)
+                self.history = train(self.network, rows, self._tokens(data.val.texts), data, self.settings)
 
     def diagnostics(self, texts: Sequence[str]) -> dict[str, Any]:
         return super().diagnostics(texts) | ({"training": asdict(self.history)} if self.history else {})

@@ -9,8 +9,8 @@ import torch
 from torch import Tensor
 from torch.optim.adamw import adamw
 
-from curate.baselines.neural.entries import TrainingSettings
 from curate.baselines.neural.network import Network
+from curate.baselines.neural.specs import TrainingSettings
 
 FIRST_LOSS_SCALE = 4096.0
 LOSS_SCALE_GROWTH = 2 ** (1 / 1000)

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 from transformers import AutoModelForSequenceClassification
 
-from curate.baselines.model import Task
+from curate.baselines.model import TrainingData
 from curate.baselines.neural.encoder_networks import EncoderNetwork
-from curate.baselines.neural.entries import ReadyMadeSettings
 from curate.baselines.neural.fine_tuning import EncoderModel
+from curate.baselines.neural.specs import ReadyMadeSettings
 from curate.schemas.errors import UsageError
 from curate.schemas.labels import AUTHENTIC, FAKE
 from curate.text.pretrained.loading import load_model
@@ -28,12 +28,12 @@ class ReadyMade(EncoderModel[ReadyMadeSettings]):
     outputs: list[str]
     """The class of each of the model's outputs. Several can share one."""
 
-    def fit(self, task: Task) -> None:
+    def fit(self, data: TrainingData) -> None:
         checkpoint = self.settings.checkpoint
         model = load_model(checkpoint, AutoModelForSequenceClassification)
         named = [str(name) for _, name in sorted(model.config.id2label.items())]
-        self.classes = list(task.classes)
-        self.outputs = _output_classes(checkpoint, named, self.settings.labels, task.classes)
+        self.classes = list(data.classes)
+        self.outputs = _output_classes(checkpoint, named, self.settings.labels, data.classes)
         self.network = EncoderNetwork(self._encoder(model))
 
     def probabilities(self, texts: Sequence[str]) -> NDArray[np.float64]:

@@ -15,12 +15,13 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 from torch import Tensor
 
-from curate.baselines.model import Task
+from curate.baselines.model import TrainingData
 from curate.baselines.neural.capture import CapturedStep, Piece, moved
-from curate.baselines.neural.entries import TrainingSettings
 from curate.baselines.neural.network import Network, enough_memory
 from curate.baselines.neural.optimiser import Optimiser, numbered
+from curate.baselines.neural.specs import TrainingSettings
 from curate.console.terminal import progress, say
+from curate.modelling.metrics import macro_f1
 from curate.schemas.errors import CurateError
 from curate.tables.files import staged
 from curate.text.pretrained.batches import Tokens
@@ -51,12 +52,12 @@ def train(
     network: Network,
     rows: Sequence[Tokens],
     val_rows: Sequence[Tokens],
-    task: Task,
+    data: TrainingData,
     settings: TrainingSettings,
 ) -> History:
     """Train the network in place, and leave it with the float32 weights of the epoch that is kept."""
     with enough_memory():
-        return _Training(network, rows, val_rows, task, settings).run()
+        return _Training(network, rows, val_rows, data, settings).run()
 
 
 def epoch_batches(
@@ -87,21 +88,21 @@ class _Training:
         network: Network,
         rows: Sequence[Tokens],
         val_rows: Sequence[Tokens],
-        task: Task,
+        data: TrainingData,
         settings: TrainingSettings,
     ) -> None:
         self.network, self.rows, self.val_rows = network, rows, val_rows
-        self.task, self.settings, self.device = task, settings, network.device
+        self.data, self.settings, self.device = data, settings, network.device
         self.optimiser = Optimiser(network, settings)
         self.history = History()
         self.epoch_loss = torch.zeros((), device=self.device)
         chooses = settings.keep == "best" and len(val_rows) > 0 and settings.epochs > 1
         self.best = [weight.clone() for weight in self.optimiser.weights] if chooses else []
-        self.labels = task.train.labels.astype(np.int64)
+        self.labels = data.train.labels.astype(np.int64)
         counts = np.bincount(self.labels)[self.labels]
-        balanced = len(rows) / (len(task.classes) * counts)
+        balanced = len(rows) / (len(data.classes) * counts)
         self.row_weights = (balanced if settings.balanced else np.ones(len(rows))).astype(np.float32)
-        self.state_file = task.checkpoints / STATE_FILE if task.checkpoints else None
+        self.state_file = data.checkpoints / STATE_FILE if data.checkpoints else None
         captures = network.packs and self.device.type == "cuda"
         self.captured = CapturedStep(self._step, self.device) if captures else None
 
@@ -115,7 +116,7 @@ class _Training:
         saved_at = time.monotonic()
         with progress(f"Training on {self.device.type}, steps", steps - history.steps) as advance:
             for epoch in range(history.steps // per_epoch, settings.epochs):
-                seed = (self.task.seed, epoch)
+                seed = (self.data.seed, epoch)
                 batches = epoch_batches(sizes, settings.batch_size, seed, by_length=not self.network.packs)
                 self.network.train()
                 for chosen in batches[history.steps % per_epoch :]:
@@ -158,8 +159,8 @@ class _Training:
         if not math.isfinite(history.losses[-1]):
             raise CurateError("Training diverged: the loss is not a number. Lower `--set learning_rate=`.")
         if len(self.val_rows):
-            predicted = self.network.predict(self.val_rows, len(self.task.classes)).argmax(1)
-            history.val_macro_f1.append(_macro_f1(self.task.val.labels, predicted))
+            predicted = self.network.predict(self.val_rows, len(self.data.classes)).argmax(1)
+            history.val_macro_f1.append(macro_f1(self.data.val.labels, predicted))
         if not self.best or history.val_macro_f1[-1] == max(history.val_macro_f1):
             history.kept_epoch = len(history.losses)
             if self.best:
@@ -201,9 +202,3 @@ class _Training:
         if self.device.type != "cpu":
             torch.get_device_module(self.device).set_rng_state(state[f"random.{self.device.type}"])
         return True
-
-
-def _macro_f1(truth: NDArray[np.intp], predicted: NDArray[np.intp]) -> float:
-    classes = np.union1d(truth, predicted)[:, None]
-    actual, claimed = truth == classes, predicted == classes
-    return float(np.mean(2 * (actual & claimed).sum(1) / (actual.sum(1) + claimed.sum(1))))

@@ -13,9 +13,9 @@ import torch
 from numpy.typing import NDArray
 from safetensors.torch import load_file, save_file
 
-from curate.baselines.model import Model, Task
-from curate.baselines.neural.entries import ConvHanSettings, LstmSettings, SmallNetSettings, WordSettings
+from curate.baselines.model import Model, TrainingData
 from curate.baselines.neural.network import Network
+from curate.baselines.neural.specs import ConvHanSettings, LstmSettings, SmallNetSettings, WordSettings
 from curate.baselines.neural.training import History, seeded, train
 from curate.baselines.neural.word_networks import (
     FIRST_WORD,
@@ -41,13 +41,13 @@ class WordModel(Model[WordModelSettings]):
     """Rarer words stay unknown, so that the unknown word's embedding is trained too."""
     history: History | None = None
 
-    def fit(self, task: Task) -> None:
-        counts = Counter(word for text in task.train.texts for word in words(text.casefold()))
+    def fit(self, data: TrainingData) -> None:
+        counts = Counter(word for text in data.train.texts for word in words(text.casefold()))
         common = counts.most_common(self.settings.vocabulary)
-        with seeded(task.seed, self._device()):
-            self._build([word for word, count in common if count >= self.least_count], len(task.classes))
-            rows, val_rows = ([self._row(text) for text in part.texts] for part in (task.train, task.val))
-            self.history = train(self.network, rows, val_rows, task, self.settings)
+        with seeded(data.seed, self._device()):
+            self._build([word for word, count in common if count >= self.least_count], len(data.classes))
+            rows, val_rows = ([self._row(text) for text in part.texts] for part in (data.train, data.val))
+            self.history = train(self.network, rows, val_rows, data, self.settings)
 
     def probabilities(self, texts: Sequence[str]) -> NDArray[np.float64]:
         return self.network.predict([self._row(text) for text in texts], self.class_count)

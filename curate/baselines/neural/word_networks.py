@@ -6,8 +6,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from curate.baselines.neural.entries import ConvHanSettings, LstmSettings, SmallNetSettings, WordSettings
 from curate.baselines.neural.network import Network
+from curate.baselines.neural.specs import ConvHanSettings, LstmSettings, SmallNetSettings, WordSettings
 from curate.text.pretrained.batches import Tokens, pad
 
 PADDING, UNKNOWN, FIRST_WORD = 0, 1, 2

@@ -4,12 +4,12 @@ from typing import Literal, Self
 
 from pydantic import field_validator, model_validator
 
-from curate.baselines.registry import find_entry
+from curate.baselines.registry import find_model
 from curate.curation.transfer.options import ImportOptions
 from curate.schemas.articles import Record
 from curate.schemas.evaluation import Comparison, EvaluateSettings
 from curate.schemas.generation import AugmentSettings, SummarizeSettings, TranslateSettings
-from curate.schemas.runs import METRICS, Result
+from curate.schemas.runs import METRICS, Scores
 from curate.schemas.splits import SplitSettings
 
 
@@ -31,7 +31,7 @@ class Experiment(EvaluateSettings):
     @classmethod
     def _known_models(cls, models: list[str]) -> list[str]:
         for model in models:
-            find_entry(model.partition(":")[0])
+            find_model(model.partition(":")[0])
         return models
 
     @property
@@ -90,7 +90,7 @@ class Row(Record):
     comparison: Comparison | None = None
     holm_p: float | None = None
     """McNemar's p, adjusted for all the comparisons of the table."""
-    result: Result
+    result: Scores
 
 
 class Study(Record):

@@ -21,7 +21,6 @@ from curate.curation.splitting.build import build_splits
 from curate.curation.transfer.dropped import withdraw_import
 from curate.curation.transfer.importing import import_files
 from curate.curation.transfer.options import ImportResult
-from curate.modelling.checkpoints import fingerprint, located
 from curate.schemas.articles import Record, stable_id
 from curate.schemas.errors import UsageError
 from curate.schemas.generation import AugmentReport, AugmentSettings
@@ -30,6 +29,7 @@ from curate.store.splits import read_manifest, splits_names
 from curate.store.summaries import read_summaries, save_summary
 from curate.store.workspace import Workspace
 from curate.tables.files import file_sha256
+from curate.text.pretrained.checkpoints import fingerprint, is_local
 
 _FINISHED = "recipe step"
 
@@ -72,7 +72,7 @@ def _folders(settings: Record) -> list[str]:
     named = [getattr(settings, key, None) or "" for key in ("model", "tokenizer", "meaning_model")]
     if isinstance(settings, AugmentSettings):
         named += ",".join(settings.models.values()).split(",")
-    return [fingerprint(located(model)) for model in named if model and Path(located(model)).is_dir()]
+    return [fingerprint(model) for model in named if is_local(model)]
 
 
 def found_files(source: Input, data: Path) -> list[Path]:

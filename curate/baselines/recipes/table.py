@@ -7,16 +7,16 @@ import pandas as pd
 from curate.baselines.comparing import compare
 from curate.baselines.recipes.recipe import Recipe, Row, Study
 from curate.baselines.tables import HEADINGS, interval_text, markdown, score_text, write_frame
-from curate.schemas.runs import Result
+from curate.schemas.runs import Scores
 from curate.store.workspace import Workspace
 from curate.tables.files import write_text
 
 
-def comparison_rows(workspace: Workspace, recipe: Recipe, results: dict[str, list[Result]]) -> list[Row]:
+def comparison_rows(workspace: Workspace, recipe: Recipe, results: dict[str, list[Scores]]) -> list[Row]:
     """A row for each test set, experiment and model, with the floors last."""
     from statsmodels.stats.multitest import multipletests
 
-    def title(result: Result) -> str:
+    def title(result: Scores) -> str:
         return recipe.tests.get(result.test, result.test)
 
     rows = []

@@ -12,6 +12,7 @@ from transformers import AutoConfig, AutoModel, AutoTokenizer
 from transformers.utils import logging
 
 from curate.schemas.errors import CurateError, UsageError
+from curate.text.pretrained.checkpoints import is_local, located
 from curate.text.pretrained.devices import ONE_AT_A_TIME
 
 USUAL_TOKEN_LIMIT = 512
@@ -86,6 +87,9 @@ def quiet() -> Iterator[None]:
 @contextmanager
 def explained(checkpoint: str) -> Iterator[None]:
     """Turn a failure to fetch or read a checkpoint into a message with the next step."""
+    path = Path(checkpoint).expanduser()
+    if not is_local(checkpoint) and (path.is_file() or path.is_absolute() or checkpoint.startswith(".")):
+        raise UsageError(f"{checkpoint} is not a folder. Name the folder that holds the model's config.json.")
     try:
         with ONE_AT_A_TIME, quiet():
             yield
@@ -93,7 +97,7 @@ def explained(checkpoint: str) -> Iterator[None]:
         if isinstance(error, OSError) and error.errno:
             raise
         reason = str(error).strip().partition("\n")[0].rstrip(".")
-        if Path(checkpoint).expanduser().is_dir() or not isinstance(error, OSError):
+        if is_local(checkpoint) or not isinstance(error, OSError):
             raise UsageError(
                 f"{checkpoint} cannot be loaded: {reason}. It must hold a config.json, the weights and a "
                 "tokenizer, as `save_pretrained` writes them, for a model that suits this task."
@@ -108,12 +112,3 @@ def explained(checkpoint: str) -> Iterator[None]:
             f"connection, or fetch it elsewhere with `hf download {checkpoint} --local-dir FOLDER` "
             f"and name that folder. The cause: {reason}."
         ) from error
-
-
-def located(checkpoint: str) -> str:
-    path = Path(checkpoint).expanduser()
-    if path.is_dir():
-        return str(path)
-    if path.is_file() or path.is_absolute() or checkpoint.startswith("."):
-        raise UsageError(f"{checkpoint} is not a folder. Name the folder that holds the model's config.json.")
-    return checkpoint

@@ -13,7 +13,6 @@ from torch import Tensor
 from torch.nn import functional
 
 from curate.text.pretrained.batches import Tokens
-from curate.text.pretrained.side_stream import Operations, SideOperations
 
 MODEL_TYPES = ("bert", "camembert", "electra", "roberta", "xlm-roberta")
 MASK_POOL_SIZE = 1 << 23
@@ -56,11 +55,9 @@ def packed_states(
     """
     *layers, last = encoder.encoder.layer
     states = _embedded(encoder, ids, positions).to(last.output.dense.weight.dtype)
-    run = SideOperations(states) if states.is_cuda and states.requires_grad else Operations()
-    states = run.entering(states)
     for layer in layers:
-        states = _whole_layer(run, layer, states, (starts, longest))
-    return (_first_token_layer if first_only else _whole_layer)(run, last, states, (starts, longest))
+        states = _whole_layer(layer, states, (starts, longest))
+    return (_first_token_layer if first_only else _whole_layer)(last, states, (starts, longest))
 
 
 def _embedded(encoder: Any, ids: Tensor, positions: Tensor) -> Tensor:
@@ -74,38 +71,38 @@ def _embedded(encoder: Any, ids: Tensor, positions: Tensor) -> Tensor:
     return states
 
 
-def _whole_layer(run: Operations, layer: Any, states: Tensor, spans: Spans) -> Tensor:
+def _whole_layer(layer: Any, states: Tensor, spans: Spans) -> Tensor:
     attention = layer.attention.self
-    query, key, value = _projected(run, states, attention, attention.query, attention.key, attention.value)
-    return _after_attention(run, layer, _attend(query, key, value, spans, spans, attention.dropout), states)
+    query, key, value = _projected(states, attention, attention.query, attention.key, attention.value)
+    return _after_attention(layer, _attend(query, key, value, spans, spans, attention.dropout), states)
 
 
-def _first_token_layer(run: Operations, layer: Any, states: Tensor, spans: Spans) -> Tensor:
+def _first_token_layer(layer: Any, states: Tensor, spans: Spans) -> Tensor:
     attention, (starts, _) = layer.attention.self, spans
     firsts = states.index_select(0, starts[:-2])
-    (query,) = _projected(run, firsts, attention, attention.query)
-    key, value = _projected(run, states, attention, attention.key, attention.value)
+    (query,) = _projected(firsts, attention, attention.query)
+    key, value = _projected(states, attention, attention.key, attention.value)
     one_each = torch.arange(len(starts), dtype=starts.dtype, device=starts.device).clamp(max=len(firsts))
     context = _attend(query, key, value, (one_each, 1), spans, attention.dropout)
-    return _after_attention(run, layer, context, firsts)
+    return _after_attention(layer, context, firsts)
 
 
-def _projected(run: Operations, states: Tensor, attention: Any, *projections: Any) -> tuple[Tensor, ...]:
+def _projected(states: Tensor, attention: Any, *projections: Any) -> tuple[Tensor, ...]:
     weight = torch.cat([projection.weight for projection in projections])
     bias = torch.cat([projection.bias for projection in projections])
     shape = (len(states), len(projections), attention.num_attention_heads, -1)
-    return run.linear(states, weight, bias).view(shape).unbind(1)
+    return functional.linear(states, weight, bias).view(shape).unbind(1)
 
 
-def _after_attention(run: Operations, layer: Any, context: Tensor, states: Tensor) -> Tensor:
-    states = _added(run, layer.attention.output, context.flatten(1), states)
-    wide = run.linear(states, layer.intermediate.dense.weight, layer.intermediate.dense.bias)
-    return _added(run, layer.output, layer.intermediate.intermediate_act_fn(wide), states)
+def _after_attention(layer: Any, context: Tensor, states: Tensor) -> Tensor:
+    states = _added(layer.attention.output, context.flatten(1), states)
+    wide = layer.intermediate.dense(states)
+    return _added(layer.output, layer.intermediate.intermediate_act_fn(wide), states)
 
 
-def _added(run: Operations, output: Any, update: Tensor, states: Tensor) -> Tensor:
-    update = run.linear(update, output.dense.weight, output.dense.bias)
-    return run.norm(_dropout(update, output.dropout) + states, output.LayerNorm)
+def _added(output: Any, update: Tensor, states: Tensor) -> Tensor:
+    added: Tensor = output.LayerNorm(_dropout(output.dense(update), output.dropout) + states)
+    return added
 
 
 def _attend(
@@ -136,7 +133,10 @@ def _attend(
 
 
 def _dropout(values: Tensor, dropout: torch.nn.Dropout) -> Tensor:
-    """On a CPU, drawing a mask costs more than attention itself, so masks are cut from a random pool."""
+    """On a CPU, masks are cut from a pool of random values, since drawing them is slow.
+
+    One BERT layer's training step on two texts of 512 tokens takes 0.61 s so, and 0.69 s with new masks.
+    """
     size = values.numel()
     if values.is_cuda or not dropout.training or not 0 < dropout.p < 1 or size > MASK_POOL_SIZE // 2:
         return functional.dropout(values, dropout.p, dropout.training)

@@ -10,8 +10,9 @@ from torch import Tensor, nn
 from transformers.utils.hub import cached_file
 
 from curate.schemas.errors import UsageError
+from curate.text.pretrained.checkpoints import located
 from curate.text.pretrained.encoder import Encoder
-from curate.text.pretrained.loading import explained, located
+from curate.text.pretrained.loading import explained
 
 _ACTIVATIONS = {"Identity": nn.Identity, "Tanh": nn.Tanh}
 _MODES = {"pooling_mode_cls_token": "cls", "pooling_mode_mean_tokens": "mean"}

@@ -5,8 +5,8 @@ from pkgutil import resolve_name
 
 import numpy as np
 
-from curate.baselines.model import Examples, Task
-from curate.baselines.neural.entries import ENTRIES
+from curate.baselines.model import Examples, TrainingData
+from curate.baselines.neural.specs import SPECS
 
 FILLER = ["আজ", "কাল", "শহরে", "গ্রামে", "সকালে", "রাতে", "মানুষ", "খবর", "নদী", "বাজার"]
 CUES = {
@@ -31,13 +31,13 @@ def examples(classes, count, seed):
     return Examples(texts, labels, np.arange(count))
 
 
-def task(classes=LABELS, *, count=96, val=24, **others):
-    return Task(classes, examples(classes, count, 1), examples(classes, val, 2), **others)
+def training_data(classes=LABELS, *, count=96, val=24, **others):
+    return TrainingData(classes, examples(classes, count, 1), examples(classes, val, 2), **others)
 
 
 def model(name, checkpoint=None, **changes):
-    (entry,) = (entry for entry in ENTRIES if entry.name == name)
-    settings = entry.settings.model_dump()
+    (spec,) = (spec for spec in SPECS if spec.name == name)
+    settings = spec.settings.model_dump()
     small = {
         "epochs": 8,
         "batch_size": 16,
@@ -45,4 +45,4 @@ def model(name, checkpoint=None, **changes):
         "checkpoint": checkpoint,
     }
     settings |= {key: value for key, value in small.items() if key in settings} | changes
-    return resolve_name(entry.implementation)(entry.settings.model_validate(settings))
+    return resolve_name(spec.implementation)(spec.settings.model_validate(settings))

@@ -12,7 +12,7 @@ from curate.schemas.errors import CurateError
 from curate.text.pretrained.batches import pad, tokenise
 from curate.text.pretrained.devices import best_device
 from curate.text.pretrained.loading import load_model
-from tests.baselines.neural.material import LABELS, UNUSED_WORD, examples, model, task
+from tests.baselines.neural.material import LABELS, UNUSED_WORD, examples, model, training_data
 
 NO_DROPOUT = {"hidden_dropout_prob": 0.0, "attention_probs_dropout_prob": 0.0}
 ON_CPU = best_device().type == "cpu"
@@ -24,8 +24,8 @@ def flat(network):
     return torch.cat([weight.detach().cpu().flatten() for weight in network.parameters()])
 
 
-def plain_loop(network, tokenizer, job, settings, by_length):
-    rows = tokenise(tokenizer, job.train.texts, settings.max_tokens)
+def plain_loop(network, tokenizer, data, settings, by_length):
+    rows = tokenise(tokenizer, data.train.texts, settings.max_tokens)
     optimiser = torch.optim.AdamW(
         network.parameters(), settings.learning_rate, weight_decay=settings.weight_decay
     )
@@ -33,14 +33,14 @@ def plain_loop(network, tokenizer, job, settings, by_length):
     batches = [
         batch
         for epoch in range(settings.epochs)
-        for batch in epoch_batches(sizes, settings.batch_size, (job.seed, epoch), by_length=by_length)
+        for batch in epoch_batches(sizes, settings.batch_size, (data.seed, epoch), by_length=by_length)
     ]
     schedule = get_linear_schedule_with_warmup(optimiser, 0, len(batches))
     network.train()
     for batch in batches:
         ids, mask = pad([rows[index] for index in batch], tokenizer.pad_token_id)
         optimiser.zero_grad()
-        network(ids, attention_mask=mask, labels=torch.from_numpy(job.train.labels[batch])).loss.backward()
+        network(ids, attention_mask=mask, labels=torch.from_numpy(data.train.labels[batch])).loss.backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), settings.clip)
         optimiser.step()
         schedule.step()
@@ -54,19 +54,19 @@ def test_the_tuned_loop_moves_the_weights_as_the_plain_one(
     for device in ("CPU", "GPU"):
         monkeypatch.setattr(f"curate.text.pretrained.encoder.{device}_TOKENS_AT_ONCE", tokens_at_once)
     changes = {"precision": precision, "epochs": 3, "learning_rate": 1e-3, "clip": 0.05}
-    tuned, job = model("mbert", checkpoint(**NO_DROPOUT), **changes), task(count=90, val=0)
-    with seeded(job.seed, best_device()):
-        plain = tuned._untrained(job.classes).encoder.model.cpu()
+    tuned, data = model("mbert", checkpoint(**NO_DROPOUT), **changes), training_data(count=90, val=0)
+    with seeded(data.seed, best_device()):
+        plain = tuned._untrained(data.classes).encoder.model.cpu()
     start = flat(plain)
-    tuned.fit(job)
+    tuned.fit(data)
     encoder = tuned.network.encoder
-    plain_loop(plain, encoder.tokenizer, job, tuned.settings, by_length=not encoder.packs)
+    plain_loop(plain, encoder.tokenizer, data, tuned.settings, by_length=not encoder.packs)
     assert (flat(encoder.model) - flat(plain)).norm() < PRECISIONS[precision] * (flat(plain) - start).norm()
 
 
 def test_only_the_vocabulary_rows_in_use_change(checkpoint):
     tuned = model("mbert", checkpoint(), epochs=1)
-    tuned.fit(task())
+    tuned.fit(training_data())
     before = load_model(
         checkpoint(), AutoModelForSequenceClassification, new_head=True
     ).get_input_embeddings()
@@ -79,8 +79,12 @@ def test_only_the_vocabulary_rows_in_use_change(checkpoint):
 @pytest.mark.parametrize("steps_done", [4, 6])
 def test_an_interrupted_run_resumes_to_the_same_model(name, steps_done, checkpoint, tmp_path, monkeypatch):
     whole, resumed = (model(name, checkpoint(), epochs=3, save_every=0, learning_rate=2e-3) for _ in range(2))
-    job, steps, learn = task(count=48, checkpoints=tmp_path / "state"), [], training._Training._learn
-    whole.fit(replace(job, checkpoints=None))
+    data, steps, learn = (
+        training_data(count=48, checkpoints=tmp_path / "state"),
+        [],
+        training._Training._learn,
+    )
+    whole.fit(replace(data, checkpoints=None))
 
     def interrupted(*arguments):
         steps.append(1)
@@ -90,8 +94,8 @@ def test_an_interrupted_run_resumes_to_the_same_model(name, steps_done, checkpoi
 
     monkeypatch.setattr(training._Training, "_learn", interrupted)
     with pytest.raises(KeyboardInterrupt):
-        resumed.fit(job)
-    resumed.fit(job)
+        resumed.fit(data)
+    resumed.fit(data)
     assert len(steps) == 9 + 1
     # A GPU adds gradients up in no fixed order.
     tolerance = 0 if ON_CPU else 0.003
@@ -102,7 +106,7 @@ def test_an_interrupted_run_resumes_to_the_same_model(name, steps_done, checkpoi
 def test_a_state_from_other_hardware_is_not_resumed(checkpoint, tmp_path, capsys):
     for precision in ("bf16", "fp32"):
         trained = model("mbert", checkpoint(), epochs=1, save_every=0, precision=precision)
-        trained.fit(task(count=16, checkpoints=tmp_path))
+        trained.fit(training_data(count=16, checkpoints=tmp_path))
     assert "starts again" in capsys.readouterr().err
 
 
@@ -110,39 +114,39 @@ def test_the_seed_decides_the_model():
     results = []
     for seed in (0, 0, 1):
         trained = model("small-net", epochs=1)
-        trained.fit(task(seed=seed))
+        trained.fit(training_data(seed=seed))
         results.append(trained.probabilities(TEXTS).tolist())
     assert results[0] == results[1] != results[2]
 
 
 def test_the_best_epoch_on_validation_is_kept():
-    job = task()
-    job = replace(job, val=replace(job.val, labels=1 - job.val.labels))
+    data = training_data()
+    data = replace(data, val=replace(data.val, labels=1 - data.val.labels))
     best = model("small-net", epochs=12, learning_rate=0.005)
-    best.fit(job)
+    best.fit(data)
     stopped = model("small-net", epochs=best.history.kept_epoch, learning_rate=0.005, keep="last")
-    stopped.fit(job)
+    stopped.fit(data)
     assert best.history.kept_epoch < 12
     assert np.array_equal(best.probabilities(TEXTS), stopped.probabilities(TEXTS))
 
 
 @pytest.mark.parametrize(("balanced", "share"), [(True, 0.5), (False, 0.1)])
 def test_classes_weigh_the_same_unless_told_otherwise(balanced, share):
-    job = task(count=100, val=0)
-    train = replace(job.train, texts=["খবর"] * 100, labels=(np.arange(100) < 10).astype(np.intp))
+    data = training_data(count=100, val=0)
+    train = replace(data.train, texts=["খবর"] * 100, labels=(np.arange(100) < 10).astype(np.intp))
     trained = model("small-net", balanced=balanced, batch_size=100, epochs=100, dropout=0)
-    trained.fit(replace(job, train=train))
+    trained.fit(replace(data, train=train))
     assert trained.probabilities(["খবর"])[0, 1] == pytest.approx(share, abs=0.03)
 
 
 def test_a_diverged_run_is_an_error():
     with pytest.raises(CurateError, match="diverged"):
-        model("small-net", learning_rate=1e30).fit(task())
+        model("small-net", learning_rate=1e30).fit(training_data())
 
 
 def test_a_step_that_overflows_float16_is_skipped():
     trained = model("small-net", epochs=1)
-    trained.fit(task())
+    trained.fit(training_data())
     network = trained.network.to(best_device())
     network.device, network.dtype = best_device(), torch.float16
     optimiser, before = Optimiser(network, trained.settings), flat(network)

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from curate.baselines.model import Entry, Settings
+from curate.baselines.model import ModelSpec, Settings
 
 Count = Annotated[int, Field(ge=1)]
 Share = Annotated[float, Field(ge=0, lt=1)]
@@ -112,9 +112,9 @@ _KINDS: dict[type[Settings], tuple[str, Mapping[str, Sequence[Any]]]] = {
 }
 
 
-def _entry(name: str, description: str, settings: Settings, studies: str = "") -> Entry:
+def _spec(name: str, description: str, settings: Settings, studies: str = "") -> ModelSpec:
     implementation, search = _KINDS[type(settings)]
-    return Entry(
+    return ModelSpec(
         name,
         description,
         f"curate.baselines.neural.{implementation}",
@@ -126,16 +126,16 @@ def _entry(name: str, description: str, settings: Settings, studies: str = "") -
     )
 
 
-ENTRIES = [
-    _entry("small-net", "One hidden layer on which words occur", SmallNetSettings(), "B"),
-    _entry("lstm", "LSTM on learned word embeddings", LstmSettings(), "A"),
-    _entry("bilstm", "Bi-LSTM on learned word embeddings", LstmSettings(bidirectional=True), "A"),
-    _entry("conv-han", "Convolution, then attention over words and sentences", ConvHanSettings(), "A"),
-    _entry("finetune", "XLM-R, or finetune:ID_OR_FOLDER, fine-tuned", FineTuningSettings(warmup=0.1)),
+SPECS = [
+    _spec("small-net", "One hidden layer on which words occur", SmallNetSettings(), "B"),
+    _spec("lstm", "LSTM on learned word embeddings", LstmSettings(), "A"),
+    _spec("bilstm", "Bi-LSTM on learned word embeddings", LstmSettings(bidirectional=True), "A"),
+    _spec("conv-han", "Convolution, then attention over words and sentences", ConvHanSettings(), "A"),
+    _spec("finetune", "XLM-R, or finetune:ID_OR_FOLDER, fine-tuned", FineTuningSettings(warmup=0.1)),
     *(
-        _entry(name, f"Fine-tuned {title}", FineTuningSettings(checkpoint=checkpoint), studies)
+        _spec(name, f"Fine-tuned {title}", FineTuningSettings(checkpoint=checkpoint), studies)
         for name, title, checkpoint, studies in _PRESETS
     ),
-    _entry("xlmr-cnn", "XLM-R with three parallel convolutions", ConvolutionSettings(), "C"),
-    _entry("ready-made", "ready-made:ID_OR_FOLDER, with no training", ReadyMadeSettings(), "A"),
+    _spec("xlmr-cnn", "XLM-R with three parallel convolutions", ConvolutionSettings(), "C"),
+    _spec("ready-made", "ready-made:ID_OR_FOLDER, with no training", ReadyMadeSettings(), "A"),
 ]
