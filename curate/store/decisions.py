@@ -1,36 +1,74 @@
 """What people decided about rows, and the rows that checks refer to them."""
 
+import sqlite3
 from collections.abc import Iterable, Mapping
 
 from curate.schemas.articles import Decision
+from curate.schemas.history import Cause
+from curate.schemas.reasons import LIKELY_LABEL_ERROR as LIKELY_LABEL_ERROR
+from curate.schemas.reasons import OPPOSITE_COPIES as OPPOSITE_COPIES
+from curate.schemas.reasons import OPPOSITE_MODEL_TEXTS as OPPOSITE_MODEL_TEXTS
+from curate.store.fields import seq_of
+from curate.store.history import Step, repeats_its_round, save_change
 from curate.store.workspace import Workspace
 
-OPPOSITE_COPIES = "copies with opposite labels"
-OPPOSITE_MODEL_TEXTS = "copies in the model's text with opposite labels"
-LIKELY_LABEL_ERROR = "likely label error"
+DecisionKey = tuple[int, str, str]
+"""A row's `seq`, the field and the basis."""
+_CURRENT = "WHERE (seq, field, basis) = (?, ?, ?) AND is_current"
 
 
-def record_decisions(workspace: Workspace, decisions: Iterable[Decision]) -> int:
+def record_decisions(workspace: Workspace, decisions: Iterable[Decision], cause: Cause | None = None) -> int:
     """Make each decision the current one of its field and basis. Return how many changed anything."""
     changed = 0
+    steps = {
+        "annotators": Step(cause or Cause("round")),
+        "adjudicated": Step(cause or Cause("ruling")),
+    }
     with workspace.transaction() as db:
         for decision in decisions:
-            (seq,) = db.execute("SELECT seq FROM articles WHERE id = ?", [decision.article_id]).fetchone()
-            key = (seq, decision.field, decision.basis)
+            key = (seq_of(db, decision.article_id), decision.field, decision.basis)
             outcome = (decision.value, decision.confidence, decision.round)
-            current = "WHERE (seq, field, basis) = (?, ?, ?) AND is_current"
-            if (
-                db.execute(f"SELECT value, confidence, round FROM decisions {current}", key).fetchone()
-                != outcome
-            ):
-                db.execute(f"UPDATE decisions SET is_current = 0 {current}", key)
-                db.execute(
-                    """INSERT INTO decisions (seq, field, basis, value, confidence, round)
-                    VALUES (?, ?, ?, ?, ?, ?)""",
-                    (*key, *outcome),
-                )
-                changed += 1
+            current = db.execute(f"SELECT value, confidence, round FROM decisions {_CURRENT}", key).fetchone()
+            if current == outcome:
+                continue
+            old, _ = shown_value(db, *key[:2])
+            change = steps[decision.basis].change(
+                *(decision.article_id, decision.field, decision.basis, old, decision.value),
+                confidence=decision.confidence,
+                round=decision.round,
+            )
+            if repeats_its_round(db, change):
+                continue
+            decide(db, key, *outcome)
+            if not current or current[0] != decision.value or decision.basis == "adjudicated":
+                save_change(db, change)
+            changed += 1
     return changed
+
+
+def decide(
+    db: sqlite3.Connection, key: DecisionKey, value: str | None, confidence: float | None, round_: str | None
+) -> None:
+    clear_decision(db, key)
+    db.execute(
+        "INSERT INTO decisions (seq, field, basis, value, confidence, round) VALUES (?, ?, ?, ?, ?, ?)",
+        (*key, value, confidence, round_),
+    )
+
+
+def clear_decision(db: sqlite3.Connection, key: DecisionKey) -> None:
+    db.execute(f"UPDATE decisions SET is_current = 0 {_CURRENT}", key)
+
+
+def shown_value(db: sqlite3.Connection, seq: int, field: str) -> tuple[str | None, bool]:
+    """The row's value of a field that people decide, and whether the lead has ruled on it."""
+    value, basis = db.execute(
+        "SELECT value, basis FROM decisions WHERE seq = ? AND field = ? AND is_current ORDER BY basis",
+        (seq, field),
+    ).fetchone() or (None, None)
+    if field in ("label", "topic"):
+        (value,) = db.execute(f"SELECT {field} FROM resolved WHERE seq = ?", [seq]).fetchone()
+    return value, basis == "adjudicated"
 
 
 def decided_values(workspace: Workspace, field: str) -> dict[str, str | None]:
