@@ -1,55 +1,61 @@
 """What a set of splits is asked to be, and the manifest that describes it."""
 
-from typing import Any, Literal, Self
+from collections import Counter
+from datetime import date
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import ConfigDict, field_validator, model_validator
+from pydantic import ConfigDict, Field, field_validator, model_validator
 
+from curate.schemas import left_out
 from curate.schemas.articles import Record, stable_id
 from curate.schemas.errors import UsageError
+from curate.schemas.filters import RowFilter
 from curate.schemas.names import checked_name
+from curate.schemas.options import Option, Seed
+from curate.schemas.text_rules import TextRules as TextRules
 
 MATCHABLE = ("length", "topic", "date", "style")
 OWN_TARGETS = ("label", "topic", "fake_kind", "source", "outlet", "lang", "rating")
+_SIZE = "a share such as 0.15, or a count of rows."
 
 
-class TextRules(Record):
-    """How the model's text is made from a headline and a body."""
-
-    model_config = ConfigDict(extra="ignore")
-
-    field: Literal["full", "headline"] = "full"
-    drop_questions: bool = False
-    boilerplate: list[str] = []
-    """Lines, and first or last sentences, that are taken out."""
-    openings: list[str] = []
-    """Bylines that run into the first sentence."""
-    names: list[str] = []
-    domains: list[str] = []
-
-
-class SplitSettings(Record):
-    name: str = "default"
-    target: str = "label"
-    """`label`, `topic`, or any other column of the rows."""
-    balanced: bool = False
-    by: Literal["random", "source", "time"] = "random"
-    seed: int = 0
-    field: Literal["auto", "full", "headline"] = "auto"
-    match: list[str] = []
-    """Any of MATCHABLE. Matching picks as many rows of each class, so it implies `balanced`."""
-    train_size: float | None = None
-    val_size: float | None = None
-    test_size: float | None = None
-    """A size below 1 is a share; any other is a count of rows."""
-    train_from: list[str] = []
-    """The sources that may be trained and validated on. With none, all."""
-    test_from: list[str] = []
-    """Each is a source's name, or NAME=COUNT to hold out only that many of its rows."""
-    keep_test: bool = False
-    tests_of: str | None = None
-    """Other splits, whose test rows these take over."""
-    human_labels: bool = False
-    repair: bool = True
+class SplitSettings(RowFilter):
+    balanced: Annotated[bool, Option("Equal classes in every split.")] = False
+    name: Annotated[str, Option("Write to splits/NAME, as its next version.", "NAME")] = "default"
+    target: Annotated[str, Option("What to predict: label, topic or any column.", "COL")] = "label"
+    by: Annotated[
+        Literal["random", "source", "time"], Option("Hold out random rows, publishers, or the latest days.")
+    ] = "random"
+    cutoff: Annotated[
+        str | date | None,
+        Option("With --by time, the first day of the test rows.", "DATE", shell_type=str),
+    ] = None
+    test_from: Annotated[
+        list[str],
+        Option(
+            "Test on this source or import, or with NAME=600 on that many of its rows. Repeatable.", "NAME"
+        ),
+    ] = []
+    train_from: Annotated[
+        list[str], Option("Train and validate only on this source. Repeatable.", "NAME", ("--from",))
+    ] = []
+    match: Annotated[
+        list[str],
+        Option("Balance with rows that resemble the smallest class in length,topic,date,style.", "LIST"),
+    ] = []
+    field: Annotated[
+        Literal["auto", "full", "headline"],
+        Option("The text. auto uses headlines when one class is mostly bare claims."),
+    ] = "auto"
+    train_size: Annotated[float | None, Option(f"Training: {_SIZE}  [default: the rest]", "SIZE")] = None
+    val_size: Annotated[float | None, Option(f"Validation: {_SIZE}  [default: 0.15]", "SIZE")] = None
+    test_size: Annotated[float | None, Option(f"Test: {_SIZE}  [default: 0.15]", "SIZE")] = None
+    fresh: Annotated[bool, Option("Draw every row anew, and do not continue the last version.")] = False
+    keep_test: Annotated[bool, Option("Keep exactly the test rows and texts of the last version.")] = False
+    tests_of: Annotated[str | None, Option("Use the test rows of these other splits.", "SPLITS")] = None
+    human_labels: Annotated[bool, Option("Leave out labels that are only presumed from the source.")] = False
+    repair: Annotated[bool, Option("Take boilerplate and outlets' stamps out of the model's text.")] = True
+    seed: Seed = 0
 
     @field_validator("target")
     @classmethod
@@ -76,6 +82,10 @@ class SplitSettings(Record):
             raise UsageError(f"The shares add up to {shares:g}, which leaves too little. Lower one of them.")
         if self.keep_test and self.tests_of:
             raise UsageError("--keep-test and --tests-of both name the test rows. Give one of them.")
+        if self.keep_test and self.fresh:
+            raise UsageError("--fresh draws new test rows, and --keep-test keeps them. Give one of them.")
+        if self.cutoff and self.by != "time":
+            raise UsageError("--cutoff is a day for --by time. Add that, or leave --cutoff out.")
         self.named_tests  # noqa: B018
         return self
 
@@ -101,6 +111,30 @@ class SplitSettings(Record):
         return dict(sorted(named.items()))
 
 
+class _ReadByKey(Record):
+    def get(self, key: str, default: Any = None) -> Any:
+        return self.model_dump().get(key, default)
+
+    def __getitem__(self, key: str) -> Any:
+        return self.model_dump()[key]
+
+    def items(self) -> Any:
+        return self.model_dump().items()
+
+
+class StoredRules(TextRules, _ReadByKey):
+    model_config = ConfigDict(extra="ignore", from_attributes=True)
+
+
+class StoredSettings(SplitSettings, _ReadByKey):
+    """The settings that splits were built with."""
+
+    model_config = ConfigDict(extra="ignore")
+
+    name: str = Field("default", exclude=True)
+    dedup: dict[str, Any] = {}
+
+
 class SplitFile(Record):
     rows: int
     labels: dict[str, int]
@@ -109,20 +143,53 @@ class SplitFile(Record):
 
 class Manifest(Record):
     name: str
+    """The name that these splits were asked for by: `default` for the latest version, or `default.v1`."""
+    version_name: str = ""
+    """Always names this very version, as `default.v2` does. The store gives it."""
+    continues: str | None = None
+    """The version whose rows have kept their parts in this one."""
     curate_version: str
-    settings: dict[str, Any]
-    """What was asked for: `seed`, `target`, `balanced` and the other options."""
-    text: dict[str, Any] = {}
+    settings: StoredSettings = StoredSettings()
+    text: StoredRules = StoredRules()
     """How the model's text was made from the stored text, so that `predict` can do the same."""
     treatments: list[dict[str, Any]] = []
-    """Each `augment` or `summarize` step that led here from other splits, with its settings."""
+    """Each `augment` or `summarize` step that led here: `step`, `from`, `from_digest` and its settings."""
     left_out: dict[str, int] = {}
-    """Rows that are in no split, by reason."""
+    """Rows that are in no split, by reason code."""
     pinned: int = 0
     """Rows that are in the split that they were published in."""
+    first_days: dict[str, str] = {}
+    """With `--by time`, the day on which `val` begins, and the day on which `test` does."""
+    tests_without_publisher: int | None = None
+    """With `--by source`, the test rows whose publisher is not known."""
     notes: list[str] = []
     files: dict[str, SplitFile] = {}
     """By part: `train`, `val`, and `test` or each `test-NAME`."""
+
+    @field_validator("left_out")
+    @classmethod
+    def _as_codes(cls, written: dict[str, int]) -> dict[str, int]:
+        counts: Counter[str] = Counter()
+        for reason, rows in written.items():
+            counts[left_out.code_of(reason)] += rows
+        return dict(counts)
+
+    @property
+    def base_name(self) -> str:
+        """The name that all versions of these splits share."""
+        return self.version_name.rpartition(".v")[0] or self.name
+
+    @property
+    def version(self) -> int:
+        return int(self.version_name.rpartition(".v")[2] or 1)
+
+    @property
+    def names_a_version(self) -> bool:
+        return self.name == self.version_name
+
+    @property
+    def left_out_in_words(self) -> dict[str, int]:
+        return {left_out.explain(code, self.settings.target): rows for code, rows in self.left_out.items()}
 
     @property
     def test_parts(self) -> list[str]:

@@ -7,8 +7,8 @@ import pandas as pd
 from curate.schemas.articles import stable_id
 from curate.schemas.audit import Audit
 from curate.store.reading import iter_articles
-from curate.store.splits import read_manifest
 from curate.store.summaries import read_summaries, save_summary
+from curate.store.versions import read_manifest
 from curate.store.workspace import Workspace
 
 LABELLED = "usable AND label IS NOT NULL"
@@ -20,25 +20,35 @@ _OPENING = 200
 
 def save_audit(workspace: Workspace, audit: Audit) -> None:
     content = audit.shortened(_ROWS_KEPT).model_dump(mode="json")
-    save_summary(workspace, _KIND, audit.splits or _WITHOUT_SPLITS, content)
+    name = read_manifest(workspace, audit.splits).version_name if audit.splits else _WITHOUT_SPLITS
+    save_summary(workspace, _KIND, name, content)
 
 
 def read_audit(workspace: Workspace, splits: str | None) -> Audit | None:
     """The audit of some splits or of all labelled rows, with the first flagged rows of each check."""
-    saved = read_summaries(workspace, _KIND).get(splits or _WITHOUT_SPLITS)
-    if saved and saved["digest"] == (
-        read_manifest(workspace, splits).digest if splits else labels_digest(workspace)
-    ):
-        return Audit.model_validate(saved)
+    saved = read_summaries(workspace, _KIND)
+    if splits:
+        manifest = read_manifest(workspace, splits)
+        # Format 1 saved an audit under the name without its version.
+        names, digest = [manifest.version_name, manifest.base_name], manifest.digest
+    else:
+        names, digest = [_WITHOUT_SPLITS], labels_digest(workspace)
+    for name in names:
+        if name in saved and digest.startswith(saved[name]["digest"]):
+            return Audit.model_validate({**saved[name], "splits": splits})
     return None
 
 
 def labels_digest(workspace: Workspace) -> str:
-    """Changes when a labelled row comes or goes, or its label or text changes."""
+    """Changes when a labelled row comes or goes, or its label or text changes.
+
+    The first half is the whole digest of format 1, which misses rows that swap their labels.
+    """
     totals = workspace.db.execute(
-        f"SELECT label, count(*), sum(seq), sum(revision) FROM resolved WHERE {LABELLED} GROUP BY label"
-    )
-    return stable_id(*map(str, totals))
+        f"""SELECT label, count(*), sum(seq), sum(revision), sum(seq * seq % 1000003 * seq % 1000000007)
+        FROM resolved WHERE {LABELLED} GROUP BY label"""
+    ).fetchall()
+    return stable_id(*(str(row[:-1]) for row in totals)) + stable_id(*map(str, totals))
 
 
 def _opening(text: str) -> str:

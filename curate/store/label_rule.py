@@ -10,15 +10,27 @@ conflict      'verdict', 'imported' or 'presumed' when annotators contradict suc
               they could not decide; null once adjudicated
 usable        the text may enter splits: not dropped, not waiting for its claim, not an augmented copy
 settled       the label may enter splits
+stage         how far the row has come: a code of `curate.schemas.stages`
 
 A generated row follows its first ancestor's label, and is dropped with it.
 """
 
-RESOLVED_VIEW = """
+from curate.schemas import stages
+
+_SETTLED = "label IS NOT NULL AND NOT (conflict IS NOT NULL AND basis IN ('annotators', 'presumed'))"
+RESOLVED_VIEW = f"""
 CREATE TEMP VIEW resolved AS
 SELECT *,
     dropped IS NULL AND hold IS NULL AND kind != 'copy' AS usable,
-    label IS NOT NULL AND NOT (conflict IS NOT NULL AND basis IN ('annotators', 'presumed')) AS settled
+    {_SETTLED} AS settled,
+    CASE
+        WHEN dropped IS NOT NULL THEN '{stages.DROPPED}'
+        WHEN kind = 'copy' THEN '{stages.AUGMENTED}'
+        WHEN hold IS NOT NULL THEN '{stages.HELD}'
+        WHEN {_SETTLED} THEN '{stages.READY}'
+        WHEN conflict IS NOT NULL THEN '{stages.DISPUTED}'
+        ELSE '{stages.UNLABELLED}'
+    END AS stage
 FROM (
     SELECT a.seq, a.id, a.source, a.kind, a.outlet, a.url, a.lang, a.published, a.fake_kind, a.rating,
         a.pinned_split, a.batch, a.parent_id, a.method, a.model, a.seed, a.revision,

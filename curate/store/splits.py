@@ -1,9 +1,9 @@
-"""Splits on disk: `splits/NAME/` holds one Parquet file a part, and the manifest. They never change."""
+"""The rows of splits on disk: one Parquet file a part, beside the manifest. They never change."""
 
+import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
-from itertools import count
 from pathlib import Path
 
 import pandas as pd
@@ -11,28 +11,28 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from filelock import FileLock
 
-from curate.schemas.errors import UsageError
-from curate.schemas.names import checked_name
 from curate.schemas.splits import Manifest, SplitFile
+from curate.store.changes import LEFT_OUT_FILE, REVISIONS_FILE, revisions_to_record
+from curate.store.versions import MANIFEST_FILE, checked_file, latest_version, next_version_name
+from curate.store.versions import read_manifest as read_manifest
+from curate.store.versions import splits_folder as splits_folder
+from curate.store.versions import splits_names as splits_names
 from curate.store.workspace import Workspace
 from curate.tables.files import file_sha256, staged
 from curate.tables.writer import write_table
 
-MANIFEST_FILE = "manifest.json"
-LEFT_OUT_FILE = "left-out.csv"
 COLUMNS = (
     *("id", "text", "label", "source", "group", "parent_id"),
-    *("method", "outlet", "lang", "published", "fake_kind"),
+    *("method", "outlet", "lang", "published", "fake_kind", "basis"),
 )
 _SCHEMA = pa.schema([(column, pa.large_string()) for column in COLUMNS])
 
 
-def splits_folder(workspace: Workspace, name: str) -> Path:
-    return workspace.root / "splits" / checked_name(name, "name of splits")
-
-
-def splits_names(workspace: Workspace) -> list[str]:
-    return sorted(path.parent.name for path in workspace.root.glob(f"splits/*/{MANIFEST_FILE}"))
+def building_lock(workspace: Workspace) -> FileLock:
+    """Held from reading the last version to writing the next, so that no two continue the same one."""
+    workspace.create()
+    (workspace.root / "splits").mkdir(exist_ok=True)
+    return FileLock(workspace.root / "splits" / ".lock", is_singleton=True)
 
 
 def write_splits(
@@ -41,58 +41,59 @@ def write_splits(
     batches: Iterable[tuple[str, pd.DataFrame]],
     left_out: pd.DataFrame | None = None,
 ) -> Manifest:
-    """Write (part, rows) batches, in any order of parts, and return the manifest with its `files`.
+    """Write (part, rows) batches as the next version of `manifest.name`, and return the whole manifest.
 
-    Other splits of the same name are kept as NAME.v1, NAME.v2 and so on. Equal ones are left as they are.
+    The last version moves to NAME.v1, NAME.v2 and so on. If it equals the new one, it stays the latest.
     """
-    folder = splits_folder(workspace, manifest.name)
-    workspace.create()
-    folder.parent.mkdir(exist_ok=True)
-    with FileLock(folder.parent / ".lock"), staged(folder) as draft:
-        draft.mkdir()
-        manifest = manifest.model_copy(update={"files": _write_parts(draft, batches)})
-        if left_out is not None:
-            write_table(left_out, draft / LEFT_OUT_FILE)
-        content = manifest.model_dump_json(indent=2).encode()
-        (draft / MANIFEST_FILE).write_bytes(content)
-        if (folder / MANIFEST_FILE).exists() and (folder / MANIFEST_FILE).read_bytes() == content:
-            for file in draft.iterdir():
-                file.replace(folder / file.name)
-            draft.rmdir()
-        elif folder.exists():
-            versions = (folder.with_name(f"{folder.name}.v{number}") for number in count(1))
-            folder.rename(next(version for version in versions if not version.exists()))
+    with building_lock(workspace):
+        version_name = next_version_name(workspace, manifest.name)
+        folder = workspace.root / "splits" / version_name.rpartition(".v")[0]
+        last = latest_version(workspace, folder.name)
+        with staged(folder) as draft:
+            draft.mkdir()
+            (draft / REVISIONS_FILE).write_text(json.dumps(revisions_to_record(workspace, manifest)))
+            written = {
+                "name": folder.name,
+                "version_name": version_name,
+                "files": _write_parts(draft, batches),
+            }
+            manifest = manifest.model_copy(update=written)
+            if left_out is not None:
+                write_table(left_out, draft / LEFT_OUT_FILE)
+            if last and folder.exists() and _repeats(manifest, last):
+                for file in draft.iterdir():
+                    file.replace(folder / file.name)
+                draft.rmdir()
+                return last
+            (draft / MANIFEST_FILE).write_text(manifest.model_dump_json(indent=2), "utf-8", newline="\n")
+            if folder.exists():
+                folder.rename(folder.with_name(last.version_name if last else f"{version_name}.replaced"))
     return manifest
 
 
-def read_manifest(workspace: Workspace, name: str = "default") -> Manifest:
-    path = splits_folder(workspace, name) / MANIFEST_FILE
-    if not path.exists():
-        known = splits_names(workspace)
-        next_step = f"Choose from: {', '.join(known)}." if known else "Run `curate build-splits --balanced`."
-        raise UsageError(f"This workspace has no splits named {name!r}. {next_step}")
-    # An older version's file still has the name that it was built under.
-    return Manifest.model_validate_json(path.read_bytes()).model_copy(update={"name": path.parent.name})
-
-
 def read_split(workspace: Workspace, name: str, part: str, columns: Sequence[str] = COLUMNS) -> pd.DataFrame:
-    return pd.read_parquet(_checked_file(workspace, name, part), columns=list(columns))
+    """One part of some splits, such as `read_split(workspace, "default", "train")`."""
+    with pq.ParquetFile(checked_file(workspace, name, part)) as file:
+        return _frame(file.read(list(columns)), columns)
 
 
 def iter_split(workspace: Workspace, name: str, part: str, batch_size: int = 5000) -> Iterator[pd.DataFrame]:
-    with pq.ParquetFile(_checked_file(workspace, name, part)) as file:
+    with pq.ParquetFile(checked_file(workspace, name, part)) as file:
         for batch in file.iter_batches(batch_size):
-            yield batch.to_pandas()
+            yield _frame(batch, COLUMNS)
 
 
-def _checked_file(workspace: Workspace, name: str, part: str) -> Path:
-    files = read_manifest(workspace, name).files
-    if part not in files:
-        raise UsageError(f"The splits {name!r} have no part {part!r}. Choose from: {', '.join(files)}.")
-    path = splits_folder(workspace, name) / f"{part}.parquet"
-    if file_sha256(path) != files[part].sha256:
-        raise UsageError(f"{path} was changed after it was built. Run `curate build-splits` again.")
-    return path
+def _frame(table: pa.Table | pa.RecordBatch, columns: Sequence[str]) -> pd.DataFrame:
+    """Splits of format 1 have no column `basis`, so it is empty for them."""
+    rows: pd.DataFrame = table.to_pandas()
+    return rows.reindex(columns=list(columns)).astype("str")
+
+
+def _repeats(new: Manifest, last: Manifest) -> bool:
+    incidental = {"version_name": True, "continues": True, "notes": True, "settings": {"fresh"}}
+    if new.continues is None and last.continues is not None:
+        return False
+    return new.model_dump(exclude=incidental) == last.model_dump(exclude=incidental)  # type: ignore[arg-type]
 
 
 def _write_parts(folder: Path, batches: Iterable[tuple[str, pd.DataFrame]]) -> dict[str, SplitFile]:

@@ -13,7 +13,7 @@ from curate.curation.splitting.dividing import Parts
 from curate.curation.splitting.grouping import group_rows, snapshot
 from curate.curation.splitting.planning import plan
 from curate.curation.splitting.rows import Ledger
-from curate.schemas.splits import Manifest, SplitSettings
+from curate.schemas.splits import Manifest, SplitSettings, StoredSettings
 from curate.store.decisions import OPPOSITE_COPIES, OPPOSITE_MODEL_TEXTS, open_referrals, refer
 from curate.store.duplicates import dedup_settings
 from curate.store.filters import check_sources
@@ -38,12 +38,10 @@ def build_splits(
             manifest = Manifest(
                 name=settings.name,
                 curate_version=__version__,
-                settings={
-                    **settings.model_dump(exclude={"name"}),
-                    "balanced": settings.equal_classes,
-                    "dedup": dedup_settings(workspace),
-                },
-                text=grouped.rules.model_dump(),
+                settings=StoredSettings(
+                    **dict(settings) | {"balanced": settings.equal_classes}, dedup=dedup_settings(workspace)
+                ),
+                text=grouped.rules,
                 left_out=ledger.counts(),
                 pinned=sum(
                     int(part["pinned_split"].eq(name.split("-")[0]).sum()) for name, part in parts.items()

@@ -4,7 +4,7 @@ from textwrap import fill
 
 from curate.console.terminal import show, show_table
 from curate.schemas.splits import Manifest, TextRules
-from curate.store.splits import LEFT_OUT_FILE
+from curate.store.changes import LEFT_OUT_FILE
 
 MOST_CLASS_COLUMNS = 5
 
@@ -20,8 +20,8 @@ def show_splits(manifest: Manifest) -> None:
     else:
         show_table([manifest.settings["target"], *files], table, f"Wrote {folder}")
     if manifest.left_out:
-        show_table([f"left out (see {LEFT_OUT_FILE})", "rows"], manifest.left_out.items())
-    notes = [*manifest.notes, *_repairs(TextRules(**manifest.text))]
+        show_table([f"left out (see {LEFT_OUT_FILE})", "rows"], manifest.left_out_in_words.items())
+    notes = [*manifest.notes, *_repairs(manifest.text)]
     for note in notes:
         show(fill(note, 80))
     if notes:

@@ -8,7 +8,7 @@ from curate.curation.splitting.choosing import spread
 from curate.curation.splitting.grouping import group_rows, snapshot
 from curate.curation.splitting.planning import is_disputed
 from curate.curation.splitting.rows import Ledger, in_pool
-from curate.schemas.splits import SplitSettings, TextRules
+from curate.schemas.splits import SplitSettings
 from curate.store.splits import read_manifest, read_split
 from curate.store.workspace import Workspace
 from curate.text.model_text import TextMaker
@@ -22,8 +22,7 @@ def unused_rows(
     They share no group with any row of the splits, and obey the options that the splits were built with.
     """
     manifest = read_manifest(workspace, splits)
-    asked = {key: value for key, value in manifest.settings.items() if key in SplitSettings.model_fields}
-    settings, rules = SplitSettings(**{**asked, "seed": seed, "match": []}), TextRules(**manifest.text)
+    settings, rules = manifest.settings.model_copy(update={"seed": seed, "match": []}), manifest.text
     parts = {part: read_split(workspace, splits, part, ["id", "group"]) for part in manifest.files}
     dedup(workspace)
     with snapshot(workspace):

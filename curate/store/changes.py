@@ -1,0 +1,218 @@
+"""The one notion of "out of date": how the store now differs from what some splits were made from.
+
+Runs, audits and releases are made from a version of splits, so they are out of date when it is.
+"""
+
+import csv
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import pyarrow.parquet as pq
+
+from curate.console.wording import counted
+from curate.schemas import left_out, stages
+from curate.schemas.errors import UsageError
+from curate.schemas.filters import RowFilter
+from curate.schemas.splits import Manifest
+from curate.store.classes import Standing, read_standings
+from curate.store.command_lines import building_command, command_line
+from curate.store.versions import latest_version, splits_folder, version_with
+from curate.store.workspace import Workspace
+
+LEFT_OUT_FILE = "left-out.csv"
+REVISIONS_FILE = "revisions.json"
+
+
+@dataclass(frozen=True)
+class Changes:
+    """Ids of rows. A row stands in the first list that fits it."""
+
+    rows: int
+    """How many rows of the splits were looked at."""
+    dropped: list[str]
+    disputed: list[str]
+    relabelled: list[str]
+    reworded: list[str]
+    """The model's text would now be another."""
+    added: list[str]
+    """Rows that have become ready since. They make nothing wrong."""
+    target: str = "label"
+
+    @property
+    def affected(self) -> int:
+        return len(self.dropped) + len(self.disputed) + len(self.relabelled) + len(self.reworded)
+
+    @property
+    def share(self) -> float:
+        return self.affected / max(1, self.rows)
+
+    def __bool__(self) -> bool:
+        return bool(self.affected or self.added)
+
+    def __str__(self) -> str:
+        noun = self.target if self.target in ("label", "topic") else f"{self.target} value"
+        kinds = (
+            (self.relabelled, noun, "changed"),
+            (self.disputed, noun, "disputed"),
+            (self.dropped, "row", "dropped"),
+            (self.reworded, "text", "corrected"),
+            (self.added, "row", "added"),
+        )
+        return ", ".join(f"{counted(len(ids), what)} {how}" for ids, what, how in kinds if ids)
+
+
+def changes_since(workspace: Workspace, manifest: Manifest, parts: Sequence[str] | None = None) -> Changes:
+    """What has happened since this version was built. With `parts`, only to their rows; none is `added`."""
+    # A row of the splits is not wrong merely because the filter would no longer choose it.
+    unfiltered = manifest.settings.model_copy(update={**dict(RowFilter()), "human_labels": False})
+    now = read_standings(workspace, unfiltered)
+    built = read_by_id(workspace, manifest, "label", parts)
+    recorded = _recorded_revisions(workspace, manifest)
+    dropped, disputed, relabelled, revised = [], [], [], []
+    for id_, value in built.items():
+        if (row := now.get(id_)) is None:
+            continue
+        if row.unready in (stages.DROPPED, stages.HELD):
+            dropped.append(id_)
+        elif row.unready == stages.DISPUTED:
+            disputed.append(id_)
+        elif not same_class(row.value, value):
+            relabelled.append(id_)
+        elif row.revision != recorded.get(id_, 0):
+            revised.append(id_)
+    added = []
+    if parts is None:
+        if unfiltered != manifest.settings:
+            now = read_standings(workspace, manifest.settings)
+        added = _added(workspace, manifest, built, now)
+    reworded = _reworded(workspace, manifest, revised)
+    return Changes(len(built), dropped, disputed, relabelled, reworded, added, manifest.settings.target)
+
+
+def require_current(workspace: Workspace, manifest: Manifest) -> None:
+    """Refuse splits that the store contradicts, unless they were asked for by their version."""
+    if manifest.names_a_version:
+        return
+    if (changes := changes_since(workspace, manifest, list(manifest.files))).affected:
+        raise UsageError(
+            f"The splits {manifest.name!r} are out of date: {changes} since they were built. "
+            f"Build them again:\n  {rebuild_command(workspace, manifest)}\n"
+            f"To use them as they were built, give --splits {manifest.version_name}."
+        )
+
+
+def rebuild_command(workspace: Workspace, manifest: Manifest) -> str:
+    """The command that builds the next version, after those that bring its origin up to date."""
+    command = command_line(workspace, *building_command(manifest))
+    if not manifest.treatments:
+        return command
+    source = manifest.treatments[-1].get("from", "")
+    origin = _origin(workspace, manifest, len(manifest.treatments) - 1)
+    origin = latest_version(workspace, origin.base_name if origin else source)
+    if origin is None:
+        return command
+    command = command_line(workspace, *building_command(manifest, origin.name))
+    is_due = changes_since(workspace, origin)
+    return f"{rebuild_command(workspace, origin)} && {command}" if is_due else command
+
+
+def same_class(one: str | None, other: str | None) -> bool:
+    if one == other or not (one and other):
+        return one == other
+    from curate.text.normalise import normalise
+
+    return normalise(one).casefold() == normalise(other).casefold()
+
+
+def read_by_id(
+    workspace: Workspace,
+    manifest: Manifest,
+    column: str,
+    parts: Iterable[str] | None = None,
+    ids: Sequence[str] | None = None,
+) -> dict[str, str]:
+    """One column of some splits. It loads no pandas and hashes no file, so that `status` stays quick."""
+    folder, values = splits_folder(workspace, manifest.version_name), {}
+    wanted = None if ids is None else set(ids)
+    for part in manifest.files if parts is None else parts:
+        for id_, value in _cells(folder / f"{part}.parquet", column):
+            if wanted is None or id_ in wanted:
+                values[id_] = value
+    return values
+
+
+def revisions_to_record(workspace: Workspace, manifest: Manifest) -> dict[str, int]:
+    """The revision of each text that has changed at some time. Derived splits keep their origin's texts."""
+    current = "SELECT id, revision FROM articles WHERE revision > 0"
+    if not manifest.treatments:
+        return dict(workspace.db.execute(current))
+    origin = _origin(workspace, manifest, len(manifest.treatments) - 1)
+    inherited = _recorded_revisions(workspace, origin) if origin else {}
+    return dict(workspace.db.execute(f"{current} AND source = ?", [manifest.name])) | inherited
+
+
+def _cells(path: Path, column: str) -> Iterator[tuple[str, str]]:
+    try:
+        with pq.ParquetFile(path) as file:
+            for batch in file.iter_batches(5000, columns=["id", column], use_threads=False):
+                yield from zip(batch["id"].to_pylist(), batch[column].to_pylist(), strict=True)
+    except (OSError, ValueError, KeyError) as error:
+        raise UsageError(
+            f"{path} was changed after it was built. Put it back, or run `curate build-splits --fresh`."
+        ) from error
+
+
+def _recorded_revisions(workspace: Workspace, manifest: Manifest) -> dict[str, int]:
+    path = splits_folder(workspace, manifest.version_name) / REVISIONS_FILE
+    return json.loads(path.read_bytes()) if path.exists() else {}
+
+
+def _origin(workspace: Workspace, manifest: Manifest, step: int) -> Manifest | None:
+    """The version that one of the treatments was applied to."""
+    treatment = manifest.treatments[step]
+    return version_with(workspace, treatment.get("from", ""), treatment.get("from_digest", ""))
+
+
+def _reworded(workspace: Workspace, manifest: Manifest, revised: list[str]) -> list[str]:
+    """An edit that was undone, or one to a body that the model never sees, rewords nothing."""
+    steps = [treatment["step"] for treatment in manifest.treatments]
+    whole = _origin(workspace, manifest, steps.index("summarize")) if "summarize" in steps else manifest
+    if not (revised and whole):
+        return revised
+    from curate.store.reading import iter_articles
+    from curate.text.model_text import model_texts
+
+    built = read_by_id(workspace, whole, "text", ids=revised)
+    columns = ["id", "headline", "body", "lang", "outlet", "source"]
+    return [
+        id_
+        for rows in iter_articles(workspace, columns, ids=revised)
+        for id_, text in zip(rows["id"], model_texts(rows, manifest.text), strict=True)
+        if text != built.get(id_)
+    ]
+
+
+def _added(
+    workspace: Workspace, manifest: Manifest, built: dict[str, str], now: dict[str, Standing]
+) -> list[str]:
+    if manifest.treatments:
+        origin = _origin(workspace, manifest, 0)
+        unseen = _added(workspace, origin, read_by_id(workspace, origin, "label"), now) if origin else []
+        return [id_ for id_ in unseen if id_ not in built]
+    new = {id_: row for id_, row in now.items() if not (row.unready or row.is_augmented or id_ in built)}
+    if (path := splits_folder(workspace, manifest.version_name) / LEFT_OUT_FILE).exists():
+        with path.open(encoding="utf-8-sig", newline="") as file:
+            for line in csv.DictReader(file):
+                if (row := new.get(line["id"])) and not _has_become_usable(row, line, manifest):
+                    del new[line["id"]]
+    return list(new)
+
+
+def _has_become_usable(row: Standing, line: dict[str, str], manifest: Manifest) -> bool:
+    reason = left_out.code_of(line["reason"])
+    if manifest.settings.target != "label":
+        return reason in left_out.NOT_READY
+    is_settled = reason == left_out.OPPOSITE_COPIES and row.basis == "adjudicated"
+    return reason in left_out.NOT_READY or is_settled or line.get("label", row.value) != row.value

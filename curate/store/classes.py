@@ -1,0 +1,79 @@
+"""Each row's class: its label, or its value of whatever else some splits predict."""
+
+import json
+from typing import NamedTuple
+
+from curate.schemas import left_out, stages
+from curate.schemas.errors import UsageError
+from curate.schemas.splits import OWN_TARGETS, SplitSettings
+from curate.store.decisions import decided_values
+from curate.store.filters import Condition, condition
+from curate.store.workspace import Workspace
+from curate.tables.columns import find_column, listed
+
+
+class Standing(NamedTuple):
+    """What decides whether a row may be in some splits, and how."""
+
+    value: str | None
+    unready: str | None
+    """The reason why the row cannot enter the splits now, as a code of `left_out`."""
+    basis: str | None
+    revision: int
+    is_augmented: bool
+
+
+def read_standings(workspace: Workspace, settings: SplitSettings) -> dict[str, Standing]:
+    """By id, for every row. An augmented row has its parent's class, and is dropped once rejected."""
+    unready, parameters = _unready(workspace, settings)
+    is_own = settings.target in OWN_TARGETS
+    values = {} if is_own else column_values(workspace, settings.target)
+    rows = workspace.db.execute(
+        f"""SELECT id, {settings.target if is_own else "NULL"}, {unready}, basis, revision,
+            CASE WHEN stage = '{stages.AUGMENTED}' THEN parent_id END
+        FROM resolved ORDER BY seq""",
+        parameters,
+    )
+    reviews = decided_values(workspace, "review")
+    standings: dict[str, Standing] = {}
+    for id_, value, reason, basis, revision, parent in rows:
+        if parent:
+            value, reason = standings[parent][:2]
+            reason = stages.DROPPED if reviews.get(id_) == "reject" else reason
+        elif not is_own:
+            value = values.get(id_)
+        if not (value and value.strip()):
+            value, reason = None, reason or left_out.NO_CLASS
+        standings[id_] = Standing(value, reason, basis, revision, bool(parent))
+    return standings
+
+
+def column_values(workspace: Workspace, name: str) -> dict[str, str | None]:
+    """By id: an imported column, with what people decided about that field over it."""
+    values: dict[str, str | None] = {}
+    found_as: dict[tuple[str, ...], str | None] = {}
+    rows = workspace.db.execute("SELECT id, extra FROM articles JOIN texts USING (seq) WHERE extra NOT NULL")
+    for id_, stored in rows:
+        if (columns := tuple(extra := json.loads(stored))) not in found_as:
+            found_as[columns] = find_column(columns, name)
+        if column := found_as[columns]:
+            values[id_] = None if extra[column] is None else str(extra[column])
+    return values | decided_values(workspace, name)
+
+
+def check_target(workspace: Workspace, name: str) -> None:
+    from curate.store.filters import imported_columns
+
+    if name not in OWN_TARGETS and not decided_values(workspace, name):
+        if not find_column(imported := imported_columns(workspace), name):
+            known = listed([*OWN_TARGETS, *sorted(imported)])
+            raise UsageError(f"No row has a column named {name!r}. Choose --target from: {known}.")
+
+
+def _unready(workspace: Workspace, settings: SplitSettings) -> Condition:
+    chosen, parameters = condition(workspace, settings)
+    unsettled = f"WHEN stage = '{stages.DISPUTED}' THEN stage" * (settings.target == "label")
+    presumed = f"WHEN basis = 'presumed' THEN '{left_out.PRESUMED}'" * settings.human_labels
+    sql = f"""CASE WHEN stage IN ('{stages.DROPPED}', '{stages.HELD}') THEN stage {unsettled}
+        WHEN ({chosen}) IS NOT TRUE THEN '{left_out.FILTERED}' {presumed} END"""
+    return sql, parameters
