@@ -7,7 +7,7 @@ from curate.schemas import left_out, stages
 from curate.schemas.errors import UsageError
 from curate.schemas.splits import OWN_TARGETS, SplitSettings
 from curate.store.decisions import decided_values
-from curate.store.filters import Condition, condition
+from curate.store.filters import Condition, condition, imported_columns
 from curate.store.workspace import Workspace
 from curate.tables.columns import find_column, listed
 
@@ -62,12 +62,11 @@ def column_values(workspace: Workspace, name: str) -> dict[str, str | None]:
 
 
 def check_target(workspace: Workspace, name: str) -> None:
-    from curate.store.filters import imported_columns
-
-    if name not in OWN_TARGETS and not decided_values(workspace, name):
-        if not find_column(imported := imported_columns(workspace), name):
-            known = listed([*OWN_TARGETS, *sorted(imported)])
-            raise UsageError(f"No row has a column named {name!r}. Choose --target from: {known}.")
+    if name in OWN_TARGETS or decided_values(workspace, name):
+        return
+    if not find_column(imported := imported_columns(workspace), name):
+        known = listed([*OWN_TARGETS, *sorted(imported)])
+        raise UsageError(f"No row has a column named {name!r}. Choose --target from: {known}.")
 
 
 def _unready(workspace: Workspace, settings: SplitSettings) -> Condition:

@@ -18,7 +18,7 @@ from curate.store.versions import read_manifest as read_manifest
 from curate.store.versions import splits_folder as splits_folder
 from curate.store.versions import splits_names as splits_names
 from curate.store.workspace import Workspace
-from curate.tables.files import file_sha256, staged
+from curate.tables.files import file_sha256, move, staged
 from curate.tables.writer import write_table
 
 COLUMNS = (
@@ -62,12 +62,12 @@ def write_splits(
                 write_table(left_out, draft / LEFT_OUT_FILE)
             if last and folder.exists() and _repeats(manifest, last):
                 for file in draft.iterdir():
-                    file.replace(folder / file.name)
+                    move(file, folder / file.name)
                 draft.rmdir()
                 return last
             (draft / MANIFEST_FILE).write_text(manifest.model_dump_json(indent=2), "utf-8", newline="\n")
             if folder.exists():
-                folder.rename(folder.with_name(last.version_name if last else f"{version_name}.replaced"))
+                move(folder, folder.with_name(last.version_name if last else f"{version_name}.replaced"))
     return manifest
 
 
