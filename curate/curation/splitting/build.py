@@ -9,12 +9,12 @@ from curate.console.terminal import progress
 from curate.curation.dedup.copies import ROWS_A_BATCH
 from curate.curation.dedup.run import dedup
 from curate.curation.dedup.stored import read_texts
-from curate.curation.splitting.dividing import Parts
 from curate.curation.splitting.grouping import group_rows, snapshot
 from curate.curation.splitting.planning import plan
-from curate.curation.splitting.rows import Ledger
+from curate.curation.splitting.rows import BuildLog, Parts
+from curate.schemas.reasons import OPPOSITE_COPIES, OPPOSITE_MODEL_TEXTS
 from curate.schemas.splits import Manifest, SplitSettings, StoredSettings
-from curate.store.decisions import OPPOSITE_COPIES, OPPOSITE_MODEL_TEXTS, open_referrals, refer
+from curate.store.decisions import open_referrals, refer
 from curate.store.duplicates import dedup_settings
 from curate.store.filters import check_sources
 from curate.store.splits import COLUMNS, write_splits
@@ -29,12 +29,12 @@ def build_splits(
     settings = settings or SplitSettings()
     check_sources(workspace, [*settings.train_from, *settings.named_tests])
     dedup(workspace, cluster=cluster)
-    ledger, opposites = Ledger(), None
+    log, opposites = BuildLog(), None
     try:
         with snapshot(workspace):
-            grouped = group_rows(workspace, settings, ledger, cluster=cluster)
+            grouped = group_rows(workspace, settings, log, cluster=cluster)
             opposites = grouped.opposites
-            parts = plan(workspace, grouped, settings, ledger)
+            parts = plan(workspace, grouped, settings, log)
             manifest = Manifest(
                 name=settings.name,
                 curate_version=__version__,
@@ -42,14 +42,17 @@ def build_splits(
                     **dict(settings) | {"balanced": settings.equal_classes}, dedup=dedup_settings(workspace)
                 ),
                 text=grouped.rules,
-                left_out=ledger.counts(),
+                left_out=log.counts(),
                 pinned=sum(
                     int(part["pinned_split"].eq(name.split("-")[0]).sum()) for name, part in parts.items()
                 ),
-                notes=ledger.notes,
+                notes=log.notes,
             )
             return write_splits(
-                workspace, manifest, _batches(workspace, parts, TextMaker(grouped.rules)), ledger.frame()
+                workspace,
+                manifest,
+                _batches(workspace, parts, TextMaker(grouped.rules)),
+                log.frame(settings.target),
             )
     finally:
         # Also when too few rows are left: adjudicating these may be what the user has to do next.
@@ -71,7 +74,7 @@ def with_texts(workspace: Workspace, rows: pd.DataFrame, maker: TextMaker) -> pd
 def _batches(workspace: Workspace, parts: Parts, maker: TextMaker) -> Iterator[tuple[str, pd.DataFrame]]:
     with progress("Writing splits", sum(map(len, parts.values()))) as advance:
         for name, part in parts.items():
-            shuffled = part.sort_values("luck")
+            shuffled = part.sort_values("shuffle_key")
             for start in range(0, max(1, len(part)), ROWS_A_BATCH):
                 batch = shuffled.iloc[start : start + ROWS_A_BATCH]
                 yield name, with_texts(workspace, batch, maker)

@@ -12,13 +12,13 @@ def spread(rows: pd.DataFrame, count: int) -> pd.DataFrame:
     """Different stories before copies, and an equal number from each source and outlet that has enough."""
     if count >= len(rows):
         return rows
-    turns = rows[["luck", "group", "source", "publisher"]].sort_values("luck")
+    turns = rows[["shuffle_key", "group", "source", "publisher"]].sort_values("shuffle_key")
     turns["copy"] = turns.groupby("group").cumcount()
     turns["turn"] = turns.groupby(["copy", "source", "publisher"]).cumcount()
-    turns = turns.sort_values(["copy", "turn", "luck"])
+    turns = turns.sort_values(["copy", "turn", "shuffle_key"])
     turns["turn"] = turns.groupby(["copy", "source"]).cumcount()
     turns["unpinned"] = rows["pinned_split"].isna()
-    return rows.loc[turns.sort_values(["unpinned", "copy", "turn", "luck"]).index[:count]]
+    return rows.loc[turns.sort_values(["unpinned", "copy", "turn", "shuffle_key"]).index[:count]]
 
 
 def resembling(rows: pd.DataFrame, models: pd.DataFrame, match: list[str]) -> pd.DataFrame:
@@ -29,7 +29,7 @@ def resembling(rows: pd.DataFrame, models: pd.DataFrame, match: list[str]) -> pd
     """
     if not match or len(models) >= len(rows):
         return spread(rows, len(models))
-    both = pd.concat([models, rows.sort_values("luck")])
+    both = pd.concat([models, rows.sort_values("shuffle_key")])
     wanted = np.arange(len(both)) < len(models)
     places = _places(both, [name for name in match if name != "topic"])
     topics = pd.factorize(both["topic"].str.strip().str.casefold())[0]

@@ -1,8 +1,6 @@
 """What `curate build-splits` prints."""
 
-from textwrap import fill
-
-from curate.console.terminal import show, show_table
+from curate.console.terminal import show, show_paragraph, show_table
 from curate.schemas.splits import Manifest, TextRules
 from curate.store.changes import LEFT_OUT_FILE
 
@@ -18,12 +16,12 @@ def show_splits(manifest: Manifest) -> None:
         headers, *rows = zip(["split", *files], *table, strict=True)
         show_table(list(map(str, headers)), rows, f"Wrote {folder}")
     else:
-        show_table([manifest.settings["target"], *files], table, f"Wrote {folder}")
+        show_table([manifest.settings.target, *files], table, f"Wrote {folder}")
     if manifest.left_out:
         show_table([f"left out (see {LEFT_OUT_FILE})", "rows"], manifest.left_out_in_words.items())
     notes = [*manifest.notes, *_repairs(manifest.text)]
     for note in notes:
-        show(fill(note, 80))
+        show_paragraph(note, hanging="")
     if notes:
         show()
 

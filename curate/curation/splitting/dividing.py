@@ -6,11 +6,11 @@ from numpy.typing import NDArray
 
 from curate.curation.dedup.linking import Families
 from curate.curation.splitting.drawing import apportion, draw, in_large_group
-from curate.curation.splitting.rows import Ledger, class_counts, in_words
+from curate.curation.splitting.rows import BuildLog, Parts, class_counts, in_words
+from curate.schemas import left_out
 from curate.schemas.errors import UsageError
 from curate.schemas.splits import SplitSettings
 
-Parts = dict[str, pd.DataFrame]
 Sizes = dict[str, float]
 
 ORDERS_TRIED = 20
@@ -18,7 +18,7 @@ COST_OF_A_MISSING_CLASS = 1000
 
 
 def divide(
-    rows: pd.DataFrame, sizes: Sizes, classes: list[str], settings: SplitSettings, ledger: Ledger
+    rows: pd.DataFrame, sizes: Sizes, classes: list[str], settings: SplitSettings, log: BuildLog
 ) -> Parts:
     """`sizes` has `test`, `val` or both, in that order. What remains is `train`."""
     if not sizes:
@@ -26,12 +26,14 @@ def divide(
     if settings.by == "random":
         return _at_random(rows, sizes, classes, settings)
     if settings.by == "time":
-        parts = _by_time(ledger.without(rows, rows["published"].isna(), "no date"), sizes, classes, settings)
+        parts = _by_time(
+            log.without(rows, rows["published"].isna(), left_out.NO_DATE), sizes, classes, settings
+        )
     else:
-        parts = _by_source(rows, sizes, classes, settings, ledger)
+        parts = _by_source(rows, sizes, classes, settings, log)
     held: list[int] = []
     for name, part in parts.items():
-        parts[name] = ledger.without(part, part["group"].isin(held), "copy of a validation or test row")
+        parts[name] = log.without(part, part["group"].isin(held), left_out.NEAR_HELD_OUT)
         held += parts[name]["group"].tolist()
     return parts
 
@@ -86,7 +88,7 @@ def _by_time(rows: pd.DataFrame, sizes: Sizes, classes: list[str], settings: Spl
 
 
 def _by_source(
-    rows: pd.DataFrame, sizes: Sizes, classes: list[str], settings: SplitSettings, ledger: Ledger
+    rows: pd.DataFrame, sizes: Sizes, classes: list[str], settings: SplitSettings, log: BuildLog
 ) -> Parts:
     names = [*sizes, "train"]
     for units in _units(rows):
@@ -110,7 +112,7 @@ def _by_source(
     parts = {name: rows[homes == index] for index, name in enumerate(names)}
     for name in sizes:
         publishers = parts[name]["publisher"].value_counts().index
-        ledger.notes.append(
+        log.notes.append(
             f"Held out for {name}: {', '.join(publishers[:8])}{', ...' * (len(publishers) > 8)}."
         )
     return parts

@@ -29,8 +29,8 @@ def apportion(total: int, counts: "pd.Series[int]", equal: bool, option: str) ->
 
 def in_large_group(rows: pd.DataFrame) -> "pd.Series[bool]":
     """A test set filled with one story's copies would measure that story alone."""
-    size = rows.groupby("group")["luck"].transform("size")
-    class_size = rows.groupby("target")["luck"].transform("size")
+    size = rows.groupby("group")["seq"].transform("size")
+    class_size = rows.groupby("target")["seq"].transform("size")
     return (size >= FEWEST_IN_A_LARGE_GROUP) & (size > LARGE_SHARE * class_size)
 
 
@@ -50,7 +50,7 @@ def draw(rows: pd.DataFrame, quota: "pd.Series[int]", least: "pd.Series[int]") -
         is_class = rows["target"] == name
         if (missing := least[name] - (drawn & is_class).sum()) > 0:
             left = rows[is_class & ~drawn]
-            sizes = left.groupby(["group_luck", "group"]).size().sort_values(kind="stable")
+            sizes = left.groupby(["group_key", "group"]).size().sort_values(kind="stable")
             drawn |= rows["group"].isin(
                 sizes[sizes.cumsum() - sizes < missing].index.get_level_values("group")
             )
@@ -59,8 +59,8 @@ def draw(rows: pd.DataFrame, quota: "pd.Series[int]", least: "pd.Series[int]") -
 
 def _shuffled_groups(rows: pd.DataFrame) -> Iterator[tuple[int, Counter[str]]]:
     """In an order in which any stretch holds each class of each publisher in proportion."""
-    groups = rows.drop_duplicates("group").sort_values("group_luck")
-    strata = groups.groupby(["target", "source", "publisher"])["group_luck"]
+    groups = rows.drop_duplicates("group").sort_values("group_key")
+    strata = groups.groupby(["target", "source", "publisher"])["group_key"]
     # Without a random start, publishers with a single row would all stand in the middle.
     start = strata.transform("first") % 1024 / 1024
     place = (strata.cumcount() + start) / strata.transform("size")

@@ -4,9 +4,8 @@ import pandas as pd
 import regex
 
 from curate.curation.splitting.choosing import resembling, spread
-from curate.curation.splitting.dividing import Parts
 from curate.curation.splitting.drawing import FEWEST_IN_A_LARGE_GROUP, apportion, draw
-from curate.curation.splitting.rows import Ledger, class_counts, in_pool, in_words
+from curate.curation.splitting.rows import BuildLog, Parts, class_counts, in_pool, in_words
 from curate.schemas.errors import UsageError
 from curate.schemas.splits import SplitSettings
 from curate.store.splits import read_manifest, read_split
@@ -18,10 +17,10 @@ def named_tests(
     rows: pd.DataFrame,
     disputed: "pd.Series[bool]",
     settings: SplitSettings,
-    ledger: Ledger,
+    log: BuildLog,
 ) -> Parts:
     """The test parts, before any missing class is supplied."""
-    parts, named_before = _kept(workspace, rows, settings, ledger)
+    parts, named_before = _kept(workspace, rows, settings, log)
     named = settings.named_tests
     draws_its_own = settings.test_size is not None and "test" not in parts
     alone = len(named) == 1 and not draws_its_own and ("test" not in parts or named_before == list(named))
@@ -71,7 +70,7 @@ def with_missing_classes(
     spare: pd.DataFrame,
     classes: list[str],
     settings: SplitSettings,
-    ledger: Ledger,
+    log: BuildLog,
 ) -> pd.DataFrame:
     """A part of one class, with as many spare rows of each other class."""
     if part["target"].nunique() != 1:
@@ -94,12 +93,12 @@ def with_missing_classes(
             offered = offered[has_few_copies]
         added.append(resembling(offered, spread(part, count), settings.match))
         spare = spare[~spare["group"].isin(added[-1]["group"])]
-        ledger.notes.append(f"{name} had no {missing} row, so {count:,} unused ones were added.")
+        log.notes.append(f"{name} had no {missing} row, so {count:,} unused ones were added.")
     return pd.concat([part, *added])
 
 
 def _kept(
-    workspace: Workspace, rows: pd.DataFrame, settings: SplitSettings, ledger: Ledger
+    workspace: Workspace, rows: pd.DataFrame, settings: SplitSettings, log: BuildLog
 ) -> tuple[Parts, list[str]]:
     if not (older := settings.name if settings.keep_test else settings.tests_of):
         return {}, []
@@ -112,7 +111,7 @@ def _kept(
                 f"No row of {part} in the splits {older!r} can still be used. Build new test rows."
             )
         if gone := len(ids) - len(kept):
-            ledger.notes.append(
+            log.notes.append(
                 f"{gone:,} rows of the older {part} have been dropped or have no settled label now."
             )
         parts[part] = kept

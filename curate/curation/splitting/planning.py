@@ -3,15 +3,15 @@
 import pandas as pd
 
 from curate.curation.splitting.choosing import resembling, spread
-from curate.curation.splitting.dividing import Parts, Sizes, divide
+from curate.curation.splitting.dividing import Sizes, divide
 from curate.curation.splitting.drawing import apportion
 from curate.curation.splitting.grouping import Grouped
 from curate.curation.splitting.named_tests import named_tests, unclaimed, with_missing_classes
-from curate.curation.splitting.rows import Ledger, class_counts, in_pool, in_words
+from curate.curation.splitting.rows import BuildLog, Parts, class_counts, in_pool, in_words
+from curate.schemas import left_out
 from curate.schemas.errors import UsageError
 from curate.schemas.labels import AUTHENTIC, FAKE, LABELS
 from curate.schemas.splits import SplitSettings
-from curate.store.decisions import OPPOSITE_COPIES
 from curate.store.workspace import Workspace
 
 DEFAULT_SHARE = 0.15
@@ -19,39 +19,36 @@ SETTLE_COPIES = (
     "See the copies with `curate dedup --list`, and settle them with `curate annotate adjudicate`."
 )
 WHERE_TO_GET = {
-    FAKE: "Crawl a fact-checker (`curate crawl jachai`), "
+    FAKE: "Crawl a fact-checker (`curate sources` lists them), "
     "or import fakes (`curate import FILE --as NAME --all fake`).",
-    AUTHENTIC: "Crawl a newspaper (`curate crawl ittefaq`; `curate sources` lists more), "
+    AUTHENTIC: "Crawl a newspaper (`curate sources` lists them), "
     "or import one's articles (`curate import FILE --as NAME --all authentic`).",
 }
 
 
-def plan(workspace: Workspace, grouped: Grouped, settings: SplitSettings, ledger: Ledger) -> Parts:
-    rows = grouped.rows
+def plan(workspace: Workspace, grouped: Grouped, settings: SplitSettings, log: BuildLog) -> Parts:
+    rows = grouped.rows.assign(group_key=grouped.rows["shuffle_key"][grouped.rows["group"]].to_numpy())
     disputed = is_disputed(grouped, settings)
-    tests = named_tests(workspace, rows, disputed, settings, ledger)
+    tests = named_tests(workspace, rows, disputed, settings, log)
     is_test = rows.index.isin([index for part in tests.values() for index in part.index])
-    reason = OPPOSITE_COPIES if settings.target == "label" else f"copies that differ in {settings.target}"
-    rows = ledger.without(rows[~is_test], disputed[~is_test], reason)
-    classes = _classes(rows[in_pool(rows, settings)], settings, ledger)
+    rows = log.without(rows[~is_test], disputed[~is_test], left_out.OPPOSITE_COPIES)
+    classes = _classes(rows[in_pool(rows, settings)], settings, log)
     for name in sorted(tests):
-        tests[name] = with_missing_classes(
-            name, tests[name], unclaimed(rows, tests), classes, settings, ledger
-        )
+        tests[name] = with_missing_classes(name, tests[name], unclaimed(rows, tests), classes, settings, log)
         rows = rows.drop(tests[name].index, errors="ignore")
-        _note_unequal(name, tests[name], classes, settings, ledger)
-    _note_shared_groups(tests, ledger)
-    rows = ledger.without(rows, ~in_pool(rows, settings), "not among the sources of --from")
+        _note_unequal(name, tests[name], classes, settings, log)
+    _note_shared_groups(tests, log)
+    rows = log.without(rows, ~in_pool(rows, settings), left_out.OTHER_SOURCE)
     for part in tests.values():
-        rows = ledger.without(rows, rows["group"].isin(part["group"]), "copy of a test row")
-    pinned, free = _pinned(rows, classes, settings, ledger)
+        rows = log.without(rows, rows["group"].isin(part["group"]), left_out.NEAR_TEST)
+    pinned, free = _pinned(rows, classes, settings, log)
     _check_matching(rows, classes, settings)
-    sizes = _sizes(settings, tests, pinned, free, classes, ledger)
-    parts = divide(free, sizes, classes, settings, ledger)
+    sizes = _sizes(settings, tests, pinned, free, classes, log)
+    parts = divide(free, sizes, classes, settings, log)
     for name, members in pinned.items():
         parts[name] = pd.concat([members, parts[name]]) if name in parts else members
     counts = class_counts(rows, classes)
-    parts = {name: _cut_to_size(name, part, counts, settings, ledger) for name, part in parts.items()}
+    parts = {name: _cut_to_size(name, part, counts, settings, log) for name, part in parts.items()}
     return {"val": rows.iloc[:0], **parts, **tests}
 
 
@@ -61,12 +58,14 @@ def is_disputed(grouped: Grouped, settings: SplitSettings) -> "pd.Series[bool]":
     return grouped.rows.groupby("text_key")["target"].transform("nunique") > 1
 
 
-def _classes(pool: pd.DataFrame, settings: SplitSettings, ledger: Ledger) -> list[str]:
+def _classes(pool: pd.DataFrame, settings: SplitSettings, log: BuildLog) -> list[str]:
     classes: list[str] = sorted(LABELS if settings.target == "label" else pool["target"].unique())
     counts = class_counts(pool, classes)
     if len(classes) > 1 and counts.all():
         return classes
-    reasons = "; ".join(f"{count:,} {reason}" for reason, count in ledger.counts().items())
+    reasons = "; ".join(
+        f"{count:,} {left_out.explain(code, settings.target)}" for code, count in log.counts().items()
+    )
     where = "besides the test rows" if settings.test_from else "ready"
     found = f"{in_words(counts) or 'none'} {where}{' in the sources of --from' * bool(settings.train_from)}"
     found += f" (left out: {reasons})" * bool(reasons)
@@ -74,28 +73,28 @@ def _classes(pool: pd.DataFrame, settings: SplitSettings, ledger: Ledger) -> lis
         raise UsageError(
             f"Splits need two values of {settings.target}, and there are {found}. Choose another --target."
         )
-    steps = [SETTLE_COPIES] * (OPPOSITE_COPIES in ledger.counts())
+    steps = [SETTLE_COPIES] * (left_out.OPPOSITE_COPIES in log.counts())
     steps += [WHERE_TO_GET[label] for label in LABELS if not counts[label]]
-    steps += ["Or label rows with `curate annotate start`."] * ("no label" in ledger.counts())
+    steps += ["Or label rows with `curate annotate start`."] * (left_out.NO_CLASS in log.counts())
     raise UsageError(f"Splits need both classes, and there are {found}. {' '.join(steps)}")
 
 
 def _pinned(
-    rows: pd.DataFrame, classes: list[str], settings: SplitSettings, ledger: Ledger
+    rows: pd.DataFrame, classes: list[str], settings: SplitSettings, log: BuildLog
 ) -> tuple[Parts, pd.DataFrame]:
     """The parts that imports pinned, and the rows that are free to move."""
     pinned = {}
     if (is_val := rows["pinned_split"] == "val").any():
         val, rows = rows[is_val], rows[~is_val]
         spare = unclaimed(rows, {"val": val})
-        pinned["val"] = with_missing_classes("val", val, spare, classes, settings, ledger)
+        pinned["val"] = with_missing_classes("val", val, spare, classes, settings, log)
         rows = rows.drop(pinned["val"].index, errors="ignore")
-        rows = ledger.without(rows, rows["group"].isin(pinned["val"]["group"]), "copy of a validation row")
+        rows = log.without(rows, rows["group"].isin(pinned["val"]["group"]), left_out.NEAR_VALIDATION)
     is_train = rows["pinned_split"] == "train"
     # With --by time, the first to be published is the one to keep.
     ranked = rows.assign(movable=~is_train).sort_values(["movable", "published"], kind="stable")
     repeats = ranked["text_key"].duplicated().reindex(rows.index) & ~is_train
-    rows = ledger.without(rows, repeats, "exact copy of another row")
+    rows = log.without(rows, repeats, left_out.REPEATED_TEXT)
     stays = rows["group"].isin(rows["group"][rows["pinned_split"] == "train"])
     if stays.any():
         pinned["train"] = rows[stays]
@@ -108,7 +107,7 @@ def _sizes(
     pinned: Parts,
     free: pd.DataFrame,
     classes: list[str],
-    ledger: Ledger,
+    log: BuildLog,
 ) -> Sizes:
     """What to draw for test and validation. A part that was published is added to only on request."""
     given = settings.sizes
@@ -117,7 +116,7 @@ def _sizes(
     groups = class_counts(free.drop_duplicates(["group", "target"]), classes)
     too_few = groups[groups <= len(wanted)]
     if "train" in pinned and wanted == ["val"] and "val" not in given and len(too_few):
-        ledger.notes.append(
+        log.notes.append(
             "Validation is empty, since the training rows are pinned. Import some with --split val."
         )
         return {}
@@ -132,7 +131,7 @@ def _sizes(
     if sizes and len(too_few):
         if settings.target == "label" or settings.equal_classes or len(too_few) == len(classes):
             raise UsageError(_too_few_stories(too_few, free, list(sizes), bool(pinned)))
-        ledger.notes.append(f"Too few stories to test on, so in training only: {in_words(too_few)}.")
+        log.notes.append(f"Too few stories to test on, so in training only: {in_words(too_few)}.")
     return sizes
 
 
@@ -155,7 +154,7 @@ def _too_few_stories(stories: "pd.Series[int]", free: pd.DataFrame, drawn: list[
 
 
 def _cut_to_size(
-    name: str, part: pd.DataFrame, pool: "pd.Series[int]", settings: SplitSettings, ledger: Ledger
+    name: str, part: pd.DataFrame, pool: "pd.Series[int]", settings: SplitSettings, log: BuildLog
 ) -> pd.DataFrame:
     classes, equal = list(pool.index), settings.equal_classes
     counts, size = class_counts(part, classes), settings.sizes.get(name, 0)
@@ -182,11 +181,9 @@ def _cut_to_size(
         models = spread(members.pop(str(counts.idxmin())), quota.min())
         kept = [models, *(resembling(others, models, settings.match) for others in members.values())]
     else:
-        kept = [others.nsmallest(quota[target], "luck") for target, others in members.items()]
+        kept = [others.nsmallest(quota[target], "shuffle_key") for target, others in members.items()]
     is_surplus = ~part.index.isin(pd.concat(kept).index)
-    return ledger.without(
-        part, is_surplus, "not needed for equal classes" if equal else "beyond the sizes asked for"
-    )
+    return log.without(part, is_surplus, left_out.SURPLUS_CLASS if equal else left_out.SURPLUS_SIZE)
 
 
 def _check_matching(rows: pd.DataFrame, classes: list[str], settings: SplitSettings) -> None:
@@ -199,16 +196,16 @@ def _check_matching(rows: pd.DataFrame, classes: list[str], settings: SplitSetti
 
 
 def _note_unequal(
-    name: str, part: pd.DataFrame, classes: list[str], settings: SplitSettings, ledger: Ledger
+    name: str, part: pd.DataFrame, classes: list[str], settings: SplitSettings, log: BuildLog
 ) -> None:
     if settings.equal_classes and (counts := class_counts(part, classes)).nunique() > 1:
-        ledger.notes.append(f"{name} stays as it was given, with unequal classes: {in_words(counts)}.")
+        log.notes.append(f"{name} stays as it was given, with unequal classes: {in_words(counts)}.")
 
 
-def _note_shared_groups(tests: Parts, ledger: Ledger) -> None:
+def _note_shared_groups(tests: Parts, log: BuildLog) -> None:
     if len(tests) > 1:
         groups = pd.concat([part["group"].drop_duplicates() for part in tests.values()])
         if shared := groups[groups.duplicated()].nunique():
-            ledger.notes.append(
+            log.notes.append(
                 f"{shared:,} stories are in more than one test set. None is in training or validation."
             )

@@ -7,7 +7,7 @@ from curate.curation.splitting.build import with_texts
 from curate.curation.splitting.choosing import spread
 from curate.curation.splitting.grouping import group_rows, snapshot
 from curate.curation.splitting.planning import is_disputed
-from curate.curation.splitting.rows import Ledger, in_pool
+from curate.curation.splitting.rows import BuildLog, in_pool
 from curate.schemas.splits import SplitSettings
 from curate.store.splits import read_manifest, read_split
 from curate.store.workspace import Workspace
@@ -26,7 +26,7 @@ def unused_rows(
     parts = {part: read_split(workspace, splits, part, ["id", "group"]) for part in manifest.files}
     dedup(workspace)
     with snapshot(workspace):
-        grouped = group_rows(workspace, settings, Ledger(), rules)
+        grouped = group_rows(workspace, settings, BuildLog(), rules)
         rows = grouped.rows
         used = rows["id"].isin(pd.concat(parts.values()).stack()) | rows["pinned_split"].isin(["val", "test"])
         whole_tests = [source for source, size in settings.named_tests.items() if size is None]
@@ -38,7 +38,7 @@ def unused_rows(
             allowed &= _on_the_training_side(rows, rows[rows["id"].isin(held_out)], settings)
         allowed &= (rows["target"] == label) & ~is_disputed(grouped, settings)
         spare = rows[allowed & ~rows["group"].isin(rows["group"][used])].drop_duplicates("text_key")
-        chosen = spread(spare, len(spare) if count is None else count).sort_values("luck")
+        chosen = spread(spare, len(spare) if count is None else count).sort_values("shuffle_key")
         return with_texts(workspace, chosen, TextMaker(rules)).reset_index(drop=True)
 
 

@@ -1,6 +1,5 @@
-"""The rows that may enter splits, without their texts, and a ledger of those that do not."""
+"""The rows that may enter splits, without their texts, and a log of those that do not."""
 
-import json
 from collections import Counter
 from dataclasses import dataclass, field
 
@@ -8,22 +7,24 @@ import numpy as np
 import pandas as pd
 from xxhash import xxh3_64_intdigest
 
-from curate.schemas.errors import UsageError
-from curate.schemas.splits import OWN_TARGETS, SplitSettings
-from curate.store.decisions import decided_values
-from curate.store.reading import iter_articles, read_articles
+from curate.schemas import left_out, reasons, stages
+from curate.schemas.splits import SplitSettings
+from curate.store.classes import check_target, read_standings
+from curate.store.reading import read_articles
 from curate.store.workspace import Workspace
-from curate.tables.columns import find_column
 from curate.text.normalise import normalise
+
+Parts = dict[str, pd.DataFrame]
 
 _COLUMNS = (
     *("seq", "id", "source", "outlet", "lang", "published", "fake_kind", "parent_id", "method", "kind"),
-    *("label", "basis", "topic", "rating", "pinned_split", "dropped", "hold", "settled"),
+    *("label", "basis", "topic", "pinned_split", "dropped"),
 )
+_LOGGED = ["id", "source", "target", "dropped"]
 
 
 @dataclass
-class Ledger:
+class BuildLog:
     """What was left out and why, and what the user should be told."""
 
     left_out: list[pd.DataFrame] = field(default_factory=list)
@@ -32,9 +33,10 @@ class Ledger:
     def without(
         self, rows: pd.DataFrame, unwanted: "pd.Series[bool] | np.ndarray", reason: str
     ) -> pd.DataFrame:
+        """`reason` is a code of `left_out`."""
         if not unwanted.any():
             return rows
-        self.left_out.append(rows.loc[unwanted, ["id", "source"]].assign(reason=reason))
+        self.left_out.append(rows.loc[unwanted, _LOGGED].assign(reason=reason))
         return rows[~unwanted]
 
     def counts(self) -> dict[str, int]:
@@ -43,37 +45,38 @@ class Ledger:
             counts[rows["reason"].iloc[0]] += len(rows)
         return dict(counts.most_common())
 
-    def frame(self) -> pd.DataFrame:
-        return pd.concat([pd.DataFrame(columns=["id", "source", "reason"], dtype="str"), *self.left_out])
+    def frame(self, target: str) -> pd.DataFrame:
+        """The content of left-out.csv."""
+        rows = pd.concat([pd.DataFrame(columns=[*_LOGGED, "reason"], dtype="str"), *self.left_out])
+        words = rows["reason"].map({code: left_out.explain(code, target) for code in self.counts()})
+        explanation = rows.pop("dropped").map(reasons.explain, na_action="ignore")
+        explanation = explanation.where(rows["reason"] == stages.DROPPED, words)
+        return rows.rename(columns={"target": "label"}).assign(explanation=explanation)
+
+
+Ledger = BuildLog
 
 
 def read_rows(workspace: Workspace, settings: SplitSettings) -> pd.DataFrame:
-    """Every row but augmented copies, in the order of ids, with its class as `target`."""
+    """Every row but augmented ones, in the order of ids, with its class as `target`."""
+    check_target(workspace, settings.target)
     rows = read_articles(workspace, _COLUMNS, where="kind != 'copy'").sort_values("id", ignore_index=True)
-    target = (
-        rows["label"]
-        if settings.target == "label"
-        else _one_spelling(_column(workspace, rows, settings.target))
-    )
-    luck = (xxh3_64_intdigest(id_.encode(), settings.seed) >> 1 for id_ in rows["id"].tolist())
+    ids, standings = rows["id"].tolist(), read_standings(workspace, settings)
+    keys = (xxh3_64_intdigest(id_.encode(), settings.seed) >> 1 for id_ in ids)
     return rows.assign(
-        target=target,
+        target=_one_spelling(pd.Series([standings[id_].value for id_ in ids], dtype="str")),
+        unready=pd.Series([standings[id_].unready for id_ in ids], dtype="str"),
         publisher=rows["outlet"].fillna(rows["source"]),
-        # A row's place in every shuffle. It depends on the seed and the id alone.
-        luck=np.fromiter(luck, np.int64, len(rows)),
+        # It depends on the seed and the id alone, so the order of import changes no draw.
+        shuffle_key=np.fromiter(keys, np.int64, len(rows)),
+        luck=0,
     )
 
 
-def eligible(rows: pd.DataFrame, settings: SplitSettings, ledger: Ledger) -> pd.DataFrame:
-    for reason in sorted(rows["dropped"].dropna().unique()):
-        rows = ledger.without(rows, rows["dropped"] == reason, f"dropped: {reason}")
-    rows = ledger.without(rows, rows["hold"].notna(), "waiting for its claim to be worded")
-    rows = ledger.without(rows, rows["target"].isna(), f"no {settings.target}")
-    if settings.target == "label":
-        rows = ledger.without(rows, ~rows["settled"], "annotators dispute the label")
-    if settings.human_labels:
-        rows = ledger.without(rows, rows["basis"] == "presumed", "label presumed from the source")
-    return rows
+def eligible(rows: pd.DataFrame, settings: SplitSettings, log: BuildLog) -> pd.DataFrame:
+    for reason in sorted(rows["unready"].dropna().unique()):
+        rows = log.without(rows, rows["unready"] == reason, reason)
+    return log.without(rows, rows["target"].isna(), left_out.NO_CLASS)
 
 
 def in_pool(rows: pd.DataFrame, settings: SplitSettings) -> "pd.Series[bool]":
@@ -87,24 +90,6 @@ def class_counts(rows: pd.DataFrame, classes: list[str]) -> "pd.Series[int]":
 def in_words(counts: "pd.Series[int]", most: int = 8) -> str:
     shown = counts if len(counts) <= most else counts.sort_values(kind="stable").head(most)
     return ", ".join(f"{count:,} {name}" for name, count in shown.items()) + (", ..." * (len(counts) > most))
-
-
-def _column(workspace: Workspace, rows: pd.DataFrame, name: str) -> "pd.Series[str]":
-    if name in OWN_TARGETS:
-        return rows[name]
-    values: dict[str, object] = {}
-    found_as: dict[tuple[str, ...], str | None] = {}
-    for batch in iter_articles(workspace, ["id", "extra"], where="texts.extra IS NOT NULL"):
-        for id_, extra in zip(batch["id"].tolist(), map(json.loads, batch["extra"].tolist()), strict=True):
-            if (columns := tuple(extra)) not in found_as:
-                found_as[columns] = find_column(columns, name)
-            if column := found_as[columns]:
-                values[id_] = extra[column]
-    values.update(decided_values(workspace, name))
-    if not values:
-        known = ", ".join([*OWN_TARGETS, *sorted({column for columns in found_as for column in columns})])
-        raise UsageError(f"No row has a column named {name!r}. Choose --target from: {known}.")
-    return rows["id"].map(pd.Series(values, dtype="object")).astype("str")
 
 
 def _one_spelling(values: "pd.Series[str]") -> "pd.Series[str]":

@@ -8,11 +8,13 @@ import pytest
 from curate.curation.dedup.run import dedup
 from curate.curation.splitting.build import build_splits
 from curate.curation.splitting.reuse import unused_rows
+from curate.schemas import left_out, stages
 from curate.schemas.articles import Decision, Lineage
 from curate.schemas.errors import UsageError
+from curate.schemas.reasons import OPPOSITE_COPIES
 from curate.store.articles import add_articles
-from curate.store.decisions import OPPOSITE_COPIES, open_referrals, record_decisions
-from curate.store.splits import read_manifest, splits_names
+from curate.store.decisions import open_referrals, record_decisions
+from curate.store.versions import read_manifest, splits_names
 from curate.store.workspace import Workspace
 from tests.curation.dedup.stories import REPOSTS, Stories
 from tests.curation.splitting.built import build, counts, ids
@@ -34,7 +36,7 @@ def test_stratified_by_default_and_equal_when_balanced(workspace, corpus):
     assert counts(build(workspace)[1]) == {"train": (28, 70), "val": (6, 15), "test": (6, 15)}
     manifest, rows = build(workspace, balanced=True)
     assert counts(rows) == {"train": (28, 28), "val": (6, 6), "test": (6, 6)}
-    assert manifest.left_out == {"not needed for equal classes": 60}
+    assert manifest.left_out == {left_out.SURPLUS_CLASS: 60}
     listed = pd.read_csv(workspace.root / "splits/default/left-out.csv", dtype="str")
     assert sorted([*listed["id"], *rows["id"]]) == sorted(row.id for row in corpus)
 
@@ -68,8 +70,8 @@ def test_sizes(workspace, corpus, options, expected):
         ({"test_size": 0.6, "val_size": 0.5}, "add up to 1.1"),
         ({"test_size": 1.5}, "cannot be 1.5"),
         ({"by": "source"}, "3 sources or outlets of each class.* 1 authentic, 1 fake"),
-        ({"train_from": ["fake"]}, "0 authentic, 40 fake.*curate crawl ittefaq.*--all authentic"),
-        ({"test_from": ["fake"]}, "0 fake besides the test rows.*curate crawl jachai"),
+        ({"train_from": ["fake"]}, "0 authentic, 40 fake.*a newspaper.*--all authentic"),
+        ({"test_from": ["fake"]}, "0 fake besides the test rows.*a fact-checker"),
         ({"test_from": ["fake=50"]}, "asks for 50 rows, and it has 40 fake"),
         ({"test_from": ["nowhere"]}, "Choose from: authentic, fake"),
         ({"match": ["colour"]}, "length, topic, date, style"),
@@ -136,8 +138,8 @@ def test_same_rows_whatever_the_order_of_import(workspace, tmp_path, stories, co
         add_articles(other, copies[::-1])
         build(other)
         add_articles(other, corpus[::-1])
-        assert build(other, **options)[0] == first
-        assert build(other, seed=1, **options)[0].digest != first.digest
+        assert build(other, fresh=True, **options)[0].files == first.files
+        assert build(other, fresh=True, seed=1, **options)[0].digest != first.digest
 
 
 def test_balancing_spreads_over_sources_and_outlets(workspace, stories):
@@ -167,7 +169,7 @@ def test_opposite_copies_wait_for_the_lead(workspace, stories, corpus):
     assert set(open_referrals(workspace, OPPOSITE_COPIES)) == {corpus[0].id, opposite.id}
     record_decisions(workspace, [Decision(article_id=opposite.id, basis="adjudicated", value="fake")])
     manifest, rows = build(workspace)
-    assert manifest.left_out == {"exact copy of another row": 1}
+    assert manifest.left_out == {left_out.REPEATED_TEXT: 1}
     assert rows["text"].is_unique
 
 
@@ -180,11 +182,11 @@ def test_rows_that_are_not_ready_are_counted(workspace, stories, corpus):
     manifest, rows = build(workspace, human_labels=True)
     assert set(rows["id"]) == {row.id for row in corpus}
     assert manifest.left_out == {
-        "label presumed from the source": 3,
-        "dropped: no text": 1,
-        "waiting for its claim to be worded": 1,
-        "no label": 1,
-        "annotators dispute the label": 1,
+        left_out.PRESUMED: 3,
+        stages.DROPPED: 1,
+        stages.HELD: 1,
+        left_out.NO_CLASS: 1,
+        stages.DISPUTED: 1,
     }
 
 
@@ -211,7 +213,7 @@ def test_published_splits_stay_as_published(workspace, stories):
     for options in ({}, {"test_from": ["paper"]}):
         manifest, rows = build(workspace, **options)
         assert ids(rows) == expected
-        assert manifest.left_out == {"copy of a test row": 2, "copy of a validation row": 1}
+        assert manifest.left_out == {left_out.NEAR_TEST: 2, left_out.NEAR_VALIDATION: 1}
     manifest, rows = build(workspace, balanced=True)
     assert counts(rows) == {"train": (20, 20), "val": (4, 4), "test": (6, 9)}
     assert "unequal classes" in manifest.notes[0]
@@ -273,7 +275,7 @@ def test_by_time(workspace, stories, corpus):
     manifest, rows = build(workspace, by="time", balanced=True)
     days = rows.groupby("part")["published"]
     assert days.max()["train"] < days.min()["val"] <= days.max()["val"] < days.min()["test"]
-    assert manifest.left_out["no date"] == 1
+    assert manifest.left_out[left_out.NO_DATE] == 1
     add_articles(workspace, stories.articles(50, "fake", published=date(2024, 1, 1)))
     with pytest.raises(UsageError, match=r"0 authentic, 50 fake.*100 authentic from 2020"):
         build(workspace, by="time")
@@ -287,7 +289,7 @@ def test_any_column_can_be_the_target(workspace, stories):
     for target in ("topic", "main_theme"):
         manifest, _ = build(workspace, target=target)
         assert manifest.files["train"].labels == {"Health": 14, "Politics": 14, "Rare": 1}
-        assert manifest.left_out == {f"no {target}": 2}
+        assert manifest.left_out == {left_out.NO_CLASS: 2}
 
 
 def test_matching_picks_rows_that_resemble_the_fakes(workspace, stories):
