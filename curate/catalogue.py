@@ -42,8 +42,8 @@ COMMANDS = {
     "studio reset-password": Command(
         "annotation.studio", "studio_reset_password", "Give a person a new password."
     ),
-    "annotate screen": Command("annotation", "annotate_screen", "Test candidates on known answers."),
-    "annotate start": Command("annotation", "annotate_start", "Start a blind round."),
+    "annotate screen": Command("curation.rounds", "annotate_screen", "Test candidates on known answers."),
+    "annotate start": Command("curation.rounds", "annotate_start", "Start a blind round."),
     "annotate invite": Command("annotation", "annotate_invite", "Print a message to send to each person."),
     "annotate status": Command("annotation", "annotate_status", "Show how far each person has come."),
     "annotate sync": Command("annotation", "annotate_sync", "Fetch the answers from the server."),

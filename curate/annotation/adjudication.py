@@ -5,22 +5,29 @@ from collections.abc import Iterator
 
 from curate.annotation.delivery import check_server, deliver
 from curate.annotation.forms import LABEL_FORM, PARAPHRASE_FORM, adjudication_form
-from curate.annotation.items import direction_for, read_texts
+from curate.annotation.items import direction_for
 from curate.annotation.rounds import (
     LEAD,
-    Item,
-    add_items,
-    add_seats,
-    assign,
+    count_waiting,
     next_name,
     one_at_a_time,
     open_rounds,
     read_round,
-    read_rounds,
-    save_round,
 )
 from curate.annotation.syncing import sync
 from curate.schemas.annotation import Form, OpenRound, Round
+from curate.schemas.reasons import explain
+from curate.store import disputes
+from curate.store.round_rows import read_texts
+from curate.store.rounds import (
+    Item,
+    add_items,
+    add_seats,
+    assign,
+    read_items,
+    read_rounds,
+    save_round,
+)
 from curate.store.workspace import Workspace
 
 _GIVEN_BY = {
@@ -28,8 +35,6 @@ _GIVEN_BY = {
     "imported": "The imported label",
     "presumed": "The source's label",
 }
-_UNRULED = """dropped IS NULL AND kind != 'copy' AND parent_id IS NULL AND seq NOT IN (
-    SELECT seq FROM decisions WHERE field = :field AND basis = 'adjudicated' AND is_current)"""
 
 
 def adjudicate(
@@ -51,17 +56,10 @@ def adjudicate(
 
 
 def _gather(workspace: Workspace, form: Form, only: str | None, n: int | None, offline: bool) -> Round | None:
-    round_ = next(
-        (
-            each
-            for each in open_rounds(workspace)
-            if each.kind == "adjudication" and each.form.field == form.field
-        ),
-        None,
-    )
-    name = round_.name if round_ else next_name(workspace, "adjudication")
-    asked = {seq for (seq,) in workspace.db.execute("SELECT seq FROM round_items WHERE round = ?", [name])}
-    (unanswered,) = workspace.db.execute("SELECT count(*) FROM waiting WHERE round = ?", [name]).fetchone()
+    ruled_on = (each for each in open_rounds(workspace) if each.kind == "adjudication")
+    round_ = next((each for each in ruled_on if each.form.field == form.field), None)
+    asked = read_items(workspace, round_) if round_ else {}
+    unanswered = sum(count_waiting(workspace, round_).values()) if round_ else 0
     queue = {
         seq: note for seq, note in questions_for_the_lead(workspace, form, only).items() if seq not in asked
     }
@@ -71,7 +69,7 @@ def _gather(workspace: Workspace, form: Form, only: str | None, n: int | None, o
     if round_ is None:
         check_server(workspace, offline=offline)
         round_ = Round(
-            name=name,
+            name=next_name(workspace, "adjudication"),
             kind="adjudication",
             form=adjudication_form(form),
             # Later items may be in another language.
@@ -87,15 +85,14 @@ def _gather(workspace: Workspace, form: Form, only: str | None, n: int | None, o
 
 def questions_for_the_lead(workspace: Workspace, form: Form, only: str | None = None) -> dict[int, str]:
     """Why each waiting row needs a ruling, with its votes. Rows that are kept out of splits come first."""
-    votes = _votes(workspace, form, only)
+    votes = disputes.unruled_votes(workspace, form, only)
     reasons: dict[int, list[str]] = defaultdict(list)
     if form.field == "label" and only is None:
         for seq, reason in _unread_and_referred(workspace):
             reasons[seq].append(reason)
-    query = "SELECT given_label, given_basis, rating FROM articles WHERE seq = ?"
     disagreements = []
     for seq, cast in votes.items():
-        given, basis, rating = workspace.db.execute(query, [seq]).fetchone()
+        given, basis, rating = disputes.given_label(workspace, seq)
         labels = {label for _, label, _ in cast}
         if form.field == "label" and given and labels != {given}:
             as_written = f" ({rating})" if rating and rating != given else ""
@@ -118,48 +115,13 @@ def questions_for_the_lead(workspace: Workspace, form: Form, only: str | None = 
     }
 
 
-def _votes(
-    workspace: Workspace, form: Form, only: str | None
-) -> dict[int, list[tuple[str, str, str | None]]]:
-    """Each person's latest answer about each row without a ruling, once nobody still owes one."""
-    votes: dict[int, dict[str, tuple[str, str, str | None]]] = defaultdict(dict)
-    for seq, who, label, reason in workspace.db.execute(
-        f"""SELECT seq, annotator, label, reason
-        FROM answers JOIN round_items USING (round, seq) JOIN rounds ON name = round
-        WHERE kind = 'labelling' AND task = :task AND NOT is_gold
-            AND seq IN (SELECT seq FROM round_items WHERE round = coalesce(:only, round) AND NOT is_gold)
-            AND seq IN (SELECT seq FROM articles WHERE {_UNRULED})
-            AND seq NOT IN (SELECT seq FROM waiting JOIN rounds ON name = round
-                WHERE kind = 'labelling' AND task = :task)
-        ORDER BY seq, seat""",
-        {"task": form.task, "field": form.field, "only": only},
-    ):
-        votes[seq][who] = who, label, reason
-    return {seq: list(cast.values()) for seq, cast in votes.items()}
-
-
 def _unread_and_referred(workspace: Workspace) -> Iterator[tuple[int, str]]:
-    # A ruling without a wording leaves a held row waiting, unless the ruling is that it cannot be labelled.
-    for seq, hold in workspace.db.execute(
-        """SELECT seq, hold FROM resolved WHERE hold IS NOT NULL AND dropped IS NULL
-        AND NOT (basis IS 'adjudicated' AND label IS NULL)"""
-    ):
+    for seq, hold in disputes.held_rows(workspace).items():
+        yield seq, f"The row waits: {explain(hold)}. Write it in the box to use the row."
+    for seq, rating in disputes.unread_ratings(workspace).items():
         yield (
             seq,
-            f"The claim could not be read: {hold}. Write it in the box, or the row stays out of the splits.",
+            f"The verdict {rating!r} is neither fake nor authentic." if rating else "It has no verdict.",
         )
-    for seq, rating in workspace.db.execute(
-        f"SELECT seq, rating FROM resolved JOIN evidence USING (seq) WHERE label IS NULL AND {_UNRULED}",
-        {"field": "label"},
-    ):
-        yield (
-            seq,
-            f"The verdict {rating!r} is neither fake nor authentic."
-            if rating
-            else "No verdict could be read.",
-        )
-    for seq, reason, detail in workspace.db.execute(
-        f"SELECT seq, reason, detail FROM referrals JOIN resolved USING (seq) WHERE {_UNRULED}",
-        {"field": "label"},
-    ):
-        yield seq, f"{reason.capitalize()}: {detail}"
+    for seq, reason, detail in disputes.unruled_referrals(workspace):
+        yield seq, f"{explain(reason).capitalize()}: {detail}"

@@ -8,12 +8,11 @@ from typing import Any, NamedTuple
 
 from curate.annotation import sheets
 from curate.annotation.agreement.answers import read_answers
-from curate.annotation.agreement.layouts import Reading
-from curate.annotation.studio.client import Task
+from curate.annotation.studio.client import StudioTask
 from curate.annotation.studio.project import written_in
 from curate.annotation.vetting import seconds_taken
 from curate.console.terminal import say
-from curate.schemas.annotation import ImportRequest
+from curate.schemas.annotation import AnswerColumns, ImportRequest, Reading
 from curate.schemas.errors import UsageError
 from curate.tables.columns import find_column
 from curate.tables.reader import read_table
@@ -39,7 +38,7 @@ class Written(NamedTuple):
     seconds: float | None = None
 
 
-def read_export(path: Path) -> list[Task] | None:
+def read_export(path: Path) -> list[StudioTask] | None:
     """The tasks of a Label Studio export, with people as ids, or None if the file is something else."""
     if path.suffix.lower() != ".json" or not path.is_file():
         return None
@@ -76,7 +75,7 @@ def _annotation(exported: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def answers_in_export(path: Path, tasks: list[Task]) -> tuple[list[Written], int]:
+def answers_in_export(path: Path, tasks: list[StudioTask]) -> tuple[list[Written], int]:
     """The answers of a project that curate did not make, and how many were left out as changed by others."""
     answers, changed = [], 0
     for number, task in enumerate(tasks, 1):
@@ -124,14 +123,11 @@ def answers_in_table(path: Path, request: ImportRequest) -> list[Written]:
 
 
 def _in_plain_table(path: Path, request: ImportRequest) -> list[Written]:
-    reading = Reading(
-        item=request.item, worker=request.worker, label=request.label, annotators=request.columns
-    )
-    answers = read_answers(path, reading)
+    answers = read_answers(path, Reading(**request.model_dump(include=set(AnswerColumns.model_fields))))
     if answers.attrs["layout"] not in ("long", "wide"):
         raise UsageError(f"{path} counts answers without saying whose they are. Give item, worker and label.")
     for note in answers.attrs["notes"]:
-        if "--missing" not in note:
+        if note not in answers.attrs["missing_notes"]:
             say(f"{path.name}: {note}")
     rows = answers.reindex(columns=["item", "worker", "label", "reason"], fill_value="").fillna("").to_numpy()
     return [

@@ -3,8 +3,18 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from curate.schemas.annotation import CandidateScore, Form, ScreeningResults, ScreeningRule
+from curate.schemas.annotation import CandidateScore, Form, Round, ScreeningResults, ScreeningRule
 from curate.schemas.errors import UsageError
+from curate.store.judgments import (
+    current_answers,
+)
+from curate.store.rounds import (
+    Seat,
+    read_items,
+    read_rounds,
+    read_seats,
+    read_waiting,
+)
 from curate.store.summaries import read_summaries, save_summary
 from curate.store.workspace import Workspace
 
@@ -42,17 +52,12 @@ def as_share(pass_mark: float | None) -> float | None:
 def screening_results(workspace: Workspace) -> ScreeningResults:
     """Each candidate's latest finished attempt, the best first."""
     rule = screening_rule(workspace)
-    finished: dict[str, list[int]] = defaultdict(list)
-    owed: dict[str, int] = defaultdict(int)
-    for seat, name, is_active, waiting, has_answers in workspace.db.execute(
-        """SELECT id, annotator, is_active, (SELECT count(*) FROM waiting WHERE seat = id),
-            EXISTS (SELECT 1 FROM answers WHERE seat = id)
-        FROM seats JOIN rounds ON name = round WHERE kind = 'screening' ORDER BY id"""
-    ):
-        owed[name] += waiting
-        if has_answers and not is_active:
-            finished[name].append(seat)
-    scores = [_score(workspace, name, finished[name], waiting, rule) for name, waiting in owed.items()]
+    tests = {round_.name: round_ for round_ in read_rounds(workspace) if round_.kind == "screening"}
+    attempts = defaultdict(list)
+    for seat in read_seats(workspace):
+        if seat.round in tests:
+            attempts[seat.annotator].append((tests[seat.round], seat))
+    scores = [_score(workspace, name, own, rule) for name, own in attempts.items()]
     scores.sort(key=lambda score: (-(score.accuracy or 0), -(score.fake_f1 or 0), score.name))
     selected = [score.name for score in scores if score.passed][: rule.select]
     return ScreeningResults(
@@ -64,25 +69,29 @@ def screening_results(workspace: Workspace) -> ScreeningResults:
 
 
 def _score(
-    workspace: Workspace, name: str, seats: list[int], waiting: int, rule: ScreeningRule
+    workspace: Workspace, name: str, attempts: list[tuple[Round, Seat]], rule: ScreeningRule
 ) -> CandidateScore:
-    if not seats:
+    waiting = sum(len(read_waiting(workspace, seat)) for _, seat in attempts)
+    finished = []
+    for test, seat in attempts:
+        labels = {seq: each.label for seq, each in current_answers(workspace, seat.id).items() if each.label}
+        if labels and not seat.is_active:
+            finished.append((test, labels))
+    if not finished:
         return CandidateScore(name=name, attempts=0, waiting=waiting)
     import pandas as pd
 
     from curate.annotation.agreement.gold import score_annotators
 
+    test, labels = finished[-1]
     # An item left out counts as wrong, or passing would take only the easy ones.
-    rows = workspace.db.execute(
-        """SELECT seq, seats.annotator, coalesce(label, 'no answer'), truth
-        FROM assignments JOIN seats ON seats.id = seat JOIN round_items USING (round, seq)
-        LEFT JOIN answers USING (seat, seq) WHERE seat = ?""",
-        [seats[-1]],
-    ).fetchall()
+    rows = [
+        (seq, name, labels.get(seq, "-"), item.truth) for seq, item in read_items(workspace, test).items()
+    ]
     (score,) = score_annotators(pd.DataFrame(rows, columns=["item", "worker", "label", "truth"], dtype="str"))
     return CandidateScore(
         name=name,
-        attempts=len(seats),
+        attempts=len(finished),
         waiting=waiting,
         items=len(rows),
         passed=sum(label == truth for *_, label, truth in rows) / len(rows) > rule.pass_mark,

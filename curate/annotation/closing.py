@@ -1,35 +1,41 @@
 """Closing a round: its answers become decisions, and its record is kept for the report."""
 
 from collections import Counter
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 from curate.annotation.candidates import screening_results
 from curate.annotation.forms import ACCEPT, EDIT, PARAPHRASE_FORM, REJECT
-from curate.annotation.judgments import read_judgments
 from curate.annotation.rounds import (
     count_waiting,
     one_at_a_time,
     open_rounds,
     read_round,
-    read_rounds,
-    read_seats,
-    save_round,
 )
 from curate.annotation.rulings import apply_rulings
 from curate.annotation.syncing import retire, sync
 from curate.console.terminal import say
-from curate.schemas.annotation import Round, RoundSummary, Waiver
+from curate.schemas.annotation import Method, Round, RoundSummary, Waiver
 from curate.schemas.articles import Decision
 from curate.schemas.errors import UsageError
-from curate.store.articles import correct_text
+from curate.schemas.history import Cause
+from curate.store.corrections import correct_text
 from curate.store.decisions import record_decisions
+from curate.store.judgments import (
+    read_answers,
+    round_outcomes,
+)
+from curate.store.rounds import (
+    read_items,
+    read_rounds,
+    read_seats,
+    save_round,
+)
 from curate.store.summaries import read_summaries, save_summary
 from curate.store.workspace import Workspace
 
 if TYPE_CHECKING:
     import pandas as pd
 
-Method = Literal["reliability", "majority"]
 SURE_ENOUGH_TO_BREAK_A_TIE = 0.9
 
 
@@ -79,18 +85,14 @@ def _still_waits(name: str, owed: dict[str, int]) -> str:
 def _close(workspace: Workspace, round_: Round, method: Method) -> RoundSummary:
     for seat in read_seats(workspace, round_):
         retire(workspace, round_, seat)
-    judgments = read_judgments(workspace, round_.name)
+    judgments = read_answers(workspace, [round_.name])
     is_labelling = round_.kind == "labelling"
     votes = _with_other_rounds(workspace, round_, judgments) if is_labelling else judgments
     decisions, edits = _decide(votes, round_, method) if is_labelling else ([], {})
-    if is_labelling and len(judgments):
-        from curate.annotation.agreement.rounds import round_agreement
-
-        round_agreement(workspace, round_.name)
     with workspace.transaction():
         record_decisions(workspace, decisions)
         for article_id, wording in edits.items():
-            correct_text(workspace, article_id, body=wording)
+            correct_text(workspace, article_id, body=wording, cause=Cause("review", round=round_.name))
         if round_.kind == "adjudication":
             decisions = apply_rulings(workspace, round_)
         save_round(workspace, round_.model_copy(update={"is_open": False}))
@@ -104,20 +106,14 @@ def _with_other_rounds(workspace: Workspace, round_: Round, judgments: "pd.DataF
     """Add what others said about these items in other rounds, or the round closed last would decide alone."""
     import pandas as pd
 
-    rows = workspace.db.execute(
-        """SELECT articles.id, annotator, label, wording
-        FROM judgments JOIN seats ON seats.id = seat JOIN round_items USING (round, seq)
-        JOIN rounds ON name = round JOIN articles USING (seq)
-        WHERE is_current AND rounds.kind = 'labelling' AND task = ? AND name != ? AND NOT is_gold
-        ORDER BY judgments.rowid DESC""",
-        [round_.form.task, round_.name],
-    )
-    others = pd.DataFrame(rows.fetchall(), columns=["item", "worker", "label", "wording"], dtype="str")
+    same_task = (each for each in read_rounds(workspace) if each.form.task == round_.form.task)
+    others = read_answers(workspace, [each.name for each in same_task if each.kind == "labelling"])
     others = others[
         others["item"].isin(judgments.loc[~judgments["hidden_gold"], "item"])
+        & ~others["hidden_gold"]
         & others["label"].isin([choice.value for choice in round_.form.choices])
     ]
-    pooled = pd.concat([judgments, others.assign(hidden_gold=False)], ignore_index=True)
+    pooled = pd.concat([judgments, others], ignore_index=True)
     return pooled.drop_duplicates(["item", "worker"])
 
 
@@ -171,11 +167,9 @@ def _summary(
 ) -> RoundSummary:
     seats, screening = read_seats(workspace, round_), screening_results(workspace)
     names = [seat.annotator for seat in seats]
-    items, gold, conflicts = workspace.db.execute(
-        """SELECT count(*), total(is_gold), total(NOT is_gold AND conflict != 'tie')
-        FROM round_items JOIN resolved USING (seq) WHERE round = ?""",
-        [round_.name],
-    ).fetchone()
+    round_items = read_items(workspace, round_).values()
+    items, gold = len(round_items), sum(item.is_gold for item in round_items)
+    outcomes = round_outcomes(workspace, round_.name).values() if round_.kind == "labelling" else ()
     values = Counter(decision.value for decision in decisions)
     return RoundSummary(
         round=round_.name,
@@ -193,6 +187,6 @@ def _summary(
         labels={value: count for value, count in values.most_common() if value is not None},
         disputed=(votes[~votes["hidden_gold"]].groupby("item")["label"].nunique() > 1).sum(),
         ties=values[None],
-        conflicts=conflicts if round_.form.field == "label" else 0,
+        conflicts=sum(outcome.is_conflict for outcome in outcomes),
         unfinished=items - gold - len(decisions),
     )

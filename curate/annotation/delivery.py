@@ -6,12 +6,23 @@ from contextlib import nullcontext
 from typing import TYPE_CHECKING
 
 from curate.annotation.items import fingerprint, shown
-from curate.annotation.rounds import LEAD, Seat, read_seats
+from curate.annotation.rounds import (
+    LEAD,
+)
 from curate.annotation.sheets import write_sheets
 from curate.annotation.studio.project import project_settings, project_title
 from curate.annotation.studio.servers import current_server, server_with_id
 from curate.console.terminal import progress
 from curate.schemas.annotation import Access, OpenRound, Round
+from curate.store.rounds import (
+    Seat,
+    read_assignments,
+    read_items,
+    read_seats,
+    read_waiting,
+    save_project,
+    save_sent,
+)
 from curate.store.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -38,8 +49,8 @@ def deliver(workspace: Workspace, round_: Round, notes: Sequence[str] = ()) -> O
     if round_.offline:
         accesses = write_sheets(workspace, round_.name)
     else:
-        query = "SELECT count(*) FROM waiting WHERE round = ? AND fingerprint IS NULL"
-        with progress("Sending items", workspace.db.execute(query, [round_.name]).fetchone()[0]) as advance:
+        unsent = sum(not each.fingerprint for seat in seats for each in read_waiting(workspace, seat))
+        with progress("Sending items", unsent) as advance:
             for seat in seats:
                 known = server_with_id(workspace, seat.server) if seat.server else None
                 with known or current_server(workspace) as server:
@@ -47,14 +58,13 @@ def deliver(workspace: Workspace, round_: Round, notes: Sequence[str] = ()) -> O
                 url = server.public_url
                 if not server.is_guarded and UNGUARDED not in notes:
                     notes.append(UNGUARDED)
-    query = "SELECT count(*), total(is_gold) FROM round_items WHERE round = ?"
-    items, gold = workspace.db.execute(query, [round_.name]).fetchone()
-    hidden_gold = int(gold) if round_.kind == "labelling" else 0
+    items = read_items(workspace, round_).values()
+    hidden_gold = sum(item.is_gold for item in items) if round_.kind == "labelling" else 0
     return OpenRound(
         round=round_.name,
         kind=round_.kind,
         task=round_.form.task,
-        items=items - hidden_gold,
+        items=len(items) - hidden_gold,
         hidden_gold=hidden_gold,
         url=url,
         annotators=accesses,
@@ -67,33 +77,31 @@ def _deliver_to(
 ) -> Access:
     account = server.lead() if seat.annotator == LEAD else server.account(seat.annotator)
     project, there = _project(workspace, round_, seat, server)
-    query = "SELECT position, seq, ticket, fingerprint FROM waiting WHERE seat = ? ORDER BY position"
-    waiting = workspace.db.execute(query, [seat.id]).fetchall()
-    unsent = [row[:3] for row in waiting if row[3] is None or row[2] not in there]
+    unsent = [
+        each for each in read_waiting(workspace, seat) if not (each.fingerprint and each.ticket in there)
+    ]
     # The next batch is made ready while the server stores this one.
     with ThreadPoolExecutor(1) as sender:
         sending: Future[None] | None = None
         sent = []
         for start in range(0, len(unsent), BATCH):
             batch, tasks = unsent[start : start + BATCH], {}
-            items = shown(workspace, round_, [seq for _, seq, _ in batch])
-            for (position, _, ticket), fields in zip(batch, items, strict=True):
-                sent.append((fingerprint(fields), sum(map(len, fields.values())), position))
-                if ticket not in there:
-                    tasks[position] = {**fields, "id": ticket}
+            items = shown(workspace, round_, [each.seq for each in batch])
+            for each, fields in zip(batch, items, strict=True):
+                sent.append((fingerprint(fields), sum(map(len, fields.values())), each.position))
+                if each.ticket not in there:
+                    tasks[each.position] = {**fields, "id": each.ticket}
             if sending:
                 sending.result()
             sending = sender.submit(server.add_tasks, project, tasks) if tasks else None
             advance(len(batch))
         if sending:
             sending.result()
-    with workspace.transaction() as db:
-        db.executemany("UPDATE assignments SET fingerprint = ?, characters = ? WHERE rowid = ?", sent)
+    save_sent(workspace, sent)
     server.admit(project, account.login)
-    query = "SELECT count(*) FROM assignments WHERE seat = ? AND NOT is_withdrawn"
     return Access(
         name=seat.annotator,
-        items=workspace.db.execute(query, [seat.id]).fetchone()[0],
+        items=sum(not each.is_withdrawn for each in read_assignments(workspace, seat)),
         login=account.login,
         password=account.password,
         project=project,
@@ -108,16 +116,9 @@ def _project(workspace: Workspace, round_: Round, seat: Seat, server: "Server") 
         project = seat.project or server.find_project(seat.marker, title)
         tasks = server.tasks(project) if project else None
         if project and tasks is not None:
-            _note_project(workspace, seat, server, project)
+            save_project(workspace, seat, server.secrets.id, project)
             return project, {str(task["data"].get("id")) for task in tasks}
-    _note_project(workspace, seat, server, None)
+    save_project(workspace, seat, server.secrets.id, None)
     project = server.create_project(seat.marker, title, project_settings(round_))
-    _note_project(workspace, seat, server, project)
+    save_project(workspace, seat, server.secrets.id, project)
     return project, set()
-
-
-def _note_project(workspace: Workspace, seat: Seat, server: "Server", project: int | None) -> None:
-    with workspace.transaction() as db:
-        db.execute(
-            "UPDATE seats SET server = ?, project = ? WHERE id = ?", (server.secrets.id, project, seat.id)
-        )

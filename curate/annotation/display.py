@@ -4,7 +4,6 @@ import shlex
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from textwrap import fill
 
 from curate.console.terminal import say, show, show_table
 from curate.schemas.annotation import (
@@ -24,7 +23,7 @@ AFTER_SHEETS = "Next: send out the workbooks; then curate annotate import FILE..
 
 def tell(notes: Iterable[str]) -> None:
     for note in notes:
-        say(fill(note, 80))
+        say(note)
 
 
 def show_studio(status: StudioStatus) -> None:
@@ -55,6 +54,8 @@ def show_open_round(opened: OpenRound) -> None:
         )
     else:
         show_sheets(opened.annotators, title)
+    tell(opened.notes)
+    show(_how_to_go_on(opened))
 
 
 def show_sheets(sheets: Sequence[Access], title: str | None = None) -> None:
@@ -64,7 +65,7 @@ def show_sheets(sheets: Sequence[Access], title: str | None = None) -> None:
     show_table(("Name", "Items", "Workbook"), rows, title)
 
 
-def how_to_go_on(opened: OpenRound) -> str:
+def _how_to_go_on(opened: OpenRound) -> str:
     if opened.url is None:
         return AFTER_SHEETS
     if opened.kind == "adjudication":
@@ -74,14 +75,12 @@ def how_to_go_on(opened: OpenRound) -> str:
 
 
 def show_collected(collected: Collected) -> None:
-    if not collected.rounds:
-        show("No round is open.")
-        return
-    show(
-        f"{', '.join(collected.rounds)}: {collected.new:,} new and {collected.changed:,} changed; "
-        f"{collected.answers:,} answers in all, {collected.waiting:,} to come."
-    )
+    counts = f"{collected.new:,} new and {collected.changed:,} changed; {collected.answers:,} answers in all"
+    names = ", ".join(collected.rounds)
+    show(f"{names}: {counts}, {collected.waiting:,} to come." if names else "No round is open.")
     show_incidents(collected.incidents)
+    tell(collected.notes)
+    show(f"Next: {collected.next_step}")
 
 
 def show_incidents(incidents: Sequence[Incident]) -> None:
@@ -116,7 +115,14 @@ def _result(score: CandidateScore) -> str:
     return "not passed" if score.attempts else "not taken"
 
 
-def show_status(status: RoundStatus) -> None:
+def show_statuses(rounds: Sequence[RoundStatus]) -> None:
+    for status in rounds:
+        _show_status(status)
+    if not rounds:
+        show("There is no round yet. Next: curate annotate start --annotators a b c")
+
+
+def _show_status(status: RoundStatus) -> None:
     has_gold = any(person.gold_items for person in status.annotators)
     headers = ["Name", "Answered", "Skipped", "To come", "Median s", "Too quick"]
     rows = []
@@ -136,7 +142,14 @@ def show_status(status: RoundStatus) -> None:
         show(f"Next: {status.next_step}")
 
 
-def show_summary(summary: RoundSummary) -> None:
+def show_summaries(summaries: Sequence[RoundSummary]) -> None:
+    for summary in summaries:
+        _show_summary(summary)
+    if summaries:
+        show(_after_closing(summaries))
+
+
+def _show_summary(summary: RoundSummary) -> None:
     labels = ", ".join(f"{count:,} {label}" for label, count in summary.labels.items())
     show(f"{summary.round} is closed, with {summary.answers:,} answers" + (f": {labels}." if labels else "."))
     ties = "tied" if summary.kind == "labelling" else "cannot be labelled"
@@ -150,7 +163,7 @@ def show_summary(summary: RoundSummary) -> None:
             show(f"  {count:,} {what}")
 
 
-def after_closing(summaries: Sequence[RoundSummary]) -> str:
+def _after_closing(summaries: Sequence[RoundSummary]) -> str:
     if all(summary.kind in ("screening", "practice") for summary in summaries):
         return "Next: curate annotate screen"
     if all(summary.task == "paraphrase" for summary in summaries):

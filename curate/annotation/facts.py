@@ -6,9 +6,12 @@ from typing import TYPE_CHECKING
 
 from curate.annotation.agreement.report import AgreementReport, measure_agreement
 from curate.annotation.candidates import screening_results
-from curate.annotation.rounds import read_rounds, read_seats
 from curate.schemas.annotation import Form, Round, ScreeningResults
-from curate.store.judgments import annotators_in_order, read_answers, round_outcomes
+from curate.store.judgments import read_answers, round_outcomes
+from curate.store.rounds import (
+    read_rounds,
+    read_seats,
+)
 from curate.store.summaries import read_summaries
 from curate.store.workspace import Workspace
 
@@ -62,8 +65,8 @@ def round_facts(
                 agreement=measure_agreement(answers),
                 unscreened=sorted(waived & set(answers["worker"])),
                 method=None if round_.is_open else closings.get(round_.name, {}).get("method"),
-                ties=sum(value is None for value, _ in outcomes),
-                conflicts=sum(None not in outcome and len(set(outcome)) > 1 for outcome in outcomes),
+                ties=sum(outcome.value is None for outcome in outcomes),
+                conflicts=sum(outcome.is_conflict for outcome in outcomes),
             )
         )
     return facts
@@ -91,7 +94,11 @@ def public_screening(workspace: Workspace) -> ScreeningResults:
 
 
 def pseudonyms(workspace: Workspace) -> dict[str, str]:
-    return {name: f"annotator-{number:02}" for number, name in enumerate(annotators_in_order(workspace), 1)}
+    """Numbered in the order that they came, those of labelling rounds first."""
+    labelling = {round_.name for round_ in _labelling_rounds(workspace)}
+    seats = sorted(read_seats(workspace), key=lambda seat: seat.round not in labelling)
+    names = dict.fromkeys(seat.annotator for seat in seats)
+    return {name: f"annotator-{number:02}" for number, name in enumerate(names, 1)}
 
 
 def _labelling_rounds(workspace: Workspace) -> list[Round]:

@@ -6,7 +6,9 @@ from curate.schemas.annotation import Choice, Form, FormRequest
 from curate.schemas.errors import UsageError
 from curate.schemas.labels import AUTHENTIC, FAKE
 from curate.schemas.names import checked_name
+from curate.text.labels import meaning_of
 from curate.text.normalise import normalise
+from curate.text.tokens import SENTENCE_MARKS
 
 ACCEPT, EDIT, REJECT = "accept", "edit", "reject"
 UNDECIDABLE = "cannot be labelled"
@@ -49,10 +51,9 @@ PARAPHRASE_FORM = Form(
         Choice(value=REJECT, title="Reject"),
     ),
 )
-_SAME_ANSWER = {"real": AUTHENTIC}
 
 
-def form_for(request: FormRequest) -> Form:
+def form_for(request: FormRequest, question: str | None = None) -> Form:
     task = checked_name(request.task, "name of a task").lower()
     task = {"topics": "topic", "review": "paraphrase"}.get(task, task)
     for form in (LABEL_FORM, PARAPHRASE_FORM):
@@ -62,7 +63,7 @@ def form_for(request: FormRequest) -> Form:
                     f"The task {task!r} has its own choices. To ask something else, name it: "
                     "--task stance --choices agree disagree."
                 )
-            return form.model_copy(update={"question": request.question or form.question})
+            return form.model_copy(update={"question": question or form.question})
     values = [value.strip() for value in request.choices or (TOPICS if task == "topic" else ())]
     if len(values) < 2 or "" in values or len({spelling_key(value) for value in values}) < len(values):
         raise UsageError(
@@ -72,7 +73,7 @@ def form_for(request: FormRequest) -> Form:
     return Form(
         task=task,
         field=task,
-        question=request.question or f"Which {task} fits this text best?",
+        question=question or f"Which {task} fits this text best?",
         choices=tuple(Choice(value=value, title=value) for value in values),
     )
 
@@ -89,8 +90,7 @@ class AnswerKey:
 
     def __init__(self, form: Form) -> None:
         self._labels = {spelling_key(choice.value): choice.value for choice in form.choices}
-        if form.field == "label":
-            self._labels |= _SAME_ANSWER
+        self._is_label = form.field == "label"
         self._reasons = {
             (choice.value, spelling_key(written)): reason
             for choice in form.choices
@@ -100,7 +100,8 @@ class AnswerKey:
 
     def label(self, written: str) -> str | None:
         key = spelling_key(written)
-        return self._labels.get(key) or self._labels.get(key.rstrip(".।"))
+        found = self._labels.get(key) or self._labels.get(key.rstrip(SENTENCE_MARKS))
+        return found or (meaning_of(written) if self._is_label else None)
 
     def reason(self, label: str, written: str) -> str | None:
         return self._reasons.get((label, spelling_key(written)))

@@ -11,30 +11,41 @@ from curate.annotation.answer_files import Written, answers_in_export, answers_i
 from curate.annotation.candidates import IMPORTED, screening_results
 from curate.annotation.forms import ACCEPT, EDIT, PARAPHRASE_FORM, AnswerKey, form_for, spelling_key
 from curate.annotation.items import RIGHT_TO_LEFT_MARK
-from curate.annotation.judgments import Answer, collected, store_answers
+from curate.annotation.judgments import collected
 from curate.annotation.matching import Unmatched, add_exported_texts, match_items
 from curate.annotation.rounds import (
-    Item,
-    Seat,
-    add_items,
-    add_seats,
     find_round,
     known_spellings,
     one_at_a_time,
     open_rounds,
-    read_rounds,
-    read_seats,
-    save_round,
 )
-from curate.annotation.selection import KNOWN_LABEL
-from curate.annotation.studio.client import Task
+from curate.annotation.studio.client import StudioTask
 from curate.annotation.studio.vault import read_vault
 from curate.annotation.syncing import follow_up
 from curate.annotation.vetting import store_tasks
 from curate.schemas.annotation import Collected, Form, ImportRequest, Round
 from curate.schemas.errors import UsageError
+from curate.schemas.filters import RowFilter
 from curate.schemas.labels import AUTHENTIC, FAKE
 from curate.schemas.names import checked_name
+from curate.store.articles import stored_articles
+from curate.store.judgments import (
+    Answer,
+    current_answers,
+    store_answers,
+)
+from curate.store.round_rows import read_pool, read_texts
+from curate.store.rounds import (
+    Item,
+    Seat,
+    add_items,
+    add_seats,
+    find_ticket,
+    read_assignments,
+    read_rounds,
+    read_seats,
+    save_round,
+)
 from curate.store.workspace import Workspace
 from curate.tables.columns import listed
 from curate.text.model_text import is_bare
@@ -96,23 +107,17 @@ def _seats(workspace: Workspace) -> dict[int, tuple[Round, Seat]]:
     }
 
 
-def _assignment(workspace: Workspace, ticket: object) -> tuple[int, int] | None:
-    query = "SELECT seat, seq FROM assignments WHERE ticket = ?"
-    found: tuple[int, int] | None = workspace.db.execute(query, [str(ticket)]).fetchone()
-    return found
-
-
 def _is_final(round_: Round, seat: Seat) -> bool:
     """A candidate who has seen their score cannot send better answers, and later rulings stand."""
     return round_.kind != "labelling" and not seat.is_active
 
 
-def _store_own_export(workspace: Workspace, tasks: list[Task], tally: _Tally) -> bool:
+def _store_own_export(workspace: Workspace, tasks: list[StudioTask], tally: _Tally) -> bool:
     """Store an export of projects that curate made, or return False."""
     by_seat = defaultdict(list)
     for task in tasks:
-        if assignment := _assignment(workspace, task["data"].get("id")):
-            by_seat[assignment[0]].append(task)
+        if assignment := find_ticket(workspace, str(task["data"].get("id"))):
+            by_seat[assignment.seat].append(task)
     seats, servers = _seats(workspace), read_vault(workspace).servers()
     for seat_id, own in by_seat.items():
         round_, seat = seats[seat_id]
@@ -127,12 +132,12 @@ def _store_own_export(workspace: Workspace, tasks: list[Task], tally: _Tally) ->
 def _store_sheets(workspace: Workspace, written: list[Written], tally: _Tally) -> None:
     by_seat = defaultdict(list)
     for answer in written:
-        if (assignment := _assignment(workspace, answer.item["ticket"])) is None:
+        if (assignment := find_ticket(workspace, answer.item["ticket"])) is None:
             raise UsageError(
                 f"{answer.where}: {answer.item['ticket']!r} is no ticket of this workspace. "
                 "Put it back as it was, or import the file in the workspace that wrote it."
             )
-        by_seat[assignment[0]].append((answer, assignment[1]))
+        by_seat[assignment.seat].append((answer, assignment.seq))
     seats = _seats(workspace)
     for seat_id, rows in by_seat.items():
         round_, seat = seats[seat_id]
@@ -154,8 +159,7 @@ def _store_sheets(workspace: Workspace, written: list[Written], tally: _Tally) -
 
 def _with_edit(workspace: Workspace, answer: Answer, written: Written) -> Answer:
     """A reviewer may mend a copy in its own cell, or answer accept beside their new wording."""
-    query = "SELECT body FROM texts WHERE seq = ?"
-    (generated,) = workspace.db.execute(query, [answer.seq]).fetchone()
+    generated = next(read_texts(workspace, [answer.seq])).body
     wording = answer.wording or written.item["body"].strip()
     unchanged = wording.split() in ([], generated.split())
     if answer.label in (ACCEPT, EDIT) and not unchanged:
@@ -165,8 +169,8 @@ def _with_edit(workspace: Workspace, answer: Answer, written: Written) -> Answer
 
 def _with_claim(workspace: Workspace, answer: Answer, written: Written) -> Answer:
     """The lead may reword a claim in its own cell, and leave `wording` as it was."""
-    query = "SELECT headline, body FROM texts WHERE seq = ?"
-    headline, body = workspace.db.execute(query, [answer.seq]).fetchone()
+    row = next(stored_articles(workspace, [next(read_texts(workspace, [answer.seq])).id]))
+    headline, body = row.headline, row.body
     column, stored = ("body", body) if not headline and is_bare(headline, body) else ("headline", headline)
     typed, wording, stored = (
         " ".join(text.replace(RIGHT_TO_LEFT_MARK, "").split())
@@ -203,7 +207,7 @@ def _store_others(
     try:
         seqs = match_items(workspace, written, request)
     except Unmatched:
-        if request.sources or request.id_column or not all(answer.item.get("text") for answer in written):
+        if request.source or request.id_column or not all(answer.item.get("text") for answer in written):
             raise
         source = _name_after(first_file)
         tally.notes[f"texts were new, and are stored as {source}"] += add_exported_texts(
@@ -217,12 +221,9 @@ def _store_others(
     workers = [names[worker] for worker in workers]
     round_ = _round_for(workspace, request, first_file, set(zip(workers, seqs, strict=True)))
     save_round(workspace, round_)
-    truth = f"SELECT {KNOWN_LABEL if round_.form.field == 'label' else 'NULL'} FROM resolved WHERE seq = ?"
-    add_items(
-        workspace,
-        round_,
-        [Item(seq, False, *workspace.db.execute(truth, [seq]).fetchone()) for seq in set(seqs)],
-    )
+    truths = {row.seq: row.truth for row in read_pool(workspace, "all", RowFilter())}
+    is_label = round_.form.field == "label"
+    add_items(workspace, round_, [Item(seq, False, truths[seq] if is_label else None) for seq in set(seqs)])
     passed = {score.name for score in screening_results(workspace).candidates if score.passed}
     seats = add_seats(workspace, round_, {name: None if name in passed else IMPORTED for name in workers})
     key = AnswerKey(round_.form)
@@ -231,16 +232,14 @@ def _store_others(
         for answer, worker, seq in zip(_decoded(written, request.fake), workers, seqs, strict=True)
     ]
     tally.add(workspace, round_, store_answers(workspace, answers))
-    for other, count in workspace.db.execute(
-        """SELECT round, count(DISTINCT seq) FROM answers JOIN rounds ON name = round
-        WHERE kind = 'labelling' AND is_open AND task = :task AND name != :name
-            AND seq IN (SELECT seq FROM round_items WHERE round = :name) GROUP BY round""",
-        {"task": round_.form.task, "name": round_.name},
-    ):
-        tally.notes[
-            f"of the items have answers in {other} too. Closing counts both rounds. If other people gave "
-            f"them, import again with --round {shlex.quote(other)} to measure agreement among all"
-        ] = count
+    for other in open_rounds(workspace):
+        if (other.kind, other.form.task) == ("labelling", round_.form.task) and other.name != round_.name:
+            seats_there = read_seats(workspace, other)
+            answered = {seq for seat in seats_there for seq in current_answers(workspace, seat.id)}
+            tally.notes[
+                f"of the items have answers in {other.name} too. Closing counts both rounds. If other people "
+                f"gave them, import again with --round {shlex.quote(other.name)} to measure agreement"
+            ] = len(answered & set(seqs))
 
 
 def _name_after(file: Path) -> str:
@@ -270,10 +269,12 @@ def _round_for(
     """The named round; or an open one that asked for just these answers; or one named after the file."""
     name = request.round and checked_name(request.round, "name of a round")
     if not name:
-        query = "SELECT annotator, seq FROM assignments JOIN seats ON seats.id = seat WHERE round = ?"
         for asking in open_rounds(workspace):
             fits = asking.kind == "labelling" and request.task in ("label", asking.form.task)
-            if fits and pairs <= set(workspace.db.execute(query, [asking.name])):
+            seats = read_seats(workspace, asking) if fits else []
+            if pairs <= {
+                (seat.annotator, each.seq) for seat in seats for each in read_assignments(workspace, seat)
+            }:
                 return asking
         name = _name_after(file)
     round_ = find_round(workspace, name)

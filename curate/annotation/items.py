@@ -1,14 +1,15 @@
 """What a person is shown of a row: its text, and nothing about where it came from."""
 
-import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from xxhash import xxh3_64_hexdigest
 
 from curate.annotation.forms import PARAPHRASE_FORM
 from curate.schemas.annotation import Layout, Round
+from curate.store.round_rows import RowText, hold_and_evidence, original_of, read_texts
+from curate.store.rounds import read_items
 from curate.store.workspace import Workspace
 from curate.text.model_text import is_bare
 from curate.text.normalise import normalise
@@ -16,53 +17,30 @@ from curate.text.profiles import guess_language, profile
 from curate.text.questions import without_question_framing
 from curate.text.tokens import sentences
 
-BATCH = 1000
 RIGHT_TO_LEFT_MARK = "\u200f"
 
 
-class Text(NamedTuple):
-    seq: int
-    source: str
-    kind: str
-    lang: str | None
-    headline: str
-    body: str
-
-    @property
-    def is_bare(self) -> bool:
-        return is_bare(self.headline, self.body.strip())
-
-    @property
-    def claim(self) -> str:
-        """What the lead may reword: the headline, or the whole of a short text that has none."""
-        return self.headline or (self.body if self.is_bare else "")
-
-    @property
-    def language(self) -> str | None:
-        return self.lang or guess_language(self.body or self.headline)
-
-    @property
-    def right_to_left(self) -> bool:
-        return profile(self.language).right_to_left
+def is_claim_only(text: RowText) -> bool:
+    return is_bare(text.headline, text.body.strip())
 
 
-def read_texts(workspace: Workspace, seqs: Sequence[int]) -> Iterator[Text]:
-    """The rows' texts with people's corrections, in the order asked for."""
-    for start in range(0, len(seqs), BATCH):
-        rows = workspace.db.execute(
-            """SELECT articles.seq, source, kind, lang,
-                coalesce(corrections.headline, texts.headline), coalesce(corrections.body, texts.body)
-            FROM json_each(?) AS asked CROSS JOIN articles ON articles.seq = asked.value
-            JOIN texts USING (seq) LEFT JOIN corrections USING (seq)""",
-            [json.dumps(seqs[start : start + BATCH])],
-        )
-        yield from map(Text._make, rows.fetchall())
+def claim_of(text: RowText) -> str:
+    """What the lead may reword: the headline, or the whole of a short text that has none."""
+    return text.headline or (text.body if is_claim_only(text) else "")
 
 
-def layout_for(texts: Sequence[Text]) -> Layout:
+def language_of(text: RowText) -> str | None:
+    return text.lang or guess_language(text.body or text.headline)
+
+
+def _is_right_to_left(text: RowText) -> bool:
+    return profile(language_of(text)).right_to_left
+
+
+def layout_for(texts: Sequence[RowText]) -> Layout:
     """The layout in which no source or class looks different from another."""
     sizes = Counter(text.source for text in texts)
-    bare = Counter(text.source for text in texts if text.is_bare)
+    bare = Counter(text.source for text in texts if is_claim_only(text))
     untitled = Counter(text.source for text in texts if not text.headline)
 
     def are_common(counts: Counter[str]) -> bool:
@@ -71,32 +49,30 @@ def layout_for(texts: Sequence[Text]) -> Layout:
             2 * n > sizes[source] or (n > 1 and 10 * n > sizes[source]) for source, n in counts.items()
         )
 
-    some_bare = any(text.kind == "claim" and text.is_bare for text in texts)
+    some_bare = any(text.kind == "claim" and is_claim_only(text) for text in texts)
     if some_bare or are_common(bare):
         return "headline" if untitled.total() < len(texts) or bare.total() < len(texts) else "joined"
     return "joined" if are_common(untitled) else "full"
 
 
-def direction_for(texts: Iterable[Text]) -> Literal["ltr", "rtl", "mixed"]:
-    directions = {text.right_to_left for text in texts}
+def direction_for(texts: Iterable[RowText]) -> Literal["ltr", "rtl", "mixed"]:
+    directions = {_is_right_to_left(text) for text in texts}
     return "mixed" if len(directions) > 1 else "rtl" if True in directions else "ltr"
 
 
 def shown(workspace: Workspace, round_: Round, seqs: Sequence[int]) -> Iterator[dict[str, str]]:
     """The fields of each item's task or row in a sheet."""
+    items = read_items(workspace, round_) if round_.kind in ("practice", "adjudication") else {}
     for text in read_texts(workspace, seqs):
         fields = _laid_out(text, round_)
         if round_.form.field == PARAPHRASE_FORM.field:
-            query = "SELECT json_extract(extra, '$.original') FROM texts WHERE seq = ?"
-            fields = {"original": workspace.db.execute(query, [text.seq]).fetchone()[0] or "", **fields}
-        elif round_.direction == "mixed" and text.right_to_left:
+            fields = {"original": original_of(workspace, text.seq), **fields}
+        elif round_.direction == "mixed" and _is_right_to_left(text):
             fields = {key: _each_line_right_to_left(value) for key, value in fields.items()}
         if round_.kind == "practice":
-            query = "SELECT truth FROM round_items WHERE (round, seq) = (?, ?)"
-            (truth,) = workspace.db.execute(query, [round_.name, text.seq]).fetchone()
-            fields["solution"] = f"This item is {truth}."
+            fields["solution"] = f"This item is {items[text.seq].truth}."
         elif round_.kind == "adjudication":
-            fields |= _for_the_lead(workspace, round_, text)
+            fields |= _for_the_lead(workspace, text, items[text.seq].note or "")
         yield fields
 
 
@@ -105,12 +81,12 @@ def fingerprint(fields: Mapping[str, object]) -> str:
     return xxh3_64_hexdigest(content.encode("utf-8", "surrogatepass"))
 
 
-def _laid_out(text: Text, round_: Round) -> dict[str, str]:
+def _laid_out(text: RowText, round_: Round) -> dict[str, str]:
     if round_.layout == "joined":
         return {"body": "\n".join(filter(None, (text.headline, text.body)))}
     if round_.layout == "full":
         return {"headline": text.headline, "body": text.body}
-    opening = text.claim or sentences(text.body[:2000] + ".")[0]
+    opening = claim_of(text) or sentences(text.body[:2000] + ".")[0]
     headline = normalise(opening, text.lang)
     if round_.form.field == "label":
         # Fact-checkers put their claims as questions, and newspapers seldom do.
@@ -123,16 +99,11 @@ def _each_line_right_to_left(text: str) -> str:
     return "\n".join(line and RIGHT_TO_LEFT_MARK + line for line in text.split("\n"))
 
 
-def _for_the_lead(workspace: Workspace, round_: Round, text: Text) -> dict[str, str]:
-    note, hold, *evidence = workspace.db.execute(
-        """SELECT note, hold, coalesce(evidence.url, resolved.url), evidence.headline, evidence.body
-        FROM round_items JOIN resolved USING (seq) LEFT JOIN evidence USING (seq)
-        WHERE (round, seq) = (?, ?)""",
-        [round_.name, text.seq],
-    ).fetchone()
+def _for_the_lead(workspace: Workspace, text: RowText, note: str) -> dict[str, str]:
+    hold, evidence = hold_and_evidence(workspace, text.seq)
     return {
         "votes": note,
-        "evidence": "\n".join(filter(None, (f"Source: {text.source}", *evidence))),
+        "evidence": "\n".join([f"Source: {text.source}", *evidence]),
         # A held row's headline is the fact-checker's, which may tell the verdict.
-        "wording": "" if hold else text.claim,
+        "wording": "" if hold else claim_of(text),
     }

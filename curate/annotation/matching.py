@@ -1,16 +1,16 @@
 """Finding the stored rows that a file of answers is about."""
 
-import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from curate.annotation.answer_files import Written
-from curate.annotation.selection import IN_SOURCES, check_known_sources
 from curate.schemas.annotation import ImportRequest
 from curate.schemas.articles import Article, stable_id
 from curate.schemas.errors import UsageError
+from curate.schemas.filters import RowFilter
 from curate.store.articles import add_articles
+from curate.store.round_rows import imported_cells, own_cells
 from curate.store.workspace import Workspace
 from curate.tables.columns import column_key, listed
 from curate.text.profiles import guess_language
@@ -27,7 +27,6 @@ class Unmatched(UsageError):
 
 def match_items(workspace: Workspace, answers: Sequence[Written], request: ImportRequest) -> list[int]:
     """Each answer's row. All must be found in one way, and any two ways that find them all must agree."""
-    check_known_sources(workspace, request.sources)
     found: dict[str, list[int]] = {}
     nearest: list[Written] = list(answers)
     for key in ("url", "text", "id"):
@@ -93,9 +92,8 @@ def _indexes(
 ) -> Iterable[tuple[str, Index]]:
     def index(*columns: str) -> Index:
         rows: Index = defaultdict(list)
-        query = f"SELECT seq, {', '.join(columns)} FROM articles JOIN texts USING (seq) WHERE {IN_SOURCES}"
-        for seq, *cells in workspace.db.execute(query, {"sources": json.dumps(request.sources)}):
-            for value in values.intersection(_key(cell) for cell in cells if cell):
+        for seq, cell in own_cells(workspace, columns, RowFilter(source=request.source)):
+            if (value := _key(cell)) in values and seq not in rows[value]:
                 rows[value].append(seq)
         return rows
 
@@ -111,13 +109,8 @@ def _indexes(
 
 def _imported_columns(workspace: Workspace, values: set[str], request: ImportRequest) -> dict[str, Index]:
     indexes: dict[str, Index] = defaultdict(lambda: defaultdict(list))
-    for seq, source, column, cell in workspace.db.execute(
-        f"""SELECT seq, source, field.key, field.value
-        FROM articles JOIN texts USING (seq), json_each(extra) AS field
-        WHERE {IN_SOURCES} AND length(field.value) < 200""",
-        {"sources": json.dumps(request.sources)},
-    ):
-        if (value := _key(str(cell))) in values and (
+    for seq, source, column, cell in imported_cells(workspace, RowFilter(source=request.source)):
+        if (value := _key(cell)) in values and (
             not request.id_column or column_key(column) == column_key(request.id_column)
         ):
             indexes[f"{column} in {source}"][value].append(seq)

@@ -4,10 +4,23 @@ from math import comb
 from statistics import fmean, median
 
 from curate.annotation.candidates import screening_results
-from curate.annotation.judgments import read_incidents
-from curate.annotation.rounds import Seat, count_waiting, read_round, read_seats
+from curate.annotation.rounds import (
+    read_round,
+)
 from curate.schemas.annotation import AnnotatorProgress, CandidateScore, Round, RoundStatus
-from curate.store.rounds import RoundProgress, round_progress
+from curate.store.judgments import (
+    current_answers,
+    read_incidents,
+)
+from curate.store.rounds import (
+    RoundProgress,
+    Seat,
+    read_assignments,
+    read_items,
+    read_seats,
+    read_waiting,
+    round_progress,
+)
 from curate.store.workspace import Workspace
 
 # Even a skimming reader stays well under this pace, and a long article can be judged from its opening.
@@ -29,46 +42,41 @@ def round_status(workspace: Workspace, round: str | None = None) -> list[RoundSt
 
 def _status(workspace: Workspace, progress: RoundProgress, scores: dict[str, CandidateScore]) -> RoundStatus:
     round_ = read_round(workspace, progress.name)
-    owed = count_waiting(workspace, round_)
-    annotators = [
-        _progress(workspace, round_, seat, owed.get(seat.annotator, 0), scores.get(seat.annotator))
-        for seat in read_seats(workspace, round_)
-    ]
+    seats = read_seats(workspace, round_)
+    annotators = [_progress(workspace, round_, seat, scores.get(seat.annotator)) for seat in seats]
     return RoundStatus(
         round=round_.name,
         **{key: value for key, value in progress._asdict().items() if key != "name"},
         annotators=annotators,
-        incidents=read_incidents(workspace, round_),
-        next_step=_next_step(workspace, round_, progress),
+        incidents=read_incidents(workspace, round_.name),
+        next_step=_next_step(workspace, round_, annotators),
     )
 
 
 def _progress(
-    workspace: Workspace, round_: Round, seat: Seat, waiting: int, screened: CandidateScore | None
+    workspace: Workspace, round_: Round, seat: Seat, screened: CandidateScore | None
 ) -> AnnotatorProgress:
-    rows = workspace.db.execute(
-        """SELECT label, seconds, characters, CASE WHEN is_gold THEN label = truth END
-        FROM judgments JOIN seats ON seats.id = seat JOIN round_items USING (round, seq)
-        LEFT JOIN assignments USING (seat, seq)
-        WHERE seat = ? AND is_current ORDER BY answered_at, assignments.rowid""",
-        [seat.id],
-    ).fetchall()
-    timed = [(seconds, characters) for label, seconds, characters, _ in rows if label and seconds is not None]
-    gold = [right for *_, right in rows if right is not None and round_.kind == "labelling"]
+    sent = {each.seq: each for each in read_assignments(workspace, seat)}
+    given, items = current_answers(workspace, seat.id), read_items(workspace, round_)
+    in_order = (given[seq] for seq in dict.fromkeys([*sent, *given]) if seq in given and given[seq].label)
+    answers = sorted(in_order, key=lambda answer: answer.answered_at or "")
+    lengths = {seq: each.characters or 0 for seq, each in sent.items()}
+    timed = [(each.seconds, lengths.get(each.seq, 0)) for each in answers if each.seconds is not None]
+    hidden = {seq: item.truth for seq, item in items.items() if item.is_gold and round_.kind == "labelling"}
+    gold = [int(answer.label == hidden[answer.seq]) for answer in answers if answer.seq in hidden]
     earlier, later = gold[: len(gold) // 2], gold[len(gold) // 2 :]
     before = list(earlier)
     if screened and screened.accuracy is not None:
         right = round(screened.accuracy * screened.items)
         before += [1] * right + [0] * (screened.items - right)
-    skipped = sum(label is None for label, *_ in rows)
     return AnnotatorProgress(
         name=seat.annotator,
         is_active=seat.is_active,
-        answered=len(rows) - skipped,
-        skipped=skipped,
-        waiting=waiting,
+        answered=len(answers),
+        skipped=len(given) - len(answers),
+        waiting=len(read_waiting(workspace, seat)),
         median_seconds=median(seconds for seconds, _ in timed) if timed else None,
-        too_quick=sum(is_too_quick(seconds, characters or 0) for seconds, characters in timed),
+        too_quick=sum(is_too_quick(seconds, characters) for seconds, characters in timed),
         gold_items=len(gold),
         gold_earlier=fmean(earlier) if earlier else None,
         gold_later=fmean(later) if later else None,
@@ -87,21 +95,18 @@ def chance_of_such_a_fall(before: list[int], after: list[int]) -> float:
     return as_few / comb(total, len(after))
 
 
-def _next_step(workspace: Workspace, round_: Round, progress: RoundProgress) -> str | None:
+def _next_step(workspace: Workspace, round_: Round, people: list[AnnotatorProgress]) -> str | None:
     if not round_.is_open:
         return None
     if round_.kind in ("screening", "practice"):
         return "`curate annotate screen` shows the scores of those who have finished."
-    if not progress.waiting:
-        query = (
-            "SELECT 1 FROM judgments JOIN seats ON id = seat WHERE round = ? AND is_current AND label IS NULL"
-        )
-        has_skips = round_.request and workspace.db.execute(query, [round_.name]).fetchone()
+    if not any(person.waiting for person in people):
+        has_skips = round_.request and any(person.skipped for person in people)
         return "`curate annotate close`" + (", or `reassign` for skipped items." if has_skips else ".")
     if round_.offline:
         return "`curate annotate import FILE...` reads the workbooks that come back."
-    query = "SELECT 1 FROM waiting WHERE round = ? AND fingerprint IS NULL"
-    if workspace.db.execute(query, [round_.name]).fetchone():
+    seats = read_seats(workspace, round_)
+    if not all(each.fingerprint for seat in seats for each in read_waiting(workspace, seat)):
         again = "adjudicate" if round_.kind == "adjudication" else f"start --name {round_.name}"
         return f"`curate annotate {again}`, since some items have not reached the server."
     return "`curate annotate close`, once the answers are in."

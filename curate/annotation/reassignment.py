@@ -1,21 +1,24 @@
 """Giving skipped items, and the work of someone who leaves, to others."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 
 from curate.annotation.candidates import admit
 from curate.annotation.delivery import deliver
-from curate.annotation.rounds import (
-    add_seats,
-    annotator_names,
-    assign,
-    one_at_a_time,
-    open_rounds,
-    read_seats,
-)
+from curate.annotation.rounds import annotator_names, one_at_a_time, open_rounds
 from curate.annotation.syncing import retire, sync
 from curate.schemas.annotation import Reassigned, Round
 from curate.schemas.errors import UsageError
+from curate.store.judgments import current_answers
+from curate.store.rounds import (
+    Seat,
+    add_seats,
+    assign,
+    read_assignments,
+    read_items,
+    read_seats,
+    read_waiting,
+)
 from curate.store.workspace import Workspace
 
 
@@ -46,12 +49,11 @@ def reassign(
         sync(workspace, round_.name)
         for name in leavers:
             retire(workspace, round_, seats[name])
-        with workspace.transaction() as db:
-            ids = add_seats(workspace, round_, waivers)
-            db.executemany("UPDATE seats SET is_active = 1 WHERE id = ?", ([ids[name]] for name in takers))
-            shares, stranded = _shares(workspace, round_, [ids[name] for name in takers])
+        with workspace.transaction():
+            add_seats(workspace, round_, waivers)
+            shares, stranded = _shares(workspace, round_, takers)
             for seat, share in shares.items():
-                assign(workspace, seat, share + _gold_for(workspace, round_, seat, len(share)))
+                assign(workspace, seat.id, share + _gold_for(workspace, round_, seat, len(share)))
         if stranded:
             notes.append(
                 f"{stranded:,} answers need someone who has not had the item. Name a newcomer with --to."
@@ -69,18 +71,22 @@ def _the_round(workspace: Workspace, name: str | None) -> Round:
     return rounds[0]
 
 
-def _shares(workspace: Workspace, round_: Round, takers: list[int]) -> tuple[dict[int, list[int]], int]:
-    def pairs(query: str) -> list[tuple[int, int]]:
-        return workspace.db.execute(query, [round_.name]).fetchall()
-
-    owed = pairs("SELECT seat, seq FROM waiting WHERE round = ?")
-    had = {*owed, *pairs("SELECT seat, seq FROM judgments JOIN seats ON id = seat WHERE round = ?")}
-    covered = Counter(seq for _, seq in owed + pairs("SELECT seat, seq FROM answers WHERE round = ?"))
-    load = Counter(seat for seat, _ in owed)
-    shares, stranded = defaultdict(list), 0
-    for seq, _ in pairs("SELECT seq, is_gold FROM round_items WHERE round = ? AND NOT is_gold"):
-        lacking = max(0, (round_.answers_per_item or 1) - covered[seq])
-        chosen = sorted((seat for seat in takers if (seat, seq) not in had), key=load.__getitem__)[:lacking]
+def _shares(workspace: Workspace, round_: Round, takers: list[str]) -> tuple[dict[Seat, list[int]], int]:
+    covered: Counter[int] = Counter()
+    had, load = {}, {}
+    for seat in read_seats(workspace, round_):
+        owed, given = (
+            [each.seq for each in read_waiting(workspace, seat)],
+            current_answers(workspace, seat.id),
+        )
+        covered.update([*owed, *(seq for seq, answer in given.items() if answer.label)])
+        if seat.annotator in takers:
+            had[seat], load[seat] = {*owed, *given}, len(owed)
+    shares: dict[Seat, list[int]] = {seat: [] for seat in had}
+    stranded = 0
+    for seq, item in read_items(workspace, round_).items():
+        lacking = 0 if item.is_gold else max(0, (round_.answers_per_item or 1) - covered[seq])
+        chosen = sorted((seat for seat in had if seq not in had[seat]), key=load.__getitem__)[:lacking]
         stranded += lacking - len(chosen)
         for seat in chosen:
             shares[seat].append(seq)
@@ -88,12 +94,9 @@ def _shares(workspace: Workspace, round_: Round, takers: list[int]) -> tuple[dic
     return shares, stranded
 
 
-def _gold_for(workspace: Workspace, round_: Round, seat: int, items: int) -> list[int]:
+def _gold_for(workspace: Workspace, round_: Round, seat: Seat, items: int) -> list[int]:
     """A newcomer's share of the round's hidden gold."""
     assert round_.request
-    rows = workspace.db.execute(
-        """SELECT seq FROM round_items WHERE round = ? AND is_gold
-        AND seq NOT IN (SELECT seq FROM assignments WHERE seat = ?) LIMIT ?""",
-        [round_.name, seat, round(items * round_.request.gold_share)],
-    )
-    return [seq for (seq,) in rows]
+    had = {each.seq for each in read_assignments(workspace, seat)}
+    gold = [seq for seq, item in read_items(workspace, round_).items() if item.is_gold and seq not in had]
+    return gold[: round(items * round_.request.gold_share)]

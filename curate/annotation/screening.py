@@ -3,23 +3,27 @@
 from curate.annotation.delivery import check_server, deliver
 from curate.annotation.forms import LABEL_FORM
 from curate.annotation.guidelines import guidelines_for
-from curate.annotation.items import Text, direction_for, layout_for
+from curate.annotation.items import direction_for, layout_for
 from curate.annotation.rounds import (
+    annotator_names,
+    next_name,
+    one_at_a_time,
+)
+from curate.annotation.selection import SeenTexts, first_distinct, gold_rows
+from curate.schemas.annotation import OpenRound, Round, RoundKind, ScreeningRequest
+from curate.schemas.errors import UsageError
+from curate.schemas.labels import AUTHENTIC, FAKE
+from curate.store.round_rows import Row, RowText, seen_by
+from curate.store.rounds import (
     Item,
     add_items,
     add_seats,
-    annotator_names,
     assign,
-    next_name,
-    one_at_a_time,
+    read_items,
     read_rounds,
     read_seats,
     save_round,
 )
-from curate.annotation.selection import Copies, Row, first_distinct, gold_rows, seen_by
-from curate.schemas.annotation import OpenRound, Round, RoundKind, ScreeningRequest
-from curate.schemas.errors import UsageError
-from curate.schemas.labels import AUTHENTIC, FAKE
 from curate.store.workspace import Workspace
 
 
@@ -34,7 +38,7 @@ def screen(workspace: Workspace, request: ScreeningRequest) -> list[OpenRound]:
         raise UsageError("Screening needs some items. Raise --authentic or --fake.")
     kind: RoundKind = "practice" if request.practice else "screening"
     with one_at_a_time(workspace):
-        people = annotator_names(workspace, request.candidates)
+        people = annotator_names(workspace, request.annotators)
         seats = [
             (round_, seat)
             for round_ in read_rounds(workspace)
@@ -77,16 +81,18 @@ def _plan(workspace: Workspace, request: ScreeningRequest, kind: RoundKind, peop
 
 def _draw(
     workspace: Workspace, request: ScreeningRequest, sources: list[str], people: list[str]
-) -> list[tuple[Row, Text]]:
+) -> list[tuple[Row, RowText]]:
     used = seen_by(workspace, people)
     if request.practice:
         # Practice shows the answers, so it must not use what anyone is tested or asked on.
-        query = "SELECT seq FROM round_items JOIN rounds ON name = round WHERE is_gold OR is_open"
-        used |= {seq for (seq,) in workspace.db.execute(query)}
-    rows, copies = gold_rows(workspace, sources, used, request.seed), Copies(workspace, list(used))
+        for round_ in read_rounds(workspace):
+            used |= {
+                seq for seq, item in read_items(workspace, round_).items() if item.is_gold or round_.is_open
+            }
+    rows, seen = gold_rows(workspace, sources, used, request.seed), SeenTexts(workspace, list(used))
     picked = []
     for label, wanted in ((AUTHENTIC, request.authentic), (FAKE, request.fake)):
-        found = first_distinct(workspace, [row for row in rows if row.truth == label], wanted, copies)
+        found = first_distinct(workspace, [row for row in rows if row.truth == label], wanted, seen)
         if len(found) < wanted:
             where = f"in {', '.join(sources)}" if sources else "with a verdict or an imported label"
             raise UsageError(

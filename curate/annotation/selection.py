@@ -1,47 +1,34 @@
 """Which rows a round takes."""
 
-import json
 import random
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import zip_longest
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from curate.annotation.forms import PARAPHRASE_FORM
-from curate.annotation.items import Text, read_texts
 from curate.annotation.rounds import NO_ARTICLES
 from curate.schemas.annotation import Form, RoundRequest
 from curate.schemas.errors import UsageError
-from curate.store.decisions import LIKELY_LABEL_ERROR, open_referrals
+from curate.schemas.filters import RowFilter
+from curate.schemas.reasons import LIKELY_LABEL_ERROR
+from curate.store.decisions import open_referrals
 from curate.store.duplicates import read_groups
+from curate.store.round_rows import Row, RowText, read_pool, read_texts, taken_rows
 from curate.store.workspace import Workspace
 from curate.text.tokens import match_key
 
 Value = TypeVar("Value")
 
-KNOWN_LABEL = "CASE WHEN basis IN ('adjudicated', 'verdict', 'imported') AND conflict IS NULL THEN label END"
-IN_SOURCES = "(:sources = '[]' OR source IN (SELECT value FROM json_each(:sources)))"
 _OPENING_WORDS = 6
 
 
-class Row(NamedTuple):
-    seq: int
-    id: str
-    source: str
-    label: str | None
-    truth: str | None
-
-
-class Copies:
+class SeenTexts:
     """Tells whether a text repeats an earlier one: exactly after normalising, or as dedup found."""
 
     def __init__(self, workspace: Workspace, earlier: Sequence[int] = ()) -> None:
         self._workspace = workspace
-        groups = read_groups(workspace)
-        query = "SELECT seq, id FROM articles WHERE id IN (SELECT value FROM json_each(?))"
-        self._groups = {
-            seq: groups[id_] for seq, id_ in workspace.db.execute(query, [json.dumps(list(groups))])
-        }
+        self._groups = read_groups(workspace)
         self._seen_groups: set[str] = set()
         # Whole texts are compared only where their openings are the same.
         self._first_with_opening: dict[str, int | None] = {}
@@ -49,8 +36,8 @@ class Copies:
         for text in read_texts(workspace, earlier):
             self.is_new(text)
 
-    def is_new(self, text: Text) -> bool:
-        if group := self._groups.get(text.seq):
+    def is_new(self, text: RowText) -> bool:
+        if group := self._groups.get(text.id):
             if group in self._seen_groups:
                 return False
             self._seen_groups.add(group)
@@ -66,33 +53,26 @@ class Copies:
         return len(self._seen_texts) > before
 
 
-def _whole_key(text: Text) -> str:
+def _whole_key(text: RowText) -> str:
     return match_key(text.body or text.headline, text.lang)
 
 
-def check_known_sources(workspace: Workspace, names: Sequence[str]) -> None:
-    query = "SELECT 1 FROM articles WHERE source = ?"
-    if not all(workspace.db.execute(query, [name]).fetchone() for name in names):
-        # Only a mistake pays for loading pandas.
-        from curate.store.filters import check_sources
-
-        check_sources(workspace, names)
-
-
-def pick_items(workspace: Workspace, request: RoundRequest, form: Form) -> tuple[list[tuple[Row, Text]], int]:
+def pick_items(
+    workspace: Workspace, request: RoundRequest, form: Form
+) -> tuple[list[tuple[Row, RowText]], int]:
     """The round's rows with their texts, and how many rows there were to choose from."""
-    check_known_sources(workspace, request.sources)
-    is_review = form.field == PARAPHRASE_FORM.field
-    taken = _taken(workspace, request, form)
-    # A translation follows its original's label, so only the original is asked about.
-    fitting = "kind = 'copy' AND dropped IS NULL" if is_review else "usable AND parent_id IS NULL"
-    truth = KNOWN_LABEL if form.field == "label" and request.pick != "suspect" else "NULL"
-    rows = [row for row in _rows(workspace, truth, fitting, request.sources) if row.seq not in taken]
+    is_review, second_look = form.field == PARAPHRASE_FORM.field, request.pick == "suspect"
+    taken = taken_rows(workspace, form.field, form.task, second_look=second_look)
+    rows = [
+        row if form.field == "label" and not second_look else row._replace(truth=None)
+        for row in read_pool(workspace, "augmented" if is_review else "originals", request)
+        if row.seq not in taken
+    ]
     ordered = _ordered(workspace, rows, request, form)
-    copies = None if is_review else Copies(workspace, list(taken))
-    picked = first_distinct(workspace, ordered, request.n, copies)
+    seen = None if is_review else SeenTexts(workspace, list(taken))
+    picked = first_distinct(workspace, ordered, request.n, seen)
     if not picked:
-        if not workspace.db.execute("SELECT 1 FROM articles").fetchone():
+        if not read_pool(workspace, "all", RowFilter()):
             raise UsageError(NO_ARTICLES)
         raise UsageError(_why_nothing(request, form, bool(taken)))
     return picked, len(ordered)
@@ -102,58 +82,25 @@ def first_distinct(
     workspace: Workspace,
     rows: Sequence[Row],
     wanted: int,
-    copies: Copies | None,
-    fits: Callable[[Text], bool] = lambda _: True,
-) -> list[tuple[Row, Text]]:
-    picked: list[tuple[Row, Text]] = []
+    seen: SeenTexts | None,
+    fits: Callable[[RowText], bool] = lambda _: True,
+) -> list[tuple[Row, RowText]]:
+    picked: list[tuple[Row, RowText]] = []
     for row, text in zip(rows, read_texts(workspace, [row.seq for row in rows]), strict=True):
         if len(picked) == wanted:
             break
-        if fits(text) and (copies is None or copies.is_new(text)):
+        if fits(text) and (seen is None or seen.is_new(text)):
             picked.append((row, text))
     return picked
 
 
 def gold_rows(workspace: Workspace, sources: Sequence[str], excluded: set[int], seed: int) -> list[Row]:
     """Rows with known answers, shuffled. A source that the lead names is trusted even if only presumed."""
-    check_known_sources(workspace, sources)
-    truth = "CASE WHEN settled AND conflict IS NULL THEN label END" if sources else KNOWN_LABEL
-    doubted = "SELECT seq FROM referrals WHERE basis IS NOT 'adjudicated'"
-    rows = _rows(workspace, truth, f"usable AND parent_id IS NULL AND seq NOT IN ({doubted})", sources)
+    rows = read_pool(workspace, "undoubted", RowFilter(source=list(sources)))
+    if sources:
+        rows = [row._replace(truth=row.label) for row in rows if row.is_undisputed]
     random.Random(seed).shuffle(rows)
     return [row for row in rows if row.truth and row.seq not in excluded]
-
-
-def seen_by(workspace: Workspace, annotators: Sequence[str]) -> set[int]:
-    """Rows that these people were given, or whose answer was shown to anyone."""
-    rows = workspace.db.execute(
-        """SELECT seq FROM assignments JOIN seats ON seats.id = seat JOIN rounds ON name = round
-        WHERE kind = 'practice' OR annotator IN (SELECT value FROM json_each(?))""",
-        [json.dumps(annotators)],
-    )
-    return {seq for (seq,) in rows}
-
-
-def _rows(workspace: Workspace, truth: str, where: str, sources: Sequence[str]) -> list[Row]:
-    query = f"SELECT seq, id, source, label, {truth} FROM resolved WHERE {where} AND {IN_SOURCES}"
-    rows = map(Row._make, workspace.db.execute(query, {"sources": json.dumps(sources)}))
-    return sorted(rows, key=lambda row: row.id)
-
-
-def _taken(workspace: Workspace, request: RoundRequest, form: Form) -> set[int]:
-    """Rows that are finished or under way. A suspect label gets one more look, though annotators gave it."""
-    rows = workspace.db.execute(
-        """SELECT seq FROM decisions
-        WHERE field = :field AND is_current AND (basis = 'adjudicated' OR :pick != 'suspect')
-        UNION SELECT seq FROM round_items JOIN rounds ON name = round
-        WHERE task = :task AND (
-            kind = 'practice' OR is_open AND NOT is_gold
-            OR json_extract(plan, '$.request.pick') = 'suspect'
-                AND (round, seq) IN (SELECT round, seq FROM answers)
-        )""",
-        {"field": form.field, "task": form.task, "pick": request.pick},
-    )
-    return {seq for (seq,) in rows}
 
 
 def _ordered(workspace: Workspace, rows: list[Row], request: RoundRequest, form: Form) -> list[Row]:
@@ -184,8 +131,8 @@ def _why_nothing(request: RoundRequest, form: Form, some_are_taken: bool) -> str
     if request.pick == "suspect":
         return "No likely label error is waiting. `curate audit` looks for them."
     if form.field == PARAPHRASE_FORM.field:
-        return "No copy is waiting for review. Run `curate augment`, and give --from the name of its splits."
-    where = f" in {', '.join(request.sources)}" if request.sources else ""
+        return "No augmented row waits for review. Run `curate augment`, and give --from its splits' name."
+    where = " among the rows that the filter takes" if request.narrows else ""
     taken = " finished, in an open round (see `curate annotate status`)," if some_are_taken else ""
     return (
         f"Nothing is left to annotate{where}: any rows are{taken} dropped, generated from others, or waiting "

@@ -6,10 +6,18 @@ from pathlib import Path
 
 from curate.annotation.forms import PARAPHRASE_FORM, reason_on_sheet
 from curate.annotation.items import shown
-from curate.annotation.rounds import Seat, one_at_a_time, open_rounds, read_seats
+from curate.annotation.rounds import (
+    one_at_a_time,
+    open_rounds,
+)
 from curate.schemas.annotation import Access, Round
 from curate.schemas.articles import stable_id
 from curate.schemas.errors import UsageError
+from curate.store.rounds import (
+    Seat,
+    read_seats,
+    read_waiting,
+)
 from curate.store.workspace import Workspace
 
 TICKET, ANSWER, REASON, WORDING = "ticket", "answer", "reason", "wording"
@@ -42,8 +50,7 @@ def write_sheets(workspace: Workspace, round: str | None = None, folder: Path | 
 def _sheets_of(workspace: Workspace, round_: Round, seat: Seat, folder: Path) -> list[Access]:
     from curate.tables.reader import read_table
 
-    query = "SELECT ticket, seq FROM waiting WHERE seat = ? ORDER BY position"
-    unwritten = dict(workspace.db.execute(query, [seat.id]))
+    unwritten = {each.ticket: each.seq for each in read_waiting(workspace, seat)}
     name = seat.annotator if re.fullmatch(r"[\w@.-]{1,60}", seat.annotator) else None
     name = name or re.sub(r'[\\/:*?"<>|]', "_", seat.annotator[:30]) + "-" + stable_id(seat.annotator)[:4]
     sheets = []

@@ -8,26 +8,28 @@ from curate.annotation.candidates import admit, screening_results
 from curate.annotation.delivery import check_server, deliver
 from curate.annotation.forms import PARAPHRASE_FORM, form_for
 from curate.annotation.guidelines import guidelines_for
-from curate.annotation.items import Text, direction_for, layout_for
+from curate.annotation.items import direction_for, is_claim_only, language_of, layout_for
 from curate.annotation.rounds import (
-    Item,
-    add_items,
-    add_seats,
     annotator_names,
-    assign,
     find_round,
     next_name,
     one_at_a_time,
     open_rounds,
-    read_rounds,
-    save_round,
 )
-from curate.annotation.selection import Copies, Row, first_distinct, gold_rows, pick_items, seen_by
+from curate.annotation.selection import SeenTexts, first_distinct, gold_rows, pick_items
 from curate.annotation.syncing import sync
 from curate.schemas.annotation import Form, Layout, OpenRound, Round, RoundRequest
 from curate.schemas.errors import UsageError
 from curate.schemas.names import checked_name
-from curate.store.duplicates import dedup_is_due
+from curate.store.round_rows import Row, RowText, seen_by
+from curate.store.rounds import (
+    Item,
+    add_items,
+    add_seats,
+    assign,
+    read_rounds,
+    save_round,
+)
 from curate.store.workspace import Workspace
 
 USUAL_ANSWERS_PER_ITEM = 3
@@ -61,7 +63,7 @@ def _asks_for(request: RoundRequest, round_: Round) -> bool:
         people = sorted(name.casefold() for name in asked.annotators)
         same = {
             "annotators": people,
-            "sources": sorted(asked.sources),
+            "source": sorted(asked.source),
             "name": None,
             "allow_unscreened": False,
         }
@@ -71,10 +73,10 @@ def _asks_for(request: RoundRequest, round_: Round) -> bool:
 
 
 def _plan(workspace: Workspace, request: RoundRequest) -> tuple[Round, list[str]]:
-    form = form_for(request)
+    form = form_for(request, request.question)
     name = checked_name(request.name, "name of a round") if request.name else next_name(workspace, "round")
     people = _people(workspace, request)
-    per_item = request.answers_per_item or min(USUAL_ANSWERS_PER_ITEM, len(people))
+    per_item = request.answers or min(USUAL_ANSWERS_PER_ITEM, len(people))
     if per_item > len(people):
         raise UsageError(
             f"{per_item} answers an item need as many annotators, and the round has {len(people)}. "
@@ -109,14 +111,10 @@ def _plan(workspace: Workspace, request: RoundRequest) -> tuple[Round, list[str]
             f"Only {len(gold)} of {wanted_gold} hidden gold items could be drawn from unseen rows that are "
             "like the round's in language and form. Name more sources with --gold."
         )
-    if per_item == 1 and not request.answers_per_item:
+    if per_item == 1 and not request.answers:
         notes.append("With one annotator, each label rests on one answer, and agreement cannot be measured.")
     if round_.layout == "headline" and request.show == "auto":
         notes.append("Some items are bare claims, so every item shows its headline alone.")
-    if form.field != PARAPHRASE_FORM.field and dedup_is_due(workspace):
-        notes.append(
-            "Exact copies were left out. Run `curate dedup` before a round to leave out near ones too."
-        )
     return round_, notes
 
 
@@ -128,7 +126,7 @@ def _people(workspace: Workspace, request: RoundRequest) -> list[str]:
     )
 
 
-def _layout(request: RoundRequest, form: Form, texts: Sequence[Text]) -> Layout:
+def _layout(request: RoundRequest, form: Form, texts: Sequence[RowText]) -> Layout:
     if form.field == PARAPHRASE_FORM.field:
         return "joined"
     if request.show != "auto":
@@ -151,21 +149,21 @@ def _hidden_gold(
     workspace: Workspace,
     request: RoundRequest,
     people: Sequence[str],
-    texts: Sequence[Text],
+    texts: Sequence[RowText],
     sources: Sequence[str],
     wanted: int,
-) -> list[tuple[Row, Text]]:
+) -> list[tuple[Row, RowText]]:
     if not wanted:
         return []
     used = seen_by(workspace, people) | {text.seq for text in texts}
     rows = gold_rows(workspace, sources, used, request.seed)
     bare_too = request.show == "headline" or layout_for(texts) == "headline"
-    languages = {text.language for text in texts}
+    languages = {language_of(text) for text in texts}
 
-    def blends_in(text: Text) -> bool:
-        return text.language in languages and (bare_too or not text.is_bare)
+    def blends_in(text: RowText) -> bool:
+        return language_of(text) in languages and (bare_too or not is_claim_only(text))
 
-    return first_distinct(workspace, rows, wanted, Copies(workspace, list(used)), blends_in)
+    return first_distinct(workspace, rows, wanted, SeenTexts(workspace, list(used)), blends_in)
 
 
 def _store(

@@ -4,13 +4,24 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from curate.annotation.judgments import collected
-from curate.annotation.rounds import LEAD, Seat, one_at_a_time, open_rounds, read_seats, save_round
+from curate.annotation.rounds import (
+    LEAD,
+    one_at_a_time,
+    open_rounds,
+)
 from curate.annotation.rulings import apply_rulings
-from curate.annotation.studio.client import NotFound, Server, Task
+from curate.annotation.studio.client import NotFound, Server, StudioTask
 from curate.annotation.studio.servers import server_with_id
 from curate.annotation.vetting import store_tasks
 from curate.console.terminal import progress
 from curate.schemas.annotation import Collected, Round
+from curate.store.rounds import (
+    Seat,
+    end_seat,
+    read_seats,
+    read_waiting,
+    save_round,
+)
 from curate.store.workspace import Workspace
 
 
@@ -51,9 +62,8 @@ def follow_up(workspace: Workspace, round_: Round) -> None:
     if round_.kind == "adjudication":
         apply_rulings(workspace, round_)
     elif round_.kind in ("screening", "practice"):
-        query = "SELECT 1 FROM waiting WHERE seat = ?"
         for seat in read_seats(workspace, round_):
-            if seat.is_active and not workspace.db.execute(query, [seat.id]).fetchone():
+            if seat.is_active and not read_waiting(workspace, seat):
                 retire(workspace, round_, seat)
         if not any(seat.is_active for seat in read_seats(workspace, round_)):
             save_round(workspace, round_.model_copy(update={"is_open": False}))
@@ -66,11 +76,7 @@ def retire(workspace: Workspace, round_: Round, seat: Seat) -> None:
             _lock_out(server, round_, seat)
         if server.is_guarded:
             fetch(workspace, round_, seat)
-    with workspace.transaction() as db:
-        db.execute("UPDATE seats SET is_active = 0 WHERE id = ?", [seat.id])
-        query = """UPDATE assignments SET is_withdrawn = 1
-            WHERE rowid IN (SELECT position FROM waiting WHERE seat = ?)"""
-        db.execute(query, [seat.id])
+    end_seat(workspace, seat)
 
 
 def _lock_out(server: Server, round_: Round, seat: Seat) -> None:
@@ -82,7 +88,7 @@ def _lock_out(server: Server, round_: Round, seat: Seat) -> None:
             server.delete_project(seat.project, seat.marker)
 
 
-def _spare_copies(tasks: list[Task]) -> Iterator[Task]:
+def _spare_copies(tasks: list[StudioTask]) -> Iterator[StudioTask]:
     """Unanswered twins of a task, which an import that outlived its killed command can leave."""
     tickets = set()
     for task in sorted(tasks, key=lambda task: not task["annotations"]):

@@ -6,26 +6,27 @@ from typing import Any
 
 from curate.annotation.forms import AnswerKey
 from curate.annotation.items import fingerprint
-from curate.annotation.judgments import Answer, store_answers
-from curate.annotation.rounds import Seat
-from curate.annotation.studio.client import Task
+from curate.annotation.studio.client import StudioTask
 from curate.annotation.studio.project import ANSWER, REASON, WORDING, written_in
 from curate.schemas.annotation import Round
+from curate.store.judgments import (
+    Answer,
+    add_incidents,
+    current_answers,
+    store_answers,
+)
+from curate.store.rounds import (
+    Seat,
+    read_assignments,
+)
 from curate.store.workspace import Workspace
-
-OTHER_AUTHOR = "someone else answered in this project"
-OTHER_EDITOR = "someone else wrote or changed the answer"
-TEXT_CHANGED = "the item's text was changed on the server"
-NOT_AN_ANSWER = "the answer is none of the choices"
-ANSWER_DELETED = "the answer was deleted on the server; the synced one is kept"
-TASK_DELETED = "the item was deleted on the server"
 
 
 def store_tasks(
     workspace: Workspace,
     round_: Round,
     seat: Seat,
-    tasks: list[Task],
+    tasks: list[StudioTask],
     author: int | None,
     *,
     whole: bool = True,
@@ -35,15 +36,14 @@ def store_tasks(
     for task in tasks:
         by_ticket[str(task["data"].get("id"))].append(task)
     key, answers, incidents = AnswerKey(round_.form), [], []
-    for seq, ticket, sent, label, stored_at in workspace.db.execute(
-        """SELECT seq, ticket, fingerprint, label, answered_at FROM assignments
-        LEFT JOIN (SELECT * FROM judgments WHERE is_current) USING (seat, seq) WHERE seat = ?""",
-        [seat.id],
-    ):
-        if not whole and ticket not in by_ticket:
+    stored = current_answers(workspace, seat.id)
+    for each in read_assignments(workspace, seat):
+        if not whole and each.ticket not in by_ticket:
             continue
+        seq, earlier = each.seq, stored.get(each.seq)
+        label, stored_at = (earlier.label, earlier.answered_at) if earlier else (None, None)
         problems: list[str] = []
-        annotation = _believed(by_ticket[ticket], sent, author, problems)
+        annotation = _believed(by_ticket[each.ticket], each.fingerprint, author, problems)
         if annotation is not None:
             if not whole and stored_at and annotation["updated_at"] < stored_at:
                 # The export was made before the answer was changed.
@@ -51,32 +51,32 @@ def store_tasks(
             if answer := _answer(seat, seq, annotation, key):
                 answers.append(answer)
             else:
-                problems.append(NOT_AN_ANSWER)
+                problems.append("not_an_answer")
         elif label and stored_at and not problems:
-            problems.append(ANSWER_DELETED)
+            problems.append("answer_deleted")
         incidents += [(seat.id, seq, problem) for problem in problems]
-    with workspace.transaction() as db:
-        db.executemany("INSERT OR IGNORE INTO incidents VALUES (?, ?, ?)", incidents)
+    with workspace.transaction():
+        add_incidents(workspace, incidents)
         return store_answers(workspace, answers)
 
 
 def _believed(
-    tasks: list[Task], sent: str | None, author: int | None, problems: list[str]
+    tasks: list[StudioTask], sent: str | None, author: int | None, problems: list[str]
 ) -> dict[str, Any] | None:
     """The latest annotation of an item that its annotator alone made, on the text that was sent."""
     if sent and not tasks:
-        problems.append(TASK_DELETED)
+        problems.append("task_deleted")
     own = []
     for task in tasks:
         # The managed server sends no texts: only the lead can change them there.
         if sent and len(task["data"]) > 1 and fingerprint(task["data"]) != sent:
-            problems.append(TEXT_CHANGED)
+            problems.append("text_changed")
             continue
         for annotation in task["annotations"]:
             if author is not None and annotation["completed_by"] != author:
-                problems.append(OTHER_AUTHOR)
+                problems.append("other_author")
             elif annotation["updated_by"] not in (None, annotation["completed_by"]):
-                problems.append(OTHER_EDITOR)
+                problems.append("other_editor")
             else:
                 own.append(annotation)
     return max(own, key=lambda annotation: annotation["updated_at"], default=None)

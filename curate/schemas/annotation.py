@@ -1,14 +1,59 @@
 """Questions, answers and rounds, and what the annotation commands report."""
 
+from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, AliasChoices, Field, computed_field
 
 from curate.schemas.articles import Record
+from curate.schemas.filters import RowFilter
+from curate.schemas.options import Option, Seed
 
 RoundKind = Literal["labelling", "screening", "practice", "adjudication"]
 Layout = Literal["full", "headline", "joined"]
 """Headline and body; the headline alone; or both as one text, where some items have no headline."""
+AnswerLayout = Literal["long", "wide", "counts", "contingency"]
+Method = Literal["reliability", "majority"]
+PROBLEMS = {
+    "other_author": "someone else answered in this project",
+    "other_editor": "someone else wrote or changed the answer",
+    "text_changed": "the item's text was changed on the server",
+    "not_an_answer": "the answer is none of the choices",
+    "answer_deleted": "the answer was deleted on the server; the synced one is kept",
+    "task_deleted": "the item was deleted on the server",
+}
+
+
+def split_at_commas(words: list[str]) -> list[str]:
+    return [part.strip() for word in words for part in word.split(",") if part.strip()]
+
+
+def _choices(words: list[str]) -> list[str]:
+    """Among several choices, a comma may belong to one."""
+    return words if len(words) > 1 else split_at_commas(words)
+
+
+def list_option(help: str, metavar: str, *flags: str) -> Option:
+    return Option(help, f"{metavar}...", flags, takes_words=True)
+
+
+Names = Annotated[list[str], AfterValidator(split_at_commas)]
+Annotators = Annotated[
+    Names,
+    list_option("Short names or e-mail addresses.", "NAME", "--annotators", "--candidates"),
+    Field(validation_alias=AliasChoices("annotators", "candidates")),
+]
+Sources = Annotated[
+    Names,
+    list_option("Only rows of these sources or imports.", "NAME", "--from", "--source"),
+    Field(validation_alias=AliasChoices("source", "sources")),
+]
+Gold = Annotated[Names, list_option("Draw items with known answers from these sources.", "SOURCE")]
+Guidelines = Annotated[
+    Path | None, Option("Text for annotators. By default, guidelines.md if there.", "FILE")
+]
+Offline = Annotated[bool, Option("Write workbooks instead of using a server.")]
+AllowUnscreened = Annotated[bool, Option("Take people who did not pass screening. The report says so.")]
 
 
 class Choice(Record):
@@ -42,41 +87,53 @@ class Judgment(Record):
 
 
 class FormRequest(Record):
-    task: str = "label"
-    """`label`, `topic`, `paraphrase`, or a name for the user's own `choices`."""
-    choices: list[str] = []
-    question: str | None = None
+    task: Annotated[str, Option("label, topic, paraphrase, or a name for your --choices.", "TASK")] = "label"
+    choices: Annotated[
+        list[str], AfterValidator(_choices), list_option("The topics, or your own task's answers.", "WORD")
+    ] = []
 
 
-class RoundRequest(FormRequest):
-    annotators: list[str] = []
+class RoundRequest(RowFilter, FormRequest):
+    annotators: Annotators = []
     """By default, those whom screening selected."""
-    sources: list[str] = []
-    n: Annotated[int, Field(ge=1)] = 500
-    name: str | None = None
-    answers_per_item: Annotated[int, Field(ge=1)] | None = None
-    """By default three, or one from each annotator where there are fewer."""
-    pick: Literal["mixed", "uncertain", "suspect"] = "mixed"
-    show: Literal["auto", "full", "headline"] = "auto"
-    gold: list[str] = []
-    """Sources of hidden gold items. By default, those that screening drew on."""
-    gold_share: Annotated[float, Field(ge=0, le=1)] = 0.05
+    source: Sources = []
+    n: Annotated[int, Field(ge=1), Option("At most this many items.", min=1)] = 500
+    name: Annotated[str | None, Option("By default round-1, round-2 and so on.")] = None
+    answers: Annotated[
+        int | None,
+        Field(ge=1, validation_alias=AliasChoices("answers", "answers_per_item")),
+        Option("Answers for each item: by default 3.", min=1),
+    ] = None
+    question: Annotated[str | None, Option("What annotators are asked.")] = None
+    pick: Annotated[
+        Literal["mixed", "uncertain", "suspect"],
+        Option("A mix of the classes, what `predict` is least sure of, or what `audit` doubts."),
+    ] = "mixed"
+    show: Annotated[
+        Literal["auto", "full", "headline"],
+        Option("auto shows headlines alone where some items are bare claims."),
+    ] = "auto"
+    gold: Gold = []
+    """By default, the sources that screening drew on."""
+    gold_share: Annotated[
+        float, Field(ge=0, le=1), Option("Hidden gold items for each real one.", min=0, max=1)
+    ] = 0.05
     guidelines: str | None = None
-    allow_unscreened: bool = False
-    offline: bool = False
-    seed: int = 0
+    allow_unscreened: AllowUnscreened = False
+    offline: Offline = False
+    seed: Seed = 0
 
 
 class ScreeningRequest(Record):
-    candidates: list[str]
-    gold: list[str] = []
-    authentic: Annotated[int, Field(ge=0)] = 20
-    fake: Annotated[int, Field(ge=0)] = 10
-    practice: bool = False
-    retake: bool = False
+    annotators: Annotators = []
+    gold: Gold = []
+    authentic: Annotated[int, Field(ge=0), Option("Authentic items for each candidate.", min=0)] = 20
+    fake: Annotated[int, Field(ge=0), Option("Fake items for each candidate.", min=0)] = 10
+    practice: Annotated[bool, Option("Unscored items, with their answers shown.")] = False
+    retake: Annotated[bool, Option("Test them again, on fresh items.")] = False
     guidelines: str | None = None
-    offline: bool = False
-    seed: int = 0
+    offline: Offline = False
+    seed: Seed = 0
 
 
 class ScreeningRule(Record):
@@ -85,19 +142,35 @@ class ScreeningRule(Record):
     select: Annotated[int, Field(ge=1)] = 3
 
 
-class ImportRequest(FormRequest):
-    round: str | None = None
-    """By default, a name made from the first file's. Sheets find their own round."""
-    sources: list[str] = []
-    item: str | None = None
-    worker: str | None = None
-    label: str | None = None
-    columns: list[str] = []
-    """The columns of a long table, or each annotator's in a wide one, where their names do not say."""
-    id_column: str | None = None
-    """The imported column that the answers' items refer to."""
-    fake: str | None = None
-    """How the file writes fake, where its labels are codes such as 0 and 1."""
+class AnswerColumns(Record):
+    """The columns of a table of answers, where their names do not say."""
+
+    item: Annotated[str | None, Option("The column of the items' ids.", "COL")] = None
+    worker: Annotated[str | None, Option("In a long table: who answered.", "COL")] = None
+    label: Annotated[str | None, Option("In a long table: the answer.", "COL")] = None
+    annotators: Annotated[
+        list[str], Option("In a wide table: one annotator's column. Repeatable.", "COL", ("--annotator",))
+    ] = []
+
+
+class Reading(AnswerColumns):
+    layout: Annotated[AnswerLayout | None, Option("The table's layout, where that is not clear.")] = None
+    missing: Annotated[list[str] | None, Option("A value that means no answer. Repeatable.", "VALUE")] = None
+    sheet: Annotated[str | None, Option("The sheet of a workbook.", "NAME")] = None
+
+
+class ImportRequest(FormRequest, AnswerColumns):
+    round: Annotated[
+        str | None, Option("By default, named after the file.", "NAME", ("--round", "--name"))
+    ] = None
+    source: Sources = []
+    annotators: Annotated[
+        list[str],
+        list_option("In a wide table: each annotator's column.", "COL", "--annotator"),
+        Field(validation_alias=AliasChoices("annotators", "columns")),
+    ] = []
+    id_column: Annotated[str | None, Option("The imported column that the items refer to.", "COL")] = None
+    fake: Annotated[str | None, Option("The code that means fake, such as 0.", "VALUE")] = None
 
 
 class Round(Record):
@@ -143,7 +216,12 @@ class Incident(Record):
     round: str
     annotator: str
     item: str
-    problem: str
+    code: str
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def problem(self) -> str:
+        return PROBLEMS[self.code]
 
 
 class Collected(Record):

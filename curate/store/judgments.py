@@ -2,8 +2,9 @@
 
 import json
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
+from curate.schemas.annotation import Incident, Judgment
 from curate.store.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -11,6 +12,58 @@ if TYPE_CHECKING:
 
 _COLUMNS = {"item": "str", "worker": "str", "label": "str", "reason": "str", "truth": "str"}
 _COLUMNS |= {"seconds": "float64", "hidden_gold": "bool", "wording": "str"}
+
+
+class Answer(NamedTuple):
+    """A `Judgment` as it is stored."""
+
+    seat: int
+    seq: int
+    label: str | None
+    reason: str | None = None
+    wording: str | None = None
+    seconds: float | None = None
+    answered_at: str | None = None
+
+    @property
+    def content(self) -> tuple[str | None, ...]:
+        return self.label, self.reason, self.wording
+
+
+class VoteResult(NamedTuple):
+    value: str | None
+    """None: the annotators tied."""
+    given_label: str | None
+
+    @property
+    def is_conflict(self) -> bool:
+        return None not in self and self.value != self.given_label
+
+
+def current_answers(workspace: Workspace, seat: int) -> dict[int, Answer]:
+    """One person's answers and skips, by row."""
+    query = f"SELECT {', '.join(Answer._fields)} FROM judgments WHERE seat = ? AND is_current"
+    return {answer.seq: answer for answer in map(Answer._make, workspace.db.execute(query, [seat]))}
+
+
+def store_answers(workspace: Workspace, answers: Iterable[Answer]) -> tuple[int, int]:
+    """Make each answer its author's current one. Return how many were new, and how many differed."""
+    latest = {(answer.seat, answer.seq): answer for answer in answers}
+    with workspace.transaction() as db:
+        stored = {
+            (seat, seq): answer.content
+            for seat in {seat for seat, _ in latest}
+            for seq, answer in current_answers(workspace, seat).items()
+        }
+        fresh = [key for key, new in latest.items() if stored.get(key) != new.content]
+        changed = [key for key in fresh if key in stored]
+        db.executemany(
+            "UPDATE judgments SET is_current = 0 WHERE (seat, seq) = (?, ?) AND is_current", changed
+        )
+        db.executemany(
+            "INSERT INTO judgments VALUES (?, ?, ?, ?, ?, ?, ?, 1)", (latest[key] for key in fresh)
+        )
+    return len(fresh) - len(changed), len(changed)
 
 
 def read_answers(workspace: Workspace, rounds: Iterable[str]) -> "pd.DataFrame":
@@ -29,20 +82,38 @@ def read_answers(workspace: Workspace, rounds: Iterable[str]) -> "pd.DataFrame":
     return pd.DataFrame([row[:-1] for row in rows], columns=list(_COLUMNS)).astype(_COLUMNS)
 
 
-def annotators_in_order(workspace: Workspace) -> list[str]:
-    """Everyone who has had a seat: first those of labelling rounds, in the order that they came."""
+def answer_history(workspace: Workspace, article_id: str) -> list[Judgment]:
+    """Every answer and skip about one row, in the order they were stored, replaced ones included."""
+    fields = list(Judgment.model_fields)
     rows = workspace.db.execute(
-        """SELECT annotator FROM seats JOIN rounds ON name = round GROUP BY annotator
-        ORDER BY min(CASE WHEN kind = 'labelling' THEN seats.id END) NULLS LAST, min(seats.id)"""
+        f"""SELECT articles.id, {", ".join(fields[1:])}
+        FROM judgments JOIN seats ON seats.id = seat JOIN articles USING (seq)
+        WHERE articles.id = ? ORDER BY judgments.rowid""",
+        [article_id],
     )
-    return [name for (name,) in rows]
+    return [Judgment(**dict(zip(fields, row, strict=True))) for row in rows]
 
 
-def round_outcomes(workspace: Workspace, round: str) -> dict[str, tuple[str | None, str | None]]:
-    """For each row that the round's last closing decided: that value, and the label that it came with."""
+def add_incidents(workspace: Workspace, incidents: Iterable[tuple[int, int, str]]) -> None:
+    """Each is a seat, a row and a reason code."""
+    with workspace.transaction() as db:
+        db.executemany("INSERT OR IGNORE INTO incidents VALUES (?, ?, ?)", incidents)
+
+
+def read_incidents(workspace: Workspace, round: str) -> list[Incident]:
+    rows = workspace.db.execute(
+        """SELECT annotator, articles.id, problem
+        FROM incidents JOIN seats ON seats.id = seat JOIN articles USING (seq) WHERE round = ?""",
+        [round],
+    )
+    return [Incident(round=round, annotator=name, item=id_, code=code) for name, id_, code in rows]
+
+
+def round_outcomes(workspace: Workspace, round: str) -> dict[str, VoteResult]:
+    """What the round's last closing decided, by row."""
     rows = workspace.db.execute(
         """SELECT id, value, CASE field WHEN 'label' THEN given_label END
         FROM decisions JOIN articles USING (seq) WHERE round = ? ORDER BY decisions.rowid""",
         [round],
     )
-    return {id_: (value, given) for id_, value, given in rows}
+    return {id_: VoteResult(value, given) for id_, value, given in rows}

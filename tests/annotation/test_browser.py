@@ -112,13 +112,13 @@ def sit_down(browser, tmp_path):
 def test_screening_a_round_and_a_ruling(served, sit_down):
     add_gold(served, 3, 1)
     add_articles(served, [BENGALI, PERSIAN])
-    (practice,) = screen(served, ScreeningRequest(candidates=["a"], authentic=1, fake=0, practice=True))
+    (practice,) = screen(served, ScreeningRequest(annotators=["a"], authentic=1, fake=0, practice=True))
     with sit_down(practice.annotators[0]) as seat:
         expect(seat.page.get_by_text("This item is authentic.")).to_be_hidden()
         seat.press("1")
         expect(seat.page.get_by_text("This item is authentic.")).to_be_visible()
         seat.look("practice")
-    (test,) = screen(served, ScreeningRequest(candidates=["a"], authentic=2, fake=1))
+    (test,) = screen(served, ScreeningRequest(annotators=["a"], authentic=2, fake=1))
     with sit_down(test.annotators[0]) as seat:
         expect(seat.page.get_by_test_id("bottombar-skip-button")).to_have_count(0)
         for _ in range(3):
@@ -128,7 +128,7 @@ def test_screening_a_round_and_a_ruling(served, sit_down):
     assert screening_results(served).selected == ["a"]
 
     guidelines = "<i>উৎস</i> দেখুন"
-    request = RoundRequest(annotators=["a", "b", "c"], sources=["invented"], guidelines=guidelines)
+    request = RoundRequest(annotators=["a", "b", "c"], source=["invented"], guidelines=guidelines)
     opened = start_round(served, request.model_copy(update={"allow_unscreened": True}))
     for access in opened.annotators:
         with sit_down(access, guidelines) as seat:

@@ -46,7 +46,7 @@ def test_facts_are_of_the_task_and_rows_asked_for_and_name_nobody(workspace):
 
 def test_a_screening_score_is_public_before_any_round(workspace):
     add_gold(workspace, 3, 1)
-    (test,) = screen(workspace, ScreeningRequest(candidates=["a", "b"], authentic=3, fake=1, offline=True))
+    (test,) = screen(workspace, ScreeningRequest(annotators=["a", "b"], authentic=3, fake=1, offline=True))
     fill(workspace, test.annotators[1], with_mistakes(1))
     (score,) = public_screening(workspace).candidates
     assert (score.name, score.accuracy) == ("annotator-02", 0.75)

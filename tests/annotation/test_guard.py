@@ -74,7 +74,7 @@ def at_work(access):
 def team(served):
     add_rows(served, "checker", 4, "fake", "verdict", evidence=Evidence(body="the debunking"))
     add_gold(served, 2, 2)
-    request = RoundRequest(annotators=["a", "colleague"], sources=["checker"], gold=["gold"], gold_share=0.5)
+    request = RoundRequest(annotators=["a", "colleague"], source=["checker"], gold=["gold"], gold_share=0.5)
     opened = start_round(served, request)
     me, colleague = map(at_work, opened.annotators)
     token = {"Authorization": f"Token {read_vault(served).managed.token}"}

@@ -7,12 +7,13 @@ from curate.annotation.adjudication import questions_for_the_lead
 from curate.annotation.closing import close_rounds
 from curate.annotation.forms import LABEL_FORM
 from curate.annotation.importing import import_answers
-from curate.annotation.judgments import answer_history, read_judgments
+from curate.annotation.judgments import read_judgments
 from curate.annotation.starting import start_round
 from curate.schemas.annotation import ImportRequest, RoundRequest
 from curate.schemas.articles import Article
 from curate.schemas.errors import UsageError
 from curate.store.articles import add_articles
+from curate.store.judgments import answer_history
 from curate.store.workspace import Workspace
 from tests.annotation.annotator import result_of
 from tests.annotation.corpus import add_rows, contents, fill, rows_by_id
@@ -49,7 +50,7 @@ def answers(workspace, round_name="answers"):
     [
         ("item,worker,label\nid1,a,fake\nid3,a,authentic\n", {}),
         ("Answers\n\nITEM;Annotator;Label\nid1;a; FAKE\n\nid3;A;Real\n", {}),
-        ("id,a,b\nid1,fake,\nid2,,skip\nid3,authentic,\n", {"columns": ["a", "b"]}),
+        ("id,a,b\nid1,fake,\nid2,,skip\nid3,authentic,\n", {"annotators": ["a", "b"]}),
         ("item,worker,label\nhttps://example.org/1,a,fake\nhttps://example.org/3,a,authentic\n", {}),
         ("item,worker,label\n১,a,0\n৩,a,1\n", {"fake": "0"}),
         ("কী,কে,রায়\nid1,a,fake\nid3,a,authentic\n", {"item": "কী", "worker": "কে", "label": "রায়"}),

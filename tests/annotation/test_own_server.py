@@ -2,7 +2,6 @@
 
 import pytest
 
-from curate.annotation import vetting
 from curate.annotation.candidates import screening_results
 from curate.annotation.importing import import_answers
 from curate.annotation.judgments import read_judgments
@@ -36,7 +35,7 @@ def test_screening_with_a_personal_access_token_leaves_no_answers_to_copy(worksp
     token = Annotator({**OWNER, "url": url}).http.post("/api/token/").json()["token"]
     connected = curate.json("studio", "connect", url + "/", env={"LABEL_STUDIO_API_KEY": token})
     assert (connected["login"], connected["managed"]) == (OWNER["login"], False)
-    (opened,) = screen(workspace, ScreeningRequest(candidates=["candidate@example.org"], authentic=2, fake=1))
+    (opened,) = screen(workspace, ScreeningRequest(annotators=["candidate@example.org"], authentic=2, fake=1))
     assert "no guard" in opened.notes[0]
     answer_all(opened.annotators[0], rightly)
     sync(workspace)
@@ -66,9 +65,9 @@ def test_sync_detects_what_someone_else_changed(workspace, url):
     me.answer(reworded, "authentic")
     colleague.http.delete(f"/api/tasks/{removed['id']}/").raise_for_status()
 
-    problems = [vetting.OTHER_EDITOR] * 2 + [vetting.ANSWER_DELETED, vetting.OTHER_AUTHOR]
-    problems += [vetting.TEXT_CHANGED, vetting.TASK_DELETED]
-    assert sorted(incident.problem for incident in sync(workspace).incidents) == sorted(problems)
+    problems = ["other_editor"] * 2 + ["answer_deleted", "other_author"]
+    problems += ["text_changed", "task_deleted"]
+    assert sorted(incident.code for incident in sync(workspace).incidents) == sorted(problems)
     assert read_judgments(workspace, "round-1")["label"].tolist() == ["fake"] * 3
     start_round(workspace, request)
     assert len(me.tasks()) == 7

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from curate.annotation.agreement.rounds import round_agreement
 from curate.annotation.closing import close_rounds
 from curate.annotation.judgments import read_judgments
 from curate.annotation.monitoring import round_status
@@ -20,7 +21,6 @@ from curate.store.decisions import LIKELY_LABEL_ERROR, decided_values, refer
 from curate.store.duplicates import save_matches
 from curate.store.rounds import round_progress
 from curate.store.scores import replace_scores
-from curate.store.summaries import read_summaries
 from curate.tables.reader import read_table
 from tests.annotation.corpus import add_rows, contents, fill, items_of, rightly, rows_by_id, wrongly
 
@@ -98,8 +98,8 @@ def test_starting_twice_stores_one_round(workspace):
         ({"annotators": ["a", "A"]}, "named twice"),
         ({"annotators": ["Lead"]}, "kept for the account"),
         ({"annotators": ["a\x1b[0m"]}, "cannot be an annotator's name"),
-        ({"answers_per_item": 4}, "4 answers an item"),
-        ({"sources": ["nope"]}, "Choose from: paper"),
+        ({"answers": 4}, "4 answers an item"),
+        ({"source": ["nope"]}, "Choose from: paper"),
         ({"name": "../up"}, "cannot be used"),
         ({"task": "stance"}, "two or more different choices"),
         ({"choices": ["x", "y"]}, "has its own choices"),
@@ -179,7 +179,7 @@ def test_closing_resolves_labels_by_the_one_rule(workspace):
     assert rows.loc[unknown.id].tolist() == ["authentic", "annotators", True]
     assert (summary.answers, summary.conflicts, summary.labels) == (12, 2, {"fake": 2, "authentic": 2})
     assert [waiver.annotator for waiver in summary.waivers] == ["a", "b", "c"]
-    assert read_summaries(workspace, "agreement")["round-1"]["fleiss_kappa"]["value"] == 1
+    assert round_agreement(workspace, "round-1").fleiss_kappa.value == 1
     before = contents(workspace)
     assert close_rounds(workspace) == [summary] and contents(workspace) == before
 
@@ -253,7 +253,7 @@ def test_copies_are_accepted_edited_or_rejected_beside_their_originals(workspace
     }
     add_articles(workspace, [Article(id=name, body=name, lineage=lineage, **common) for name in answers])
     add_articles(workspace, [Article(id="filtered", body="x", lineage=lineage, dropped="drift", **common)])
-    (access,) = start(workspace, "a", task="paraphrase", sources=["augmented"]).annotators
+    (access,) = start(workspace, "a", task="paraphrase", source=["augmented"]).annotators
     assert set(read_table(access.sheet)["original"]) == {"মূল লেখা"}
     fill(workspace, access, lambda shown: answers[shown["body"]])
     close_rounds(workspace)
@@ -307,7 +307,7 @@ def test_hidden_gold_is_in_the_rounds_language(workspace):
     add_rows(workspace, "gold", 20, "fake", "imported")
     (persian,) = add_rows(workspace, "gold", 1, "authentic", "imported", lang="fa")
     add_rows(workspace, "paper", 4, "fake", lang="fa")
-    opened = start(workspace, sources=["paper"], gold=["gold"], gold_share=1)
+    opened = start(workspace, source=["paper"], gold=["gold"], gold_share=1)
     assert items_of(workspace, "round-1", gold=True) == {persian.id}
     assert any("Only 1 of 4 hidden gold" in note for note in opened.notes)
 

@@ -3,19 +3,20 @@ from scipy.stats import fisher_exact
 
 from curate.annotation.candidates import change_screening_rule, screening_results
 from curate.annotation.closing import close_rounds
-from curate.annotation.judgments import Answer, read_judgments, store_answers
+from curate.annotation.judgments import read_judgments
 from curate.annotation.monitoring import chance_of_such_a_fall, round_status
 from curate.annotation.screening import screen
 from curate.annotation.starting import start_round
 from curate.schemas.annotation import RoundRequest, ScreeningRequest
 from curate.schemas.errors import UsageError
 from curate.store.decisions import decided_values
+from curate.store.judgments import Answer, store_answers
 from curate.tables.reader import read_table
 from tests.annotation.corpus import add_gold, add_rows, contents, fill, items_of, rightly, with_mistakes
 
 
 def take_test(workspace, mistakes, **settings):
-    (opened,) = screen(workspace, ScreeningRequest(candidates=list(mistakes), offline=True, **settings))
+    (opened,) = screen(workspace, ScreeningRequest(annotators=list(mistakes), offline=True, **settings))
     for access in opened.annotators:
         if mistakes[access.name] is not None:
             fill(workspace, access, with_mistakes(mistakes[access.name]))
@@ -54,7 +55,7 @@ def test_practice_shows_answers_and_a_retake_has_fresh_items(workspace):
     add_gold(workspace)
     first = take_test(workspace, {"a": 9})
     before = contents(workspace)
-    assert screen(workspace, ScreeningRequest(candidates=["a"], offline=True)) == []
+    assert screen(workspace, ScreeningRequest(annotators=["a"], offline=True)) == []
     assert contents(workspace) == before
     practice = take_test(workspace, {"a": 0}, practice=True)
     assert all(
@@ -92,7 +93,7 @@ def test_a_round_takes_only_those_who_passed_unless_the_lead_says_otherwise(work
     add_gold(workspace)
     add_rows(workspace, "blog", 20)
     take_test(workspace, {"a": 0, "b": 9})
-    request = RoundRequest(annotators=["a", "b", "c"], sources=["blog"], n=10, offline=True)
+    request = RoundRequest(annotators=["a", "b", "c"], source=["blog"], n=10, offline=True)
     with pytest.raises(
         UsageError, match=r"b scored 70%, not above 85%; c was not screened.*--allow-unscreened"
     ):
@@ -108,7 +109,7 @@ def test_hidden_gold_shows_drift_and_decides_nothing(workspace):
     add_gold(workspace)
     add_rows(workspace, "blog", 40)
     test = take_test(workspace, {"steady": 1, "tired": 1})
-    opened = start_round(workspace, RoundRequest(sources=["blog"], gold_share=0.5, offline=True))
+    opened = start_round(workspace, RoundRequest(source=["blog"], gold_share=0.5, offline=True))
     gold = items_of(workspace, opened.round, gold=True)
     assert len(gold) == opened.hidden_gold == 20 and not gold & items_of(workspace, test.round, gold=True)
     deciders = {"steady": rightly, "tired": with_mistakes(30, after=30)}

@@ -10,7 +10,7 @@ from statsmodels.stats.inter_rater import aggregate_raters, fleiss_kappa
 
 from curate.annotation import delivery
 from curate.annotation.closing import close_rounds
-from curate.annotation.judgments import answer_history, read_judgments
+from curate.annotation.judgments import read_judgments
 from curate.annotation.monitoring import round_status
 from curate.annotation.reassignment import reassign
 from curate.annotation.starting import start_round
@@ -18,9 +18,9 @@ from curate.annotation.studio import managed
 from curate.annotation.studio.client import ManagedServer
 from curate.annotation.studio.servers import current_server
 from curate.annotation.syncing import sync
-from curate.annotation.vetting import NOT_AN_ANSWER
 from curate.schemas.annotation import RoundRequest
 from curate.schemas.errors import CurateError, UsageError
+from curate.store.judgments import answer_history
 from curate.store.workspace import Workspace
 from tests.annotation.annotator import Annotator, answer_all
 from tests.annotation.corpus import add_rows, contents, rightly
@@ -62,7 +62,7 @@ def test_sync_counts_each_persons_latest_real_answer(served):
     ).raise_for_status()
     synced = sync(served)
     assert (synced.answers, synced.waiting) == (2, 2)
-    assert [incident.problem for incident in synced.incidents] == [NOT_AN_ANSWER]
+    assert [incident.code for incident in synced.incidents] == ["not_an_answer"]
     assert round_status(served)[0].annotators[0].too_quick == 1
     before = contents(served)
     assert sync(served).new == 0 and contents(served) == before

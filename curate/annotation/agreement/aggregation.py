@@ -1,15 +1,13 @@
 """One label an item, with a confidence, from several people's answers."""
 
-from typing import Literal
-
 import numpy as np
 import pandas as pd
 
 from curate.annotation.agreement.reliability import label_probabilities
 from curate.annotation.agreement.votes import encode, given_answers
+from curate.schemas.annotation import Method
 from curate.schemas.errors import UsageError
 
-Method = Literal["reliability", "majority"]
 _TIE = 1e-5
 
 

@@ -5,8 +5,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from curate.annotation.agreement.layouts import ITEM, LABEL, TRUTH, WORKER, Layout, Reading, as_long
+from curate.annotation.agreement.layouts import ITEM, LABEL, TRUTH, WORKER, as_long
 from curate.annotation.agreement.spelling import answer_key, respelling
+from curate.schemas.annotation import AnswerLayout, Reading
 from curate.schemas.errors import UsageError
 from curate.tables.columns import listed
 from curate.tables.reader import read_table
@@ -19,30 +20,32 @@ _NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
 def read_answers(path: Path | str, reading: Reading | None = None) -> pd.DataFrame:
     """A row an answer: `item`, `worker`, `label`, and `reason` and `truth` if the file has them.
 
-    The frame's `attrs` hold the `layout`, and `notes` on how the file was read.
+    The frame's `attrs` hold the `layout`, `notes` on how the file was read, and `missing_notes`: those
+    of the notes that are about marks for no answer.
     """
     reading = reading or Reading()
     named = filter(None, (reading.item, reading.worker, reading.label, *reading.annotators))
     table = read_table(path, sheet=reading.sheet, expected=[*ITEM, *WORKER, *LABEL, *TRUTH, *named])
     notes: list[str] = []
+    missing_notes: list[str] = []
     try:
         if table.empty:
             raise UsageError("it has a header and no answers.")
         layout, answers = as_long(table.apply(lambda cells: cells.str.strip()), reading, notes)
         if layout != "counts":
-            answers = _one_spelling(_without_missing(answers, layout, reading, notes), notes)
+            answers = _one_spelling(_without_missing(answers, layout, reading, missing_notes), notes)
             _check_rows(answers, notes)
         if answers.empty:
             raise UsageError("it holds no answers.")
     except UsageError as error:
         raise UsageError(f"Cannot read answers from {path}: {error}") from error
     answers = answers.reset_index(drop=True)
-    answers.attrs = {"layout": layout, "notes": notes}
+    answers.attrs = {"layout": layout, "notes": notes + missing_notes, "missing_notes": missing_notes}
     return answers
 
 
 def _without_missing(
-    answers: pd.DataFrame, layout: Layout, reading: Reading, notes: list[str]
+    answers: pd.DataFrame, layout: AnswerLayout, reading: Reading, notes: list[str]
 ) -> pd.DataFrame:
     keys = {text: answer_key(text) for text in answers["label"].unique()}
     if reading.missing is not None:

@@ -1,6 +1,5 @@
 """An agreement report in the terminal."""
 
-from curate.annotation.agreement.coefficients import Estimate
 from curate.annotation.agreement.report import AgreementReport
 from curate.console.terminal import show, show_table
 
@@ -44,14 +43,7 @@ def show_agreement(report: AgreementReport) -> None:
 
 
 def _show_coefficients(report: AgreementReport) -> None:
-    named = {
-        "Fleiss' kappa": report.fleiss_kappa,
-        "Krippendorff's alpha": report.krippendorff_alpha,
-        "Gwet's AC1": report.gwet_ac1,
-        "Cohen's kappa": report.cohen_kappa,
-        "Observed agreement": report.observed,
-    }
-    estimates: dict[str, Estimate] = {name: estimate for name, estimate in named.items() if estimate}
+    estimates = report.estimates()
     show_table(
         ("measure", "value", "95% interval"),
         (

@@ -2,19 +2,16 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 import pandas as pd
 
 from curate.annotation.agreement.spelling import answer_key
+from curate.schemas.annotation import AnswerLayout, Reading
 from curate.schemas.errors import UsageError
 from curate.schemas.limits import MOST_COUNTED_ANSWERS
 from curate.tables.columns import column_key, find_column, listed, matching_columns, named_column
 from curate.tables.header import is_unnamed
-
-Layout = Literal["long", "wide", "counts", "contingency"]
 
 
 def _with_ids(names: str) -> list[str]:
@@ -36,22 +33,7 @@ _NUMBERED = re.compile(r"(\D+)\d+|(rater|annotator|coder|worker|judge)\w")
 _COUNT = r"[0-9]{1,9}(?:\.0*)?|"
 
 
-@dataclass(frozen=True)
-class Reading:
-    """How to read a file of answers, where its header does not say."""
-
-    layout: Layout | None = None
-    item: str | None = None
-    worker: str | None = None
-    label: str | None = None
-    annotators: Sequence[str] = ()
-    """The columns of a wide table that hold answers."""
-    missing: Sequence[str] | None = None
-    """Values that mean no answer, besides an empty cell."""
-    sheet: str | None = None
-
-
-def as_long(table: pd.DataFrame, reading: Reading, notes: list[str]) -> tuple[Layout, pd.DataFrame]:
+def as_long(table: pd.DataFrame, reading: Reading, notes: list[str]) -> tuple[AnswerLayout, pd.DataFrame]:
     worker = _column(table, reading.worker, "--worker", WORKER)
     label = _column(table, reading.label, "--label", LABEL)
     item = _column(table, reading.item, "--item", ITEM) if worker and not label else None

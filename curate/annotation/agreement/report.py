@@ -46,6 +46,16 @@ class AgreementReport(Record):
     """The items with the least agreement."""
     notes: list[str]
 
+    def estimates(self) -> dict[str, Estimate]:
+        named = {
+            "Fleiss' kappa": self.fleiss_kappa,
+            "Krippendorff's alpha": self.krippendorff_alpha,
+            "Gwet's AC1": self.gwet_ac1,
+            "Cohen's kappa": self.cohen_kappa,
+            "Observed agreement": self.observed,
+        }
+        return {name: estimate for name, estimate in named.items() if estimate}
+
 
 def measure_agreement(judgments: pd.DataFrame) -> AgreementReport:
     """`judgments` has a row an answer: `item`, `worker`, `label`, and optionally `reason` and `truth`."""

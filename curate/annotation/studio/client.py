@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from label_studio_sdk.base_client import LabelStudioBase
     from label_studio_sdk.core.client_wrapper import SyncClientWrapper
 
-Task = dict[str, Any]
+StudioTask = dict[str, Any]
 """As in an export: `id`, `data` and `annotations`."""
 
 TIMEOUT = httpx.Timeout(600, connect=15)
@@ -103,7 +103,7 @@ class Server:
             project = self.sdk.projects.create(title=title, description=f"Reference {marker}", **settings)
         return int(project.id)
 
-    def tasks(self, project: int) -> list[Task] | None:
+    def tasks(self, project: int) -> list[StudioTask] | None:
         """Every task with its annotations, or None if the project is gone."""
         return self._tasks(f"api/projects/{project}/export?exportType=JSON&download_all_tasks=true")
 
@@ -157,9 +157,9 @@ class Server:
             vault.servers()[self.secrets.id].accounts[name] = account
         return account
 
-    def _tasks(self, path: str) -> list[Task] | None:
+    def _tasks(self, path: str) -> list[StudioTask] | None:
         try:
-            tasks: list[Task] = self._request("GET", path).json()
+            tasks: list[StudioTask] = self._request("GET", path).json()
         except NotFound:
             return None
         return tasks
@@ -236,7 +236,7 @@ class ManagedServer(Server):
         self._register(self.lead())
         return self.lead()
 
-    def tasks(self, project: int) -> list[Task] | None:
+    def tasks(self, project: int) -> list[StudioTask] | None:
         return self._tasks(f"curate/projects/{project}/answers")
 
     def add_tasks(self, project: int, tasks: Mapping[int, Mapping[str, str]]) -> None:

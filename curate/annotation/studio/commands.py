@@ -1,103 +1,79 @@
-from typing import TYPE_CHECKING, Annotated
+import os
+import sys
+from getpass import getpass
+from typing import Annotated
 
-import typer
+from curate.annotation.display import show_studio
+from curate.console.results import Result
+from curate.console.terminal import show
+from curate.schemas.annotation import StudioStatus
+from curate.schemas.options import Option
+from curate.store.workspace import Workspace
 
-from curate.console.options import AsJson, workspace_of
-from curate.console.terminal import show, show_json
-
-if TYPE_CHECKING:
-    from curate.schemas.annotation import StudioStatus
-
-app = typer.Typer(no_args_is_help=True, help="Run the Label Studio server that annotators use.")
-
-_NEXT = "Next: curate annotate start --annotators a b c (or annotate screen first)"
+TOKEN_VARIABLE = "LABEL_STUDIO_API_KEY"
 
 
-@app.command()
-def up(
-    context: typer.Context,
+def studio_up(
+    workspace: Workspace,
+    *,
     port: Annotated[
         int | None,
-        typer.Option(
-            min=0, max=65535, help="Try this port first. By default the last one, or 8080; 0 is any."
-        ),
+        Option("Try this port first. By default the last one, or 8080; 0 is any.", min=0, max=65535),
     ] = None,
     public_url: Annotated[
-        str | None,
-        typer.Option(metavar="URL", help="Where your TLS proxy offers the server. It is remembered."),
+        str | None, Option("Where your TLS proxy offers it. It is remembered.", "URL")
     ] = None,
-    local: Annotated[bool, typer.Option("--local", help="Forget the public URL.")] = False,
-    as_json: AsJson = False,
-) -> None:
+    local: Annotated[bool, Option("Forget the public URL.")] = False,
+) -> Result[StudioStatus]:
     """Start the guarded server on this machine. The first time, install it."""
     from curate.annotation.studio import managed
 
-    _report(managed.up(workspace_of(context), port, "" if local else public_url), as_json, _NEXT)
+    return Result(managed.up(workspace, port, "" if local else public_url), _show_ready)
 
 
-@app.command()
-def down(context: typer.Context, as_json: AsJson = False) -> None:
+def studio_down(workspace: Workspace) -> Result[dict[str, bool]]:
     """Stop this workspace's server. Its projects and answers stay."""
     from curate.annotation.studio import managed
 
-    stopped = managed.down(workspace_of(context))
-    if as_json:
-        show_json({"running": False, "stopped": stopped})
-    else:
-        show("Label Studio has stopped." if stopped else "Label Studio was not running.")
+    stopped = managed.down(workspace)
+    message = "Label Studio has stopped." if stopped else "Label Studio was not running."
+    return Result({"running": False, "stopped": stopped}, lambda _: show(message))
 
 
-@app.command()
-def status(context: typer.Context, as_json: AsJson = False) -> None:
+def studio_status(workspace: Workspace) -> Result[StudioStatus]:
     """Say whether the server runs, and where."""
-    from curate.annotation.studio.servers import studio_status
+    from curate.annotation.studio.servers import server_status
 
-    _report(studio_status(workspace_of(context)), as_json)
+    return Result(server_status(workspace), show_studio)
 
 
-@app.command()
-def connect(
-    context: typer.Context,
-    url: Annotated[str, typer.Argument(metavar="URL", help="The address of your own Label Studio.")],
+def studio_connect(
+    workspace: Workspace,
+    url: Annotated[str, Option("The address of your own Label Studio.", "URL")],
+    *,
     token: Annotated[
-        str,
-        typer.Option(
-            envvar="LABEL_STUDIO_API_KEY",
-            prompt=True,
-            hide_input=True,
-            help="A personal access or legacy token.",
-        ),
-    ],
-    as_json: AsJson = False,
-) -> None:
+        str | None,
+        Option(f"A personal access or legacy token. By default {TOKEN_VARIABLE}, or it is asked for."),
+    ] = None,
+) -> Result[StudioStatus]:
     """Use your team's own server for new rounds. It cannot keep annotators blind."""
-    from curate.annotation.studio import servers
+    from curate.annotation.studio.servers import connect
 
-    _report(servers.connect(workspace_of(context), url, token), as_json, _NEXT)
+    token = token or os.environ.get(TOKEN_VARIABLE)
+    token = token or (getpass("Token: ") if sys.stdin.isatty() else sys.stdin.readline())
+    return Result(connect(workspace, url, token), _show_ready)
 
 
-@app.command("reset-password")
-def reset_password(
-    context: typer.Context,
-    name: Annotated[str, typer.Argument(metavar="NAME", help="An annotator, or lead.")],
-    as_json: AsJson = False,
-) -> None:
+def studio_reset_password(
+    workspace: Workspace, name: Annotated[str, Option("An annotator, or lead.", "NAME")]
+) -> Result[dict[str, str]]:
     """Give someone a new password, and log them out everywhere."""
-    from curate.annotation.studio import servers
+    from curate.annotation.studio.servers import reset_password
 
-    account = servers.reset_password(workspace_of(context), name)
-    if as_json:
-        show_json(account.model_dump(include={"login", "password"}))
-    else:
-        show(f"{account.login} now has the password {account.password}")
+    account = reset_password(workspace, name).model_dump(include={"login", "password"})
+    return Result(account, lambda _: show("{login} now has the password {password}".format(**account)))
 
 
-def _report(status: "StudioStatus", as_json: bool, next_step: str | None = None) -> None:
-    from curate.annotation.display import show_studio
-
-    if as_json:
-        show_json(status)
-        return
+def _show_ready(status: StudioStatus) -> None:
     show_studio(status)
-    if next_step:
-        show(next_step)
+    show("Next: curate annotate start --annotators a b c")

@@ -51,7 +51,7 @@ def connect(workspace: Workspace, url: str, token: str) -> StudioStatus:
     return StudioStatus(running=True, managed=False, url=url, login=lead.login)
 
 
-def studio_status(workspace: Workspace) -> StudioStatus:
+def server_status(workspace: Workspace) -> StudioStatus:
     """The state of the server that new rounds go to."""
     if read_vault(workspace).in_use is None:
         return managed.status(workspace)

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from curate.annotation.agreement.answers import read_answers
-from curate.annotation.agreement.layouts import Reading
+from curate.schemas.annotation import Reading
 from curate.schemas.errors import UsageError
 from curate.tables.reader import read_table
 from curate.tables.writer import write_table

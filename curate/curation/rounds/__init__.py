@@ -1,0 +1,1 @@
+"""The commands that draw items for annotators, with the steps of curation that come first."""

@@ -1,0 +1,67 @@
+from typing import Annotated
+
+from curate.annotation import display
+from curate.annotation.commands import as_one, sync_if_possible
+from curate.console.results import Result
+from curate.console.terminal import show
+from curate.schemas.annotation import Guidelines, OpenRound, RoundRequest, ScreeningRequest, ScreeningResults
+from curate.schemas.errors import UsageError
+from curate.schemas.options import Option
+from curate.store.workspace import Workspace
+
+
+class Screened(ScreeningResults):
+    rounds: list[OpenRound]
+    """The tests and practices that the named candidates have not finished."""
+
+
+def annotate_screen(
+    workspace: Workspace,
+    request: ScreeningRequest,
+    *,
+    pass_mark: Annotated[
+        float | None, Option("The score to beat: at first 0.85. It is remembered.", min=0, max=99)
+    ] = None,
+    select: Annotated[int | None, Option("How many to select: at first 3. It is remembered.", min=1)] = None,
+    guidelines: Guidelines = None,
+) -> Result[Screened]:
+    """Test candidates on items with known answers. With no names, show the scores."""
+    from curate.annotation import candidates, screening
+    from curate.annotation.guidelines import read_guidelines
+
+    wants_items = request.gold or request.practice or request.retake
+    if not request.annotators and (wants_items or not candidates.screening_results(workspace).candidates):
+        raise UsageError("Name the candidates, as in `curate annotate screen --annotators a b c d`.")
+    pass_mark = candidates.as_share(pass_mark)
+    sync_if_possible(workspace)
+    request = request.model_copy(update={"guidelines": guidelines and read_guidelines(guidelines)})
+    rounds = screening.screen(workspace, request)
+    results = candidates.change_screening_rule(workspace, pass_mark=pass_mark, select=select)
+
+    def show_screened(screened: Screened) -> None:
+        if any(score.attempts for score in screened.candidates) or not rounds:
+            display.show_screening(screened)
+        for opened in rounds:
+            display.show_open_round(opened)
+        if not rounds and len(screened.selected) == screened.select:
+            show("Next: curate annotate start")
+
+    return Result(
+        Screened(**dict(results), rounds=rounds),
+        show_screened,
+        lambda screened: map(dict, screened.candidates),
+        json=lambda _: as_one(rounds) | results.model_dump(mode="json"),
+    )
+
+
+def annotate_start(
+    workspace: Workspace, request: RoundRequest, *, guidelines: Guidelines = None
+) -> Result[OpenRound]:
+    """Start a blind round, with a login and a project for each annotator. Run it again to see them."""
+    from curate.annotation.guidelines import read_guidelines
+    from curate.annotation.starting import start_round
+
+    request = request.model_copy(update={"guidelines": guidelines and read_guidelines(guidelines)})
+    return Result(
+        start_round(workspace, request), display.show_open_round, lambda each: map(dict, each.annotators)
+    )
