@@ -10,6 +10,8 @@ WITHDRAWN: Final = "withdrawn"
 UNFINISHED: Final = "unfinished"
 VACATED = (REPLACED, LEFT_THE_FILE, WITHDRAWN, UNFINISHED)
 """Such a row is no longer part of its import. It comes back when it is imported again."""
+OF_AN_IMPORT = (NO_TEXT, MISALIGNED, *VACATED)
+"""An import changes only these reasons. A row that was dropped for any other stays dropped."""
 
 BY_HAND: Final = "by_hand"
 """The person's own words are in the row's history, and are never published."""

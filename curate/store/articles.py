@@ -13,6 +13,8 @@ from curate.store.fields import read_fields, read_originals, save_original, seq_
 from curate.store.history import Step, repeats_its_round, save_change
 from curate.store.workspace import Workspace
 
+Values = Mapping[str, Any]
+Updates = Mapping[str, Values]
 _FIELDS = (
     *("source", "kind", "outlet", "url", "lang", "topic", "fake_kind", "rating", "given_label"),
     *("given_basis", "pinned_split", "hold", "dropped", "batch"),
@@ -75,11 +77,14 @@ def insert_articles(
     return range(first, first + len(rows))
 
 
-def update_articles(workspace: Workspace, updates: Mapping[str, Mapping[str, Any]], cause: Cause) -> int:
+def update_articles(
+    workspace: Workspace, updates: Updates | Iterable[tuple[str, Values]], cause: Cause
+) -> int:
     """Give rows, by id, the values that their source now gives. Return how many rows changed."""
     step = Step(cause)
+    pairs = updates.items() if isinstance(updates, Mapping) else updates
     with workspace.transaction() as db:
-        return sum(_update(db, article_id, values, step) for article_id, values in updates.items())
+        return sum(_update(db, article_id, values, step) for article_id, values in pairs)
 
 
 def drop_articles(
@@ -164,7 +169,7 @@ def _follow_parent(db: sqlite3.Connection, article_id: str) -> None:
 
 
 def _update(
-    db: sqlite3.Connection, article_id: str, values: Mapping[str, Any], step: Step, *, in_history: bool = True
+    db: sqlite3.Connection, article_id: str, values: Values, step: Step, *, in_history: bool = True
 ) -> bool:
     seq = seq_of(db, article_id)
     stored = read_fields(db, seq, values)

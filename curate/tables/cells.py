@@ -17,7 +17,10 @@ _EXACT_WHOLE_NUMBERS = 2**53
 def cell_text(value: object) -> str:
     if isinstance(value, str):
         return value
-    if value is None or value != value:
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    # pandas' NA is neither equal nor unequal to itself.
+    if value is None or (value != value) is not False:
         return ""
     if isinstance(value, float) and value.is_integer() and abs(value) < _EXACT_WHOLE_NUMBERS:
         return str(int(value))

@@ -4,14 +4,25 @@ import unicodedata
 from collections.abc import Iterable
 
 from curate.schemas.errors import UsageError
+from curate.schemas.languages.columns import TableWords
+from curate.text.language_files import cached, tables
 from curate.text.normalise import normalise
 
 _MOST_LISTED = 20
 
 
+@cached
 def column_key(name: str) -> str:
     """`F-type`, `f type` and `F_TYPE` have one key."""
     return "".join(char for char in normalise(name).casefold() if unicodedata.category(char)[0] in "LMN")
+
+
+@cached
+def table_words(kind: str) -> frozenset[str]:
+    """The keys of one list under `[tables]` in every language file."""
+    return frozenset(
+        column_key(word) for words in tables(TableWords).values() for word in getattr(words, kind)
+    )
 
 
 def matching_columns(columns: Iterable[str], *names: str) -> list[str]:

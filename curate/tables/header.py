@@ -8,7 +8,7 @@ from itertools import chain, islice
 
 from curate.schemas.errors import UsageError
 from curate.schemas.limits import LONGEST_FIELD, MOST_COLUMNS
-from curate.tables.columns import column_key
+from curate.tables.columns import column_key, table_words
 
 Row = tuple[int, list[str]]
 """A row's number, as a spreadsheet would show it, and its cells."""
@@ -17,7 +17,7 @@ BATCH_ROWS = 5000
 BATCH_CHARACTERS = 8_000_000
 _LONGEST_NAME = 100
 _BLANK_OR_RULE = re.compile(r"[\s\u200b\ufeff]*(?:[-=_]{3,}\s*|```\w*)?")
-_TOTAL = re.compile(r"(?:(?:grand )?totals?|sum|মোট|সর্বমোট|جمع|مجموع):?(?: [-\d.,%]+)*", re.IGNORECASE)
+_NAME_AND_NUMBERS = re.compile(r"(\D{1,30}?)(?: [-\d.,%]+)*")
 
 
 @dataclass
@@ -131,10 +131,15 @@ def batches_under_header(rows: Iterator[Row], expected: Set[str]) -> Iterator[Ba
                 batch.overflow[number] = cells[width:]
             cells = cells[:width] + [""] * (width - len(cells))
         batch.add(number, cells)
-    if width > 1 and batch.rows and _TOTAL.fullmatch(" ".join(" ".join(batch.rows[-1]).split())):
+    if width > 1 and batch.rows and _is_total(batch.rows[-1]):
         batch.rows.pop()
         batch.overflow.pop(batch.numbers.pop(), None)
     yield batch
+
+
+def _is_total(cells: Sequence[str]) -> bool:
+    found = _NAME_AND_NUMBERS.fullmatch(" ".join(" ".join(cells).split()))
+    return found is not None and column_key(found[1]) in table_words("totals")
 
 
 def column_names(header: Sequence[str]) -> list[str]:

@@ -10,48 +10,28 @@ from curate.schemas.errors import UsageError
 from curate.schemas.limits import LONGEST_JSON_VALUE, LONGEST_ROW
 from curate.tables.cells import cell_text, too_deep
 from curate.tables.columns import listed
-from curate.tables.header import Batch, check_width, column_names, is_blank
+from curate.tables.header import Batch
+from curate.tables.records import batches_of_records
 from curate.tables.streams import CHUNK, format_of, open_text
 
 _BETWEEN_VALUES = re.compile(r"[\s,\ufeff]*")
-_HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 _ESCAPED_HALF = re.compile(r"\\u[dD][89a-fA-F]")
 _LONGEST_TOKEN = 12
 
 
 def read_json(path: Path) -> Iterator[Batch]:
-    """A key that first appears late is a column of the batches from there on."""
-    keys: dict[str, None] = {}
-    batch = Batch([])
     with open_text(path) as file:
         values = _Values(file)
-        for number, record in enumerate(values.rows(whole_file=format_of(path) == ".json"), 1):
-            if not isinstance(record, dict):
-                raise UsageError(f'row {number:,} is not an object. Write each row like {{"text": "..."}}.')
-            if batch.is_full:
-                yield batch
-                batch = Batch(batch.columns)
-            if not record.keys() <= keys.keys():
-                keys.update(dict.fromkeys(record))
-                check_width(len(keys))
-                for row in batch.rows:
-                    row.extend([""] * (len(keys) - len(row)))
-                batch.columns = column_names([_whole_characters(key) for key in keys])
-            cells = [cell_text(record.get(key)) for key in keys]
-            if not is_blank(cells):
-                batch.add(number, list(map(_whole_characters, cells)) if values.may_hold_halves else cells)
-    if not keys:
-        raise UsageError("it is empty. Check that this is the right file.")
-    yield batch
-
-
-def _whole_characters(text: str) -> str:
-    """Tweets cut in the middle of an emoji hold half a character, which UTF-8 cannot store."""
-    return _HALF_CHARACTER.sub("\ufffd", text)
+        records = values.rows(whole_file=format_of(path) == ".json")
+        yield from batches_of_records(records, may_hold_halves=lambda: values.may_hold_halves)
 
 
 class _Values:
-    """Reads one JSON value at a time, so that a long list is never in memory."""
+    """Reads one JSON value at a time, so that a long list is never in memory.
+
+    ijson is no faster, and it refuses whole files that scrapers really write: with Python's `NaN`, with a
+    raw line break in a string, or with half an emoji.
+    """
 
     def __init__(self, file: IO[str]) -> None:
         self._file = file

@@ -1,8 +1,9 @@
 """Reading a table as people save it. Every cell is a string, and an empty one is ""."""
 
 import gzip
+import os
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,6 +13,8 @@ from curate.tables.columns import column_key
 from curate.tables.delimited import read_delimited
 from curate.tables.header import Batch, is_unnamed
 from curate.tables.json_rows import read_json
+from curate.tables.records import batches_of_records
+from curate.tables.sources import Frame, Table, each_table
 from curate.tables.streams import format_of
 
 if TYPE_CHECKING:
@@ -24,12 +27,15 @@ _PARQUET = (".parquet", ".pq")
 _USUAL_NAMES = ("id", "item", "headline", "title", "text", "body", "label")
 
 
-def is_table(path: Path | str) -> bool:
-    """Whether the name ends like that of a file that can be read."""
-    return format_of(Path(path)) in (*_DELIMITED, *_JSON, *_WORKBOOKS, *_PARQUET)
+def is_table(value: object) -> bool:
+    """True for a frame, a list of dicts, and a path that ends like a file that can be read."""
+    if isinstance(value, str | os.PathLike):
+        return format_of(Path(value)) in (*_DELIMITED, *_JSON, *_WORKBOOKS, *_PARQUET)
+    is_records = isinstance(value, list | tuple) and bool(value) and isinstance(value[0], Mapping)
+    return is_records or hasattr(value, "itertuples")
 
 
-def read_table(path: Path | str, *, sheet: str | None = None, expected: Iterable[str] = ()) -> "pd.DataFrame":
+def read_table(table: Table, *, sheet: str | None = None, expected: Iterable[str] = ()) -> "pd.DataFrame":
     """The whole table, indexed by row number, without blank rows or columns.
 
     `expected` are names that its columns may have. They help to tell the header from a title above it,
@@ -37,30 +43,32 @@ def read_table(path: Path | str, *, sheet: str | None = None, expected: Iterable
     """
     import pandas as pd
 
-    table = pd.concat(iter_table(path, sheet=sheet, expected=expected)).fillna("")
-    return table.drop(columns=[name for name in table.columns if is_unnamed(name) and not any(table[name])])
+    rows = pd.concat(iter_table(table, sheet=sheet, expected=expected)).fillna("")
+    return rows.drop(columns=[name for name in rows.columns if is_unnamed(name) and not any(rows[name])])
 
 
 def iter_table(
-    path: Path | str, *, sheet: str | None = None, expected: Iterable[str] = ()
+    table: Table, *, sheet: str | None = None, expected: Iterable[str] = ()
 ) -> Iterator["pd.DataFrame"]:
     """The table a batch of rows at a time."""
     import pandas as pd
 
-    for batch in iter_batches(path, sheet=sheet, expected=expected):
-        if batch.overflow:
-            raise UsageError(
-                f"Cannot read {path}: row {min(batch.overflow):,} has more cells than the header has names. "
-                "Put quotation marks around a cell that holds the separator, or name the column."
-            )
-        yield pd.DataFrame(batch.rows, index=batch.numbers, columns=batch.columns, dtype="str")
+    if not (tables := each_table(table)):
+        raise UsageError("No table was given. Name a file, or give a frame.")
+    for each in tables:
+        for batch in iter_batches(each, sheet=sheet, expected=expected):
+            if batch.overflow:
+                raise UsageError(
+                    f"Cannot read {each}: row {min(batch.overflow):,} has more cells than the header has "
+                    "names. Put quotation marks around a cell that holds the separator, or name the column."
+                )
+            yield pd.DataFrame(batch.rows, index=batch.numbers, columns=batch.columns, dtype="str")
 
 
 def iter_batches(
-    path: Path | str, *, sheet: str | None = None, expected: Iterable[str] = ()
+    path: Path | Frame, *, sheet: str | None = None, expected: Iterable[str] = ()
 ) -> Iterator[Batch]:
     """The table as plain lists, with any cells that do not fit under the header."""
-    path = Path(path)
     try:
         yield from _batches(path, sheet, {column_key(name) for name in (*expected, *_USUAL_NAMES)} - {""})
     except UsageError as error:
@@ -75,7 +83,9 @@ def iter_batches(
         ) from error
 
 
-def _batches(path: Path, sheet: str | None, expected: set[str]) -> Iterator[Batch]:
+def _batches(path: Path | Frame, sheet: str | None, expected: set[str]) -> Iterator[Batch]:
+    if isinstance(path, Frame):
+        return batches_of_records(path.records, path.columns)
     if not path.is_file():
         raise UsageError(
             "it is a folder. Name the files in it." if path.is_dir() else "there is no such file."

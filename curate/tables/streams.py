@@ -13,6 +13,7 @@ from curate.schemas.limits import ALWAYS_DECOMPRESSED, HIGHEST_COMPRESSION, LARG
 
 CHUNK = 2**20
 _BYTE_ORDER_MARKS = (
+    ((codecs.BOM_UTF8,), "utf-8-sig"),
     ((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),
     ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
 )
@@ -54,12 +55,12 @@ def open_bytes(path: Path) -> Iterator[io.BufferedReader]:
 
 
 @contextmanager
-def open_text(path: Path) -> Iterator[IO[str]]:
-    """UTF-8, unless a byte-order mark says otherwise. Line ends are left as they are."""
+def open_text(path: Path, encoding: str | None = None) -> Iterator[IO[str]]:
+    """UTF-8, unless a byte-order mark or `encoding` says otherwise. Line ends are left as they are."""
     with open_bytes(path) as file:
         start = file.peek(4)
-        encoding = next((name for marks, name in _BYTE_ORDER_MARKS if start.startswith(marks)), "utf-8-sig")
-        with io.TextIOWrapper(file, encoding, newline="") as text:
+        marked = next((name for marks, name in _BYTE_ORDER_MARKS if start.startswith(marks)), None)
+        with io.TextIOWrapper(file, marked or encoding or "utf-8", newline="") as text:
             yield text
 
 

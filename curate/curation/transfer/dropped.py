@@ -6,18 +6,20 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from filelock import FileLock
-
-from curate.curation.transfer.reasons import OWN_REASONS, WITHDRAWN
 from curate.schemas.articles import Record
 from curate.schemas.errors import UsageError
+from curate.schemas.history import Cause
 from curate.schemas.names import checked_name
+from curate.schemas.reasons import OF_AN_IMPORT, WITHDRAWN, explain
+from curate.store.articles import drop_articles
+from curate.store.imports import files_and_numbers, import_names, imported_rows
+from curate.store.lookup import count_dropped
 from curate.store.workspace import Workspace
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_COLUMNS = ("seq", "id", "source", "dropped", "url", "headline", "body", "rating", "extra")
+_COLUMNS = ("id", "source", "dropped", "url", "headline", "body", "rating", "extra")
 
 
 class Withdrawal(Record):
@@ -36,18 +38,16 @@ class DroppedRows(Record):
 
 def withdraw_import(workspace: Workspace, name: str) -> Withdrawal:
     """Take an import's rows out of use. Nothing is deleted: importing a row again brings it back."""
+    from filelock import FileLock
+
     name = checked_name(name, "name of an import")
-    known = [source for (source,) in workspace.db.execute("SELECT DISTINCT source FROM import_files")]
+    known = import_names(workspace)
     if name not in known:
         choices = f"Choose from: {', '.join(known)}." if known else "Nothing has been imported."
         raise UsageError(f"This workspace has no import named {name!r}. {choices}")
-    with FileLock(workspace.root / ".import.lock"), workspace.transaction() as db:
-        withdrawn = db.execute(
-            f"""UPDATE articles SET dropped = :why
-            WHERE source = :name AND seq IN (SELECT seq FROM import_rows)
-            AND (dropped IS NULL OR dropped IN {OWN_REASONS}) AND dropped IS NOT :why""",
-            {"why": WITHDRAWN, "name": name},
-        ).rowcount
+    with FileLock(workspace.root / ".import.lock"), workspace.transaction():
+        ids = [row.id for row in imported_rows(workspace, name) if row.dropped in (None, *OF_AN_IMPORT)]
+        withdrawn = drop_articles(workspace, ids, WITHDRAWN, Cause("withdraw"))
     return Withdrawal(name=name, withdrawn=withdrawn, splits=_splits_holding(workspace, name))
 
 
@@ -57,11 +57,8 @@ def list_dropped(
     """Count the dropped rows and return the first `limit` of them. `output` gets them all, as a table."""
     from curate.tables.writer import write_table
 
-    counted = workspace.db.execute(
-        f"SELECT source, dropped, count(*) FROM resolved WHERE {_among(workspace, sources)} GROUP BY 1, 2",
-        sources,
-    )
-    counts = [{"source": source, "reason": reason, "rows": rows} for source, reason, rows in counted]
+    counted = count_dropped(workspace, _among(workspace, sources), sources)
+    counts = [{"source": source, "reason": explain(code), "rows": rows} for source, code, rows in counted]
     if output and counts:
         write_table(iter_dropped(workspace, sources), output)
     batches = (
@@ -78,15 +75,11 @@ def iter_dropped(workspace: Workspace, sources: Sequence[str] = ()) -> Iterator[
     from curate.store.reading import iter_articles
 
     for rows in iter_articles(workspace, _COLUMNS, where=_among(workspace, sources), parameters=sources):
-        places = workspace.db.execute(
-            """SELECT seq, path, number FROM import_rows JOIN import_files USING (file)
-            WHERE seq IN (SELECT value FROM json_each(?))""",
-            [json.dumps(rows["seq"].tolist())],
-        )
-        found = pd.DataFrame(places.fetchall(), columns=["seq", "file", "row"])
-        found = found.astype({"seq": "int64", "file": "str", "row": "Int64"})
-        rows = rows.merge(found, how="left", on="seq").rename(columns={"dropped": "reason"})
-        yield rows[["id", "source", "reason", "file", "row", *_COLUMNS[4:]]]
+        places = files_and_numbers(workspace, rows["id"])
+        found = pd.DataFrame(places.values(), index=list(places), columns=["file", "row"])
+        found = found.astype({"file": "str", "row": "Int64"}).reindex(rows["id"]).set_axis(rows.index)
+        rows = rows.assign(reason=rows["dropped"].map(explain), file=found["file"], row=found["row"])
+        yield rows[["id", "source", "reason", "file", "row", *_COLUMNS[3:]]]
 
 
 def _among(workspace: Workspace, sources: Sequence[str]) -> str:

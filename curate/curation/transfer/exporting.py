@@ -9,8 +9,13 @@ import pandas as pd
 from curate.console.terminal import progress
 from curate.console.wording import counted
 from curate.curation.transfer.fields import EXPORTED
+from curate.curation.transfer.inputs import storable
 from curate.schemas.articles import Record
 from curate.schemas.errors import UsageError
+from curate.schemas.filters import RowFilter
+from curate.store.filters import condition
+from curate.store.imports import imported_as
+from curate.store.lookup import extra_columns, select_ids
 from curate.store.reading import iter_articles
 from curate.store.workspace import Workspace
 from curate.tables.cells import cell_text
@@ -33,26 +38,30 @@ class Export(Record):
     notes: list[str]
 
 
-def export_articles(workspace: Workspace, path: Path | str) -> Export:
+def export_articles(workspace: Workspace, path: Path | str, rows: RowFilter | None = None) -> Export:
     """Write the rows in use, with the further columns of imported files.
 
     Dropped rows and augmented copies are left out.
     """
     path = Path(path)
     check_writable(path)
-    (total,) = workspace.db.execute(f"SELECT count(*) FROM resolved WHERE {_IN_USE}").fetchone()
-    if not total:
+    chosen, parameters = condition(workspace, rows or RowFilter())
+    where = f"{_IN_USE} AND {chosen}"
+    if not (total := len(select_ids(workspace, where, parameters))):
+        if rows and rows.narrows:
+            raise UsageError("No row meets these options. `curate status` shows what the workspace holds.")
         raise UsageError("This workspace has no articles to export. Crawl or import something first.")
-    _protect_imported_file(workspace, path)
+    if path.exists() and (name := imported_as(workspace, storable(path.resolve()))):
+        raise UsageError(f"{path} is the file that {name!r} was imported from. Choose another name.")
     too_long = 0
 
     def watched(advance: Callable[[int], None]) -> Iterator[pd.DataFrame]:
         nonlocal too_long
-        for rows in _batches(workspace):
+        for batch in _batches(workspace, where, parameters):
             if format_of(path) in _IN_EXCEL:
-                too_long += rows_too_long(rows)
-            yield rows
-            advance(len(rows))
+                too_long += rows_too_long(batch)
+            yield batch
+            advance(len(batch))
 
     with progress("Exporting", total) as advance:
         written = write_table(watched(advance), path)
@@ -60,18 +69,9 @@ def export_articles(workspace: Workspace, path: Path | str) -> Export:
     return Export(path=str(path), rows=written, notes=[note] if too_long else [])
 
 
-def _protect_imported_file(workspace: Workspace, path: Path) -> None:
-    imported = workspace.db.execute(
-        "SELECT source FROM import_files WHERE path = :path OR instr(path, :path || ' [') = 1",
-        {"path": str(path.resolve()).encode(errors="backslashreplace").decode()},
-    ).fetchone()
-    if imported and path.exists():
-        raise UsageError(f"{path} is the file that {imported[0]!r} was imported from. Choose another name.")
-
-
-def _batches(workspace: Workspace) -> Iterator[pd.DataFrame]:
-    names = _extra_columns(workspace)
-    for rows in iter_articles(workspace, (*EXPORTED, "extra"), where=_IN_USE):
+def _batches(workspace: Workspace, where: str, parameters: list[object]) -> Iterator[pd.DataFrame]:
+    names = _headings(extra_columns(workspace, where, parameters))
+    for rows in iter_articles(workspace, (*EXPORTED, "extra"), where=where, parameters=parameters):
         extras = [json.loads(extra) for extra in rows.pop("extra").fillna("{}").tolist()]
         further = {
             name: pd.Series([cell_text(extra.get(key)) or None for extra in extras], dtype="str")
@@ -80,15 +80,11 @@ def _batches(workspace: Workspace) -> Iterator[pd.DataFrame]:
         yield pd.concat([rows, pd.DataFrame(further)], axis="columns")
 
 
-def _extra_columns(workspace: Workspace) -> dict[str, str]:
+def _headings(keys: list[str]) -> dict[str, str]:
     """The heading for each further column. A file's own `id` or `source` becomes `original_id` and so on."""
-    keys = workspace.db.execute(
-        f"""SELECT DISTINCT key FROM (SELECT seq FROM resolved WHERE {_IN_USE}) JOIN texts USING (seq),
-        json_each(texts.extra) WHERE extra IS NOT NULL"""
-    )
     names: dict[str, str] = {}
     taken = set(EXPORTED)
-    for (key,) in keys.fetchall():
+    for key in keys:
         name = key
         while name.casefold() in taken:
             name = f"original_{name}"

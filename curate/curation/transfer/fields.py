@@ -2,10 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from curate.curation.transfer.options import NO_COLUMN, ImportOptions
 from curate.schemas.errors import UsageError
+from curate.schemas.languages.columns import Columns, Headings
 from curate.tables.columns import column_key, listed, matching_columns, named_column
+from curate.text.language_files import cached, tables
 
 EXPORTED = (
     *("id", "url", "source", "headline", "body", "published", "label", "basis", "conflict", "kind", "outlet"),
@@ -13,30 +16,6 @@ EXPORTED = (
 )
 _MARKS_OF_AN_EXPORT = {"id", "source", "headline", "body", "label", "basis", "kind"}
 _KEPT_FROM_AN_EXPORT = ("id", "source", "conflict", "parent_id", "method", "model", "seed")
-_CLAIM = "claim, claim text, claim reviewed, statement, দাবি, ادعا"
-_VERDICT = "verdict, rating, veracity, textual rating"
-# Each string is a rank: a later one is looked at only if the file has none of the earlier names.
-_RANKED_NAMES = {
-    "headline": ("headline, title, news title, article title, শিরোনাম, عنوان, تیتر", "heading, head line"),
-    "body": (
-        "body, text, content, article body, article text, body text, full text, news text, news content, متن",
-        "news, tweet, tweet text, post text, story, সংবাদ, খবর, লেখা, خبر",
-        "article, post, message, sentence",
-        "description, details, বিবরণ, বিস্তারিত",
-    ),
-    "label": ("label, labels, লেবেল, برچسب", _VERDICT, "class, target, is fake, fake"),
-    "topic": ("topic, বিষয়, موضوع", "category, বিভাগ", "section"),
-    "published": (
-        "published, published at, published date, publish date, publication date, date published, pub date",
-        "date, তারিখ, تاریخ",
-        "datetime, timestamp, created at",
-    ),
-    "url": ("url", "link, article url, news url"),
-    "outlet": ("outlet", "domain", "publisher, newspaper, site, website"),
-    "named_source": ("source",),
-    "lang": ("lang, language",),
-    "fake_kind": ("fake kind, f-type, fake type, type of fake news, types of fake news",),
-}
 _OPTIONS = {
     "body": "text",
     "headline": "headline",
@@ -58,7 +37,7 @@ class Fields:
     @property
     def label_is_verdict(self) -> bool:
         """In a column of verdicts, `false` means fake. In one called `label` it could mean the opposite."""
-        return bool(matching_columns([self.columns.get("label", "")], *_VERDICT.split(", ")))
+        return bool(matching_columns([self.columns.get("label", "")], *_names("verdict")))
 
     def kept_as_extra(self, column: str) -> bool:
         """Every column is kept as written, unless a field holds just that."""
@@ -70,9 +49,28 @@ class Fields:
         )
 
 
+@cached
+def _ranked_names() -> dict[str, list[list[str]]]:
+    """Each field's names in all languages. A later list counts only if a file has none of an earlier."""
+    languages = [(each, each.second, each.third, each.fourth) for each in tables(Columns).values()]
+    ranks = {
+        field: [
+            [name for names in rank for name in getattr(names, field)]
+            for rank in zip(*languages, strict=True)
+        ]
+        for field in Headings.model_fields
+    }
+    ranks["label"][1] += chain.from_iterable(ranks["verdict"])
+    return ranks
+
+
+def _names(field: str) -> list[str]:
+    return list(chain.from_iterable(_ranked_names()[field]))
+
+
 def expected_names(options: ImportOptions) -> list[str]:
-    usual = ", ".join([_CLAIM, *(rank for ranks in _RANKED_NAMES.values() for rank in ranks)])
-    return [*usual.split(", "), *filter(None, (getattr(options, option) for option in _OPTIONS.values()))]
+    usual = chain.from_iterable(map(_names, _ranked_names()))
+    return [*usual, *filter(None, (getattr(options, option) for option in _OPTIONS.values()))]
 
 
 def choose_fields(columns: Sequence[str], options: ImportOptions) -> Fields:
@@ -89,8 +87,8 @@ def choose_fields(columns: Sequence[str], options: ImportOptions) -> Fields:
         asked = _with_claim(asked, free)
         found = {
             field: column
-            for field, ranks in _RANKED_NAMES.items()
-            if field not in asked and (column := _best_column(free, field, ranks))
+            for field, ranks in _ranked_names().items()
+            if field not in (*asked, "claim", "verdict") and (column := _best_column(free, field, ranks))
         }
     chosen = {field: column for field, column in (found | asked).items() if column is not None}
     if "body" not in chosen and "headline" not in chosen:
@@ -105,18 +103,22 @@ def _with_claim(asked: dict[str, str | None], free: Sequence[str]) -> dict[str, 
     texts = [column for field in ("headline", "body") if (column := asked.get(field))]
     if any(map(_is_claim, texts)):
         return {"headline": None, "body": None, **asked}
-    if not texts and "headline" not in asked and (claim := _best_column(free, "headline", [_CLAIM])):
+    if (
+        not texts
+        and "headline" not in asked
+        and (claim := _best_column(free, "headline", _ranked_names()["claim"]))
+    ):
         return {**asked, "headline": claim, "body": None}
     return asked
 
 
 def _is_claim(column: str) -> bool:
-    return bool(matching_columns([column], *_CLAIM.split(", ")))
+    return bool(matching_columns([column], *_names("claim")))
 
 
-def _best_column(columns: Sequence[str], field: str, ranks: Sequence[str]) -> str | None:
+def _best_column(columns: Sequence[str], field: str, ranks: Sequence[Sequence[str]]) -> str | None:
     for rank in ranks:
-        found = matching_columns(columns, *rank.split(", "))
+        found = matching_columns(columns, *rank)
         if len(found) > 1 and field in _MUST_BE_CERTAIN:
             raise UsageError(f"{listed(found)} could each be the {field}. Choose with --{_OPTIONS[field]}.")
         if found:

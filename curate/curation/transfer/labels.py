@@ -7,21 +7,14 @@ from typing import NamedTuple
 from curate.curation.transfer.options import ImportOptions
 from curate.schemas.errors import UsageError
 from curate.schemas.labels import AUTHENTIC, FAKE, LABELS, Label
-from curate.tables.columns import column_key, listed
+from curate.schemas.languages.columns import TableWords
+from curate.tables.columns import column_key, listed, table_words
+from curate.text.labels import meaning_of
+from curate.text.language_files import tables
 from curate.text.normalise import normalise
 from curate.text.tokens import ascii_digits
 
-_SPELLINGS: dict[Label, str] = {
-    FAKE: "fake, fake news, ভুয়া, ভুয়া খবর, মিথ্যা, جعلی, دروغ",
-    AUTHENTIC: "real, real news, authentic, genuine, not fake, non-fake, আসল, সত্য, واقعی",
-}
-_WORDS = {column_key(word): label for label, words in _SPELLINGS.items() for word in words.split(", ")}
-_VERDICTS: dict[str, Label] = {"false": FAKE, "true": AUTHENTIC}
-_NO_LABEL = {"", "na", "nan", "null", "none", "unknown", "unlabelled", "unlabeled", "unverified", "unsure"}
-_NEVER_AUTHENTIC = re.compile(
-    "fake|false|satir|clickbait|mislead|rumou?r|hoax|mix|half|partly|partial|mostlyfalse|unproven|distort|alter|manipul|fabric"
-)
-_CODE_PAIRS = ({"0", "1"}, {"-1", "1"}, {"1", "2"}, {"true", "false"}, {"yes", "no"}, {"y", "n"})
+_NUMBER_PAIRS = ({"0", "1"}, {"-1", "1"}, {"1", "2"})
 _WHOLE_NUMBER = re.compile(r"\+?(-?\d+)(?:[.,]0*)?(?:[eE]\+0+)?")
 _OTHER_USES = "If these are not labels, add --label none, or --topic COLUMN for topics."
 
@@ -41,26 +34,26 @@ def label_key(text: str) -> str:
     return plain if any(map(str.isdigit, plain)) else column_key(plain)
 
 
-def label_word(text: str) -> Label:
-    if (label := _WORDS.get(label_key(text))) is None:
-        raise UsageError(f"{text!r} is not a label. Use fake or authentic.")
-    return label
+def class_of(text: str, *, rating: bool = False) -> Label | None:
+    meaning = meaning_of(text, rating=rating)
+    return meaning if meaning in LABELS else None
 
 
 def read_labels(places: Mapping[Written, str], options: ImportOptions) -> dict[Written, Label | None]:
     """The meaning of each value. `places` says where each first stands, for messages."""
     stated = _stated_meanings(options)
     keys = {written: label_key(written.text) for written in places}
-    # Beside the word for one class, `true` or `false` can only be the other.
-    named, truths = {_WORDS.get(key) for key in keys.values()}, _VERDICTS.keys() & set(keys.values())
-    implied = {key: _VERDICTS[key] for key in truths if len(truths) == 1 and named - {None, _VERDICTS[key]}}
+    # Beside the word for one class, a single rating such as `true` can only mean the other.
+    named = {class_of(cell.text) for cell in places} - {None}
+    ratings = {keys[cell]: class_of(cell.text, rating=True) for cell in places if not class_of(cell.text)}
+    rated = {key: label for key, label in ratings.items() if label}
+    implied = {key: label for key, label in rated.items() if len(rated) == 1 and named - {label}}
     meanings = {
-        written: stated.get(key) or _WORDS.get(key) or (_VERDICTS if written.is_verdict else implied).get(key)
+        written: stated.get(key) or class_of(written.text, rating=written.is_verdict) or implied.get(key)
         for written, key in keys.items()
     }
-    unknown = {
-        key: written for written, key in keys.items() if not meanings[written] and key not in _NO_LABEL
-    }
+    no_label = {"", *table_words("no_label")}
+    unknown = {key: written for written, key in keys.items() if not meanings[written] and key not in no_label}
     if options.all and not stated:
         _check_presumption(meanings, unknown, places, options.all)
         if options.label is None:
@@ -78,14 +71,19 @@ def _stated_meanings(options: ImportOptions) -> dict[str, Label]:
     for label, values in zip(LABELS, (options.fake, options.authentic), strict=True):
         for value in values:
             key = label_key(value)
-            if not key or stated.get(key, _WORDS.get(key, label)) != label:
+            if not key or stated.get(key, class_of(value) or label) != label:
                 raise UsageError(f"{value!r} cannot mean {label}. Check the value of --{label}.")
             stated[key] = label
     return stated
 
 
+def _code_pairs() -> list[set[str]]:
+    words = (pair for each in tables(TableWords).values() for pair in each.yes_and_no)
+    return [*_NUMBER_PAIRS, *(set(map(label_key, pair)) for pair in words)]
+
+
 def _pairs_with(key: str, stated: Mapping[str, Label]) -> bool:
-    return any({key, code} in _CODE_PAIRS for code in stated)
+    return any({key, code} in _code_pairs() for code in stated)
 
 
 def _is_other_class(
@@ -96,7 +94,10 @@ def _is_other_class(
 ) -> bool:
     if _pairs_with(key, stated):
         return True
-    if _NEVER_AUTHENTIC.match(key):
+    if key.startswith(tuple(table_words("never_authentic"))) or meaning_of(key, rating=True) not in (
+        None,
+        AUTHENTIC,
+    ):
         return False
     return not stated.keys().isdisjoint(keys.values()) and AUTHENTIC not in meanings.values()
 
@@ -114,7 +115,7 @@ def _check_presumption(
                 f"--all {presumed} contradicts the label {written.text!r} in {places[written]}. "
                 f"Leave --all out to use the file's labels. {next_step}"
             )
-    if set(unknown) in _CODE_PAIRS:
+    if set(unknown) in _code_pairs():
         raise UsageError(
             f"--all {presumed} contradicts the label column, which holds both "
             f"{' and '.join(sorted(unknown))}. Say which means fake with --fake VALUE instead. {next_step}"
@@ -130,7 +131,7 @@ def _question(
     values = listed(sorted(written.text.strip() for written in unknown.values()))
     where = places[next(iter(unknown.values()))]
     if not options.fake and not any(meanings.values()):
-        pair = next((sorted(pair) for pair in _CODE_PAIRS if unknown.keys() <= pair), None)
+        pair = next((sorted(pair) for pair in _code_pairs() if unknown.keys() <= pair), None)
         how = f"--fake {pair[0]} or --fake {pair[1]}" if pair else "--fake VALUE"
         return (
             f"The label column holds {values} (first in {where}), and data sets differ on what means fake. "

@@ -1,36 +1,59 @@
 """What an import is asked to do, and what it did."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import field_validator
 
 from curate.schemas.articles import Record
-from curate.schemas.labels import Label, SplitPart
+from curate.schemas.errors import UsageError
+from curate.schemas.labels import LABELS, Label, SplitPart
 from curate.schemas.names import checked_name
+from curate.schemas.options import Option
+from curate.text.labels import meaning_of
 from curate.text.profiles import language_code
 
 NO_COLUMN = "none"
 """In place of a column's name: do not look for such a column."""
 
 
+def label_word(written: str) -> Label:
+    if (meaning := meaning_of(written)) not in LABELS:
+        raise UsageError(f"{written!r} is not a label. Use fake or authentic.")
+    return meaning
+
+
+def _column(holding: str) -> Option:
+    return Option(f"The column of {holding}.", "COL")
+
+
+def _values(meaning: str) -> Option:
+    return Option(f"A value that means {meaning}. Repeatable.", "VALUE", shell_type=list[str])
+
+
 class ImportOptions(Record):
-    name: str
-    text: str | None = None
-    headline: str | None = None
-    label: str | None = None
-    topic: str | None = None
-    date: str | None = None
-    outlet: str | None = None
-    fake: tuple[str, ...] = ()
-    """The values of the label column that mean fake."""
-    authentic: tuple[str, ...] = ()
-    """With both `fake` and `authentic`, rows with any other value stay unlabelled."""
-    all: Label | None = None
-    """The label to presume for rows that have none of their own."""
-    lang: str | None = None
-    split: SplitPart | None = None
-    sheet: str | None = None
-    date_order: Literal["day-first", "month-first"] | None = None
+    name: Annotated[str, Option("The name of these rows from now on.", "NAME", ("--as",))]
+    text: Annotated[str | None, _column("bodies")] = None
+    headline: Annotated[str | None, _column("headlines")] = None
+    label: Annotated[str | None, _column("labels")] = None
+    fake: Annotated[tuple[str, ...], _values("fake, such as 0 or 1")] = ()
+    authentic: Annotated[tuple[str, ...], _values("authentic; any other then stays unlabelled")] = ()
+    all: Annotated[Label | None, Option("Presume every row fake, or authentic.", "LABEL", shell_type=str)] = (
+        None
+    )
+    topic: Annotated[str | None, _column("topics")] = None
+    date: Annotated[str | None, _column("dates of publication")] = None
+    outlet: Annotated[str | None, _column("publishers")] = None
+    lang: Annotated[str | None, Option("The language. By default, each row's is identified.", "CODE")] = None
+    split: Annotated[SplitPart | None, Option("Pin the rows to a split.")] = None
+    sheet: Annotated[str | None, Option("The sheet of a workbook.", "NAME")] = None
+    date_order: Annotated[Literal["day-first", "month-first"] | None, Option("How to read 01/02/2024.")] = (
+        None
+    )
+
+    @field_validator("all", mode="before")
+    @classmethod
+    def _label_word(cls, written: object) -> Label | None:
+        return None if written is None else label_word(str(written))
 
     @field_validator("name")
     @classmethod
@@ -47,7 +70,7 @@ class ImportOptions(Record):
     def _one_or_several(cls, values: object) -> tuple[str, ...]:
         if values is None:
             return ()
-        return tuple(map(str, values if isinstance(values, list | tuple) else [values]))
+        return tuple(map(str, values if isinstance(values, list | tuple | set) else [values]))
 
 
 class ImportedFile(Record):

@@ -47,6 +47,10 @@ class Details(NamedTuple):
 
 class Row(NamedTuple):
     number: int
+    key: str
+    """A hash of the import's name and the row's text."""
+    reason: str | None
+    """Why the row cannot be used."""
     headline: str
     body: str
     extra: str | None
@@ -63,6 +67,7 @@ class RowMaker:
         order = survey.options.date_order
         unusual_dates = (text for text in survey.dates if not _ISO_DATE.match(text))
         self._day_first = order == "day-first" if order else day_first_in(unusual_dates)
+        self._keys = iter(survey.text_keys)
         self.remarks: Counter[int] = Counter()
         self.examples: dict[int, str] = {}
 
@@ -85,7 +90,9 @@ class RowMaker:
             headline, body = given.get("headline", ""), given.get("body", "")
             if not body and "body" in given and not self._fields.is_export:
                 self._remark(NO_BODY, number, headline)
-            yield Row(number, headline, body, _encode(extra) if extra else None, self._details(number, given))
+            key, reason = next(self._keys), self._survey.reasons.get(number)
+            details = self._details(number, given)
+            yield Row(number, key, reason, headline, body, _encode(extra) if extra else None, details)
 
     def _details(self, number: int, given: dict[str, str]) -> Details:
         def text(name: str) -> str | None:

@@ -4,19 +4,17 @@ import json
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import partial
-from pathlib import Path
 
 import xxhash
 
-from curate.curation.transfer.fields import Fields, choose_fields, expected_names
+from curate.curation.transfer.fields import Fields, choose_fields
+from curate.curation.transfer.inputs import Input
 from curate.curation.transfer.labels import Written
 from curate.curation.transfer.options import ImportOptions
-from curate.curation.transfer.reasons import MISALIGNED, NO_TEXT
 from curate.schemas.errors import CurateError, UsageError
+from curate.schemas.reasons import MISALIGNED, NO_TEXT, explain
+from curate.store.imports import FileIdentity
 from curate.tables.header import Batch
-from curate.tables.reader import iter_batches
-from curate.tables.streams import CHUNK
 from curate.text.normalise import normalise
 
 HELD_CHARACTERS = 100_000_000
@@ -27,7 +25,7 @@ _ID_LENGTH = 20
 
 @dataclass
 class Survey:
-    path: Path
+    input: Input
     options: ImportOptions
     fields: Fields = field(default_factory=lambda: Fields({}))
     bytes_digest: str = ""
@@ -40,33 +38,29 @@ class Survey:
     held: list[Batch] | None = None
 
     @property
-    def location(self) -> str:
-        sheet = f" [{self.options.sheet}]" if self.options.sheet else ""
-        return str(self.path.resolve()).encode(errors="backslashreplace").decode() + sheet
-
-    @property
-    def texts_digest(self) -> str:
-        return xxhash.xxh3_128_hexdigest("".join(self.text_keys).encode())
+    def identity(self) -> FileIdentity:
+        texts_digest = xxhash.xxh3_128_hexdigest("".join(self.text_keys).encode())
+        return FileIdentity(self.options.name, self.input.location, self.bytes_digest, texts_digest)
 
     def batches(self) -> Iterator[Batch]:
         if self.held is not None:
             yield from self.held
             return
-        yield from _read(self.path, self.options)
-        if _bytes_digest(self.path, self.options) != self.bytes_digest:
-            raise CurateError(f"{self.path} changed while it was being read. Run the import again.")
+        yield from self.input.batches()
+        if self.input.digest() != self.bytes_digest:
+            raise CurateError(f"{self.input} changed while it was being read. Run the import again.")
 
 
 def survey_files(
-    paths: Sequence[Path], options: ImportOptions, advance: Callable[[int], None]
+    inputs: Sequence[Input], options: ImportOptions, advance: Callable[[int], None]
 ) -> list[Survey]:
     """One survey for each distinct file."""
-    if not paths:
+    if not inputs:
         raise UsageError("Name at least one file to import.")
     surveys: dict[str, Survey] = {}
-    for path in paths:
+    for each in inputs:
         room = HELD_CHARACTERS - sum(survey.characters for survey in surveys.values())
-        survey = _survey(path, options, room, advance)
+        survey = _survey(each, options, room, advance)
         surveys.setdefault(survey.bytes_digest, survey)
     return list(surveys.values())
 
@@ -89,10 +83,10 @@ def _paragraphs_joined(cell: str) -> str:
         return cell
 
 
-def _survey(path: Path, options: ImportOptions, room: int, advance: Callable[[int], None]) -> Survey:
-    survey = Survey(path, options, held=[])
+def _survey(source: Input, options: ImportOptions, room: int, advance: Callable[[int], None]) -> Survey:
+    survey = Survey(source, options, held=[])
     columns = None
-    for batch in _read(path, options):
+    for batch in source.batches():
         if batch.columns != columns:
             columns = batch.columns
             _choose_fields(survey, columns)
@@ -107,29 +101,25 @@ def _survey(path: Path, options: ImportOptions, room: int, advance: Callable[[in
         advance(len(batch.rows))
     if len(survey.reasons) == len(survey.text_keys):
         why = ", ".join(
-            f"{rows:,} with {reason}" for reason, rows in Counter(survey.reasons.values()).items()
+            f"{rows:,} with {explain(reason)}" for reason, rows in Counter(survey.reasons.values()).items()
         )
         raise UsageError(
-            f"{path} has no usable row ({why or 'it is only a header'}). Check the file, and --text."
+            f"{source} has no usable row ({why or 'it is only a header'}). Check the file, and --text."
         )
-    survey.bytes_digest = _bytes_digest(path, options)
+    survey.bytes_digest = source.digest()
     return survey
-
-
-def _read(path: Path, options: ImportOptions) -> Iterator[Batch]:
-    return iter_batches(path, sheet=options.sheet, expected=expected_names(options))
 
 
 def _choose_fields(survey: Survey, columns: list[str]) -> None:
     try:
         fields = choose_fields(columns, survey.options)
     except UsageError as error:
-        raise UsageError(f"Cannot import {survey.path}: {error}") from error
+        raise UsageError(f"Cannot import {survey.input}: {error}") from error
     for name in ("headline", "body", "label"):
         earlier = survey.fields.columns.get(name)
         if earlier not in (None, fields.columns.get(name)):
             raise UsageError(
-                f"Cannot import {survey.path}: its first rows hold the {name} in {earlier!r}, and later ones "
+                f"Cannot import {survey.input}: its first rows hold the {name} in {earlier!r}, and later ones "
                 "have other keys. Name the columns with --text, --headline and --label."
             )
     survey.fields = fields
@@ -157,17 +147,9 @@ def _note_labels(survey: Survey, batch: Batch) -> None:
             first_rows.setdefault(text, number)
     is_verdict = survey.fields.label_is_verdict
     for text, number in first_rows.items():
-        survey.label_places.setdefault(Written(text, is_verdict), f"row {number:,} of {survey.path.name}")
+        survey.label_places.setdefault(Written(text, is_verdict), f"row {number:,} of {survey.input.name}")
     if len(survey.label_places) > _MOST_LABEL_VALUES:
         raise UsageError(
-            f"The column {survey.fields.columns['label']!r} of {survey.path} has too many different values "
-            "for a label. Name another with --label, or add --label none."
+            f"The column {survey.fields.columns['label']!r} of {survey.input} has too many different "
+            "values for a label. Name another with --label, or add --label none."
         )
-
-
-def _bytes_digest(path: Path, options: ImportOptions) -> str:
-    digest = xxhash.xxh3_128((options.sheet or "").encode())
-    with path.open("rb") as file:
-        for chunk in iter(partial(file.read, CHUNK), b""):
-            digest.update(chunk)
-    return digest.hexdigest()

@@ -1,7 +1,9 @@
 import json
 
+import pandas as pd
 import pytest
 
+import curate
 from curate.curation.transfer.dropped import list_dropped
 from curate.curation.transfer.importing import import_files
 from curate.curation.transfer.options import ImportOptions
@@ -25,6 +27,20 @@ def test_usual_columns_need_no_option_and_the_rest_are_kept(take, stored):
     ) == [("নতুন সেতু", " সেতু চালু হলো ", F, "imported", "2023-03-15", "example.org", "National", "Satire", "bn")]
     extra = json.loads(*stored("extra"))
     assert list(extra) == ["Article ID", "Publish Date", "Domain", "source", "Category", "F-type"]
+
+
+def test_frames_and_lists_of_dicts_are_tables(workspace, stored):
+    frame = pd.DataFrame({"शीर्षक": ["a", "b"], "label": pd.array([0, None], "Int64")})
+    result = curate.import_rows(workspace, frame, name="posts", fake=0)
+    assert result.to_frame()[["rows", "headline"]].to_numpy().tolist() == [[2, "शीर्षक"]]
+    assert curate.import_rows(workspace, frame, name="posts", fake=0).unchanged == 2
+    curate.import_rows(
+        workspace, [{"text": "c"}, {"text": ""}, {"text": "", "a": 1}], name="more", all="Real"
+    )
+    assert stored("headline", "body", "label") == [("a", "", F), ("b", "", None), ("", "c", A)]
+    assert curate.dropped(workspace).to_frame()[["reason", "row"]].to_numpy().tolist() == [["no text", 3]]
+    with pytest.raises(UsageError, match="not a table"):
+        curate.import_rows(workspace, 7, name="posts")
 
 
 def test_named_columns_win(take, stored):

@@ -1,6 +1,6 @@
 import pytest
 
-from curate.curation.transfer import ledger, survey
+from curate.curation.transfer import storing, survey
 from curate.curation.transfer.dropped import list_dropped, withdraw_import
 from curate.curation.transfer.importing import import_files
 from curate.curation.transfer.options import ImportOptions
@@ -107,7 +107,7 @@ def test_a_row_that_another_stage_dropped_stays_dropped(take, stored, workspace)
 def test_an_interrupted_import_shows_no_rows_and_a_rerun_completes_it(take, stored, workspace, monkeypatch):
     content = "text\n" + "".join(f"story {number % 4}\n" for number in range(5))
     with monkeypatch.context() as patched, pytest.raises(KeyboardInterrupt):
-        patched.setattr(ledger.Ledger, "finish", interrupt)
+        patched.setattr(storing.Importer, "finish", interrupt)
         take(content)
     assert stored("id") == []
     assert take(content).added == len(stored("id")) == 5
