@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable, Mapping
 from difflib import get_close_matches
+from pathlib import Path
 from typing import Annotated, Any, get_origin
 
 import typer
@@ -18,6 +19,7 @@ _OF_EVERY_COMMAND = (
         "as_json", bool, False, Option("Print one JSON object and nothing else.", flags=("--json",)), False
     ),
     Declared("quiet", bool, False, Option("Print no progress.", flags=("--quiet", "-q")), False),
+    Declared("elsewhere", Path, None, Option("The workspace's folder.", "DIR", flags=("-C",)), False),
 )
 
 
@@ -49,7 +51,7 @@ class _Command(TyperCommand):
         spelled_out: list[str] = []
         taking = None
         for word in args:
-            if word.startswith("--") or word in ("-h", "-o", "-q"):
+            if word.startswith("--") or word in ("-h", "-o", "-q", "-C"):
                 taking = word.partition("=")[0]
             elif taking in flags and spelled_out[-1] != taking:
                 spelled_out.append(taking)
@@ -85,16 +87,21 @@ def callback_of(function: Callable[..., Any]) -> Callable[..., None]:
     """A function that Typer can read, which calls `function` and prints its result."""
     declaration = Declaration(function)
 
-    def run(context: typer.Context, as_json: bool, quiet: bool, **values: Any) -> None:
+    def run(
+        context: typer.Context, as_json: bool, quiet: bool, elsewhere: Path | None, **values: Any
+    ) -> None:
         if context.invoked_subcommand:
             return
+        workspace = context.with_resource(type(context.obj)(elsewhere)) if elsewhere else context.obj
         sources = {name: context.get_parameter_source(name) for name in values}
         given = {
             name: values[name] for name, source in sources.items() if source and source.name != "DEFAULT"
         }
-        with silenced(quiet), wrong_paths_explained(), context.obj.languages():
-            result = declaration.call(context.obj, given)
+        with silenced(quiet), wrong_paths_explained(), workspace.languages():
+            result = declaration.call(workspace, given)
             show_json(result.to_dict()) if as_json else result.show()
+            if result.then:
+                result.then()
         if result.exit_code:
             raise typer.Exit(result.exit_code)
 

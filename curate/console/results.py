@@ -24,10 +24,15 @@ class Result(Generic[T]):
         *,
         json: Callable[[T], dict[str, Any]] | None = None,
         exit_code: int = 0,
+        then: Callable[[], None] | None = None,
     ) -> None:
-        """`frame` gives a frame or a list of dicts. Without it, the frame has the record as its one row."""
+        """`frame` gives a frame or a list of dicts. Without it, the frame has the record as its one row.
+
+        `then` is what the command goes on to do after printing, such as serving a page.
+        """
         self.record = record
         self.exit_code = exit_code
+        self.then = then
         self._show = show
         self._frame = frame
         self._json = json or _fields

@@ -23,6 +23,7 @@ OWN_COLUMNS = (
     "kind",
     "fake_kind",
     "rating",
+    "stage",
 )
 ROW_KINDS = ("article", "claim", "copy")
 Condition = tuple[str, list[object]]
