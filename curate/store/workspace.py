@@ -10,7 +10,7 @@ from typing import Any, Self
 from curate.schemas.errors import UsageError
 from curate.store.label_rule import RESOLVED_VIEW
 from curate.store.migrate import FORMAT_VERSION, migrate, stored_version
-from curate.tables.files import write_text
+from curate.tables.files import make_folder, write_text
 from curate.text.language_files import read_own_files, using
 
 DATABASE_FILE = "curate.sqlite"
@@ -62,7 +62,7 @@ class Workspace:
     def create(self) -> None:
         """Make the workspace, unless it is there."""
         if not self.exists:
-            self.root.mkdir(parents=True, exist_ok=True)
+            make_folder(self.root)
             if not (self.root / SETTINGS_FILE).exists():
                 write_text(self.root / SETTINGS_FILE, NEW_SETTINGS)
             _connect(self.root / DATABASE_FILE).close()
@@ -108,7 +108,9 @@ def _connect(location: Path | str) -> sqlite3.Connection:
             db.execute("PRAGMA journal_mode = WAL")
             with _transaction(db):
                 migrate(db)
-    db.execute("PRAGMA synchronous = NORMAL")
+    # With less, a power cut can lose the last answers or edits and keep the splits that were built from them.
+    db.execute("PRAGMA synchronous = FULL")
+    db.execute("PRAGMA fullfsync = ON")
     db.execute("PRAGMA foreign_keys = ON")
     db.execute(RESOLVED_VIEW)
     return db

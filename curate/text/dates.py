@@ -1,64 +1,35 @@
-"""Dates as sites and people write them: any digits, Bengali and Persian months, the Jalali calendar."""
+"""Dates as sites and people write them, in any language's digits, month names and calendars."""
 
 import re
-from collections.abc import Iterable
-from datetime import UTC, date, datetime, timedelta
-from functools import lru_cache
-from typing import Literal
+from collections.abc import Iterable, Iterator
+from datetime import UTC, date, datetime
 
-import jdatetime
-
+from curate.schemas.languages.writing import Calendar, Dates
+from curate.text import cldr
+from curate.text.calendars import YEARS, gregorian_day
+from curate.text.date_words import DateWords, Month, date_tokens, date_words, phrase_key
+from curate.text.language_files import cached, table, tables
 from curate.text.normalise import normalise
-from curate.text.tokens import ascii_digits, words
+from curate.text.profiles import profile
+from curate.text.scripts import main_script, unified
+from curate.text.tokens import ascii_digits
 
-Calendar = Literal["gregorian", "jalali", "bengali"]
-
-_MONTH_NAMES: dict[Calendar, tuple[str, ...]] = {
-    "gregorian": (
-        "january jan জানুয়ারি জানুয়ারী জানু ژانویه",
-        "february feb ফেব্রুয়ারি ফেব্রুয়ারী ফেব্রু ফেব فوریه",
-        "march mar মার্চ مارس",
-        "april apr এপ্রিল آوریل",
-        "may মে مه می",
-        "june jun জুন ژوئن",
-        "july jul জুলাই ژوئیه جولای",
-        "august aug আগস্ট আগষ্ট অগাস্ট অগস্ট اوت آگوست",
-        "september sep sept সেপ্টেম্বর সেপ্টে سپتامبر",
-        "october oct অক্টোবর অক্টো اکتبر",
-        "november nov নভেম্বর নভে نوامبر",
-        "december dec ডিসেম্বর ডিসে دسامبر",
-    ),
-    "jalali": (
-        *("فروردین", "اردیبهشت", "خرداد", "تیر", "مرداد امرداد", "شهریور"),
-        *("مهر", "آبان", "آذر", "دی", "بهمن", "اسفند"),
-    ),
-    "bengali": (
-        *("বৈশাখ", "জ্যৈষ্ঠ", "আষাঢ়", "শ্রাবণ", "ভাদ্র", "আশ্বিন"),
-        *("কার্তিক", "অগ্রহায়ণ", "পৌষ", "মাঘ", "ফাল্গুন", "চৈত্র"),
-    ),
-}
-_MONTHS = {
-    name: (calendar, number)
-    for calendar, months in _MONTH_NAMES.items()
-    for number, names in enumerate(months, 1)
-    for name in normalise(names).split()
-}
 _SEPARATOR = r"\s?[-/.]\s?"
 _YEAR_FIRST = re.compile(rf"(?<!\d)(\d{{4}}){_SEPARATOR}(\d\d?){_SEPARATOR}(\d\d?)(?!\d)")
 _YEAR_LAST = re.compile(rf"(?<![\d:])(\d\d?){_SEPARATOR}(\d\d?){_SEPARATOR}(\d{{4}}|\d\d)(?![\d:])")
 _COMPACT = re.compile(r"(\d{4})(\d\d)(\d\d)(?:t\d+z?)?")
 _EPOCH = re.compile(r"(1\d{9})(?:\d{3})?")
 _CLOCK = re.compile(r"\d\d?:\d\d(?::\d\d)?")
-_DAY = re.compile(r"(\d\d?)(?:st|nd|rd|th|ই|লা|রা|ঠা|শে|ام|م)?")
-_GREGORIAN_YEARS = range(1800, 2200)
-_SOLAR_YEARS = range(1300, 1500)
+_LONGEST_PHRASE = 3
+_SHORTEST_CUT_MONTH = 4
+_MOST_DAYS_AHEAD = 366
 
 
 def parse_date(written: object, lang: str | None = None, *, day_first: bool | None = None) -> date | None:
     """The calendar day that is written, or None. Nothing is guessed.
 
-    A year such as 1398 is Jalali, unless the month or the language is Bengali. 01/02/2024 is read only
-    when `day_first` says how.
+    The month's name, or else the language, says which calendar a year such as 1400 belongs to. 01/02/2024 is
+    read only when `day_first` says how.
     """
     if isinstance(written, date):
         # pandas' missing timestamp is a date that is not equal to itself.
@@ -86,23 +57,28 @@ def _plain(text: str) -> str:
     return ascii_digits(normalise(text)).lower()
 
 
-@lru_cache(maxsize=65536)
+@cached
 def _parse_text(text: str, lang: str | None, day_first: bool | None) -> date | None:
     text = _plain(text)
-    solar: Calendar = "bengali" if lang == "bn" else "jalali"
     if match := _YEAR_FIRST.search(text) or _COMPACT.fullmatch(text):
         year, month, day = map(int, match.groups())
     elif match := _EPOCH.fullmatch(text):
         return datetime.fromtimestamp(int(match[1]), UTC).date()
     elif parts := _year_last(text):
         day, month, year = parts
-        if day_first is None and day != month and max(day, month) <= 12 and year not in _SOLAR_YEARS:
+        if day_first is None and day != month and max(day, month) <= 12 and year in YEARS["gregorian"]:
             return None
         if month > 12 or (day_first is False and day <= 12):
             day, month = month, day
     else:
-        return _with_month_name(words(_CLOCK.sub(" ", text)))
-    return _day(solar if year in _SOLAR_YEARS else "gregorian", year, month, day)
+        return _with_month_name(_CLOCK.sub(" ", text), lang)
+    if year in YEARS["gregorian"]:
+        return gregorian_day("gregorian", year, month, day)
+    own = (table(Dates, lang) or Dates()).calendars
+    calendars: tuple[Calendar, ...] = (*(own or ("persian", "islamic")), "buddhist")
+    days = [found for calendar in calendars if (found := gregorian_day(calendar, year, month, day))]
+    # The Persian year 1445 is decades away, so a page that bears it counts in lunar years.
+    return min(days, key=lambda found: (found - date.today()).days > _MOST_DAYS_AHEAD, default=None)
 
 
 def _year_last(text: str) -> tuple[int, int, int] | None:
@@ -115,55 +91,99 @@ def _full_year(digits: str) -> int:
     return int(digits) if len(digits) == 4 else datetime.strptime(digits, "%y").year
 
 
-def _with_month_name(tokens: list[str]) -> date | None:
-    tokens = [token.removesuffix("\u200cماه") for token in tokens if token not in ("of", "ماه")]
-    found: dict[Calendar, date] = {}
-    for index, token in enumerate(tokens):
-        if not (named := _month(token)):
-            continue
-        calendar, month = named
-        before, after, last = (
-            tokens[at] if 0 <= at < len(tokens) else "" for at in (index - 1, index + 1, index + 2)
-        )
-        for day, year in ((after, last), (before, after), (after, before)):
-            short_year = (
-                len(tokens) == 3 and len(year) == 2 and year is tokens[-1] and calendar == "gregorian"
-            )
-            if (number := _DAY.fullmatch(day)) and year.isdecimal() and (len(year) == 4 or short_year):
-                if parsed := _day(calendar, _full_year(year), month, int(number[1])):
-                    found.setdefault(calendar, parsed)
-                break
-    return found.get("gregorian") or next(iter(found.values()), None)
+def _with_month_name(text: str, lang: str | None) -> date | None:
+    tokens = date_tokens(text)
+    script = main_script(text)
+    if script is None or len(tokens) < 3 or not any(token.isdecimal() for token in tokens):
+        return None
+    for known in _vocabularies(lang, script):
+        if found := set(_dates_in(tokens, known)):
+            # A page that gives the day in two calendars is surest of the Gregorian one.
+            first = min((calendar != "gregorian", place) for calendar, place, _ in found)
+            days = {day for calendar, place, day in found if (calendar != "gregorian", place) == first}
+            return days.pop() if len(days) == 1 else None
+    return None
 
 
-def _month(token: str) -> tuple[Calendar, int] | None:
-    if token in _MONTHS or len(token) < 4:
-        return _MONTHS.get(token)
+def _vocabularies(lang: str | None, script: str) -> Iterator[DateWords]:
+    """The row's own language, then those with a file, then all others in the same script."""
+    if lang and profile(lang).script in (script, None):
+        yield date_words((lang,), thorough=True)
+    yield date_words(
+        tuple(code for code in tables(Dates) if profile(code).script in (script, None)), thorough=True
+    )
+    yield date_words(_written_in(script), thorough=False)
+
+
+@cached
+def _written_in(script: str) -> tuple[str, ...]:
+    return tuple(code for code in cldr.locales() if unified(cldr.usual_script(code) or "") == script)
+
+
+def _dates_in(tokens: list[str], known: DateWords) -> Iterator[tuple[Calendar, int, date]]:
+    """Each date's calendar, where its month stands, and its day."""
+    start = 0
+    while start < len(tokens):
+        months, end = _month_at(tokens, start, known)
+        # Arabic news gives two names for a month, one after the other.
+        again, further = _month_at(tokens, end, known)
+        end = further if months & again else end
+        if months and (written := _day_and_year(tokens, start, end, known)):
+            day, year = written[0], _full_year(written[1])
+            for calendar, month in months:
+                is_buddhist = calendar == "gregorian" and year in YEARS["buddhist"]
+                if found := gregorian_day("buddhist" if is_buddhist else calendar, year, month, day):
+                    yield calendar, start, found
+        start = end
+
+
+def _month_at(tokens: list[str], start: int, known: DateWords) -> tuple[set[Month], int]:
+    """The months that the longest phrase here can name, and where that phrase ends."""
+    for end in range(min(start + _LONGEST_PHRASE, len(tokens)), start, -1):
+        if months := _months(phrase_key(tokens[start:end]), known, may_be_cut=end == start + 1):
+            return months, end
+    return set(), start + 1
+
+
+def _months(name: str, known: DateWords, *, may_be_cut: bool) -> set[Month]:
+    if name in known.months or not may_be_cut or len(name) < _SHORTEST_CUT_MONTH or name.isdecimal():
+        return known.months.get(name, set())
+    for filler in known.fillers:
+        if name.endswith(filler) and len(filler) > 2 and name.removesuffix(filler) in known.months:
+            return known.months[name.removesuffix(filler)]
     # Scraped dates often have the month cut short, at either end.
-    candidates = {month for name, month in _MONTHS.items() if name.startswith(token) or name.endswith(token)}
-    return candidates.pop() if len(candidates) == 1 else None
+    whole = (months for full, months in known.months.items() if full.startswith(name) or full.endswith(name))
+    candidates: set[Month] = set().union(*whole)
+    return candidates if len(candidates) == 1 else set()
 
 
-def _day(calendar: Calendar, year: int, month: int, day: int) -> date | None:
-    if year not in (_GREGORIAN_YEARS if calendar == "gregorian" else _SOLAR_YEARS):
-        return None
-    try:
-        if calendar == "jalali":
-            converted: date = jdatetime.date(year, month, day).togregorian()
-            return converted
-        return _bengali_day(year, month, day) if calendar == "bengali" else date(year, month, day)
-    except ValueError:
-        return None
+def _day_and_year(tokens: list[str], start: int, end: int, known: DateWords) -> tuple[int, str] | None:
+    before = _numbers_from(tokens[:start][::-1], known, backwards=True)
+    after = _numbers_from(tokens[end:], known, backwards=False)
+    for day, year in (
+        (after[0], after[1]),
+        (before[0], after[0]),
+        (after[0], before[0]),
+        (before[0], before[1]),
+    ):
+        is_short_year = len(tokens) == 3 and len(year) == 2 and year is tokens[-1]
+        if 1 <= len(day) <= 2 and (len(year) == 4 or is_short_year):
+            return int(day), year
+    return None
 
 
-def _bengali_day(year: int, month: int, day: int) -> date | None:
-    """Bangladesh's calendar: the year starts on 14 April, and month lengths were revised in 1426."""
-    new_year = date(year + 593, 4, 14)
-    leap_day = (new_year.replace(year=new_year.year + 1) - new_year).days - 365
-    if year >= 1426:
-        lengths = [31] * 6 + [30] * 4 + [29 + leap_day, 30]
-    else:
-        lengths = [31] * 5 + [30] * 5 + [30 + leap_day, 30]
-    if not (1 <= month <= 12 and 1 <= day <= lengths[month - 1]):
-        return None
-    return new_year + timedelta(days=sum(lengths[: month - 1]) + day - 1)
+def _numbers_from(tokens: list[str], known: DateWords, *, backwards: bool) -> list[str]:
+    """The numbers next to a month, the nearest first, padded with empty ones. A day may be in words."""
+    numbers, at = [], 0
+    while at < len(tokens) and len(numbers) < 2:
+        for length in range(min(_LONGEST_PHRASE + 1, len(tokens) - at), 0, -1):
+            if day := known.days.get("".join(tokens[at : at + length][:: -1 if backwards else 1])):
+                numbers.append(str(day))
+                break
+        else:
+            if tokens[at].isdecimal():
+                numbers.append(tokens[at])
+            elif tokens[at] not in known.fillers:
+                break
+        at += length
+    return [*numbers, "", ""]

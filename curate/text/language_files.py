@@ -28,6 +28,7 @@ FOLDER = "languages"
 SHIPPED = Path(__file__).with_name(FOLDER)
 CODE = re.compile("[a-z]{2,3}")
 _MOST_CACHED = 65536
+_BEFORE_A_HEADING = re.compile(r"^(?=\[+[a-z_.]+\]+ *(?:#|$))", re.MULTILINE)
 
 _in_this_thread: ContextVar[_Files | None] = ContextVar("language_files", default=None)
 # A new thread inherits no context, so it takes the files that were last put in use in the process.
@@ -100,7 +101,10 @@ def table(kind: type[T], lang: str | None) -> T | None:
 
     from curate.text.normalise import normalise
 
-    if lang not in codes() or (written := _content(lang).get(kind.key)) is None:
+    if lang is None or lang not in codes():
+        return None
+    written, own = _shipped(lang, kind.key), _own(lang).get(kind.key)
+    if (written := written if own is None else _merged(written, own)) is None:
         return None
     try:
         return kind.model_validate(written, context={"normalise": partial(normalise, lang=lang)})
@@ -137,25 +141,30 @@ def _check_own_files() -> None:
 
     kinds = table_types()
     for code in own_files():
-        for key in _content(code):
+        for key in _own(code):
             if key not in kinds:
                 raise _unknown(code, key, sorted(kinds))
             table(kinds[key], code)
 
 
 @cached
-def _content(code: str) -> dict[str, Any]:
+def _own(code: str) -> dict[str, Any]:
     try:
-        own = tomllib.loads(own_files().get(code, ""))
+        return tomllib.loads(own_files().get(code, ""))
     except tomllib.TOMLDecodeError as error:
         raise _wrong(code, f"this is not valid TOML: {error}") from error
-    content: dict[str, Any] = _merged(_shipped(code), own)
-    return content
+
+
+def _shipped(code: str, key: str) -> Any:
+    """Only the table that is asked for is parsed: parsing every file whole would slow each command."""
+    headings = (f"[{key}]", f"[{key}.", f"[[{key}.")
+    return tomllib.loads("".join(part for part in _sections(code) if part.startswith(headings))).get(key)
 
 
 @cache
-def _shipped(code: str) -> dict[str, Any]:
-    return tomllib.loads("\n".join(path.read_text("utf-8") for path in sorted(SHIPPED.glob(f"{code}.*toml"))))
+def _sections(code: str) -> list[str]:
+    text = "\n".join(path.read_text("utf-8") for path in sorted(SHIPPED.glob(f"{code}.*toml")))
+    return _BEFORE_A_HEADING.split(text)
 
 
 def _merged(shipped: Any, own: Any) -> Any:

@@ -2,8 +2,13 @@
 
 import re
 import unicodedata
+from dataclasses import dataclass
+from functools import partial
 
-from curate.text.profiles import profile
+from curate.schemas.languages.writing import Spelling
+from curate.text.language_files import cached, tables
+from curate.text.profiles import GENERIC, profile
+from curate.text.scripts import script_of
 
 _INVISIBLE = (
     "\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u061c\u0640\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069"
@@ -18,17 +23,22 @@ _PUNCTUATION = {
     "…": "...",
     "\u09f7": "।",
 }
-_TO_PERSIAN = str.maketrans("\u0643\u064a\u0649٠١٢٣٤٥٦٧٨٩", "\u06a9\u06cc\u06cc۰۱۲۳۴۵۶۷۸۹")
-_ARABIC_FORMS = re.compile("[\u0643\u064a\u0649\u0660-\u0669]")
 _REMOVED = re.compile(f"[{_INVISIBLE}]")
 _REPLACED = re.compile(f"[{_INVISIBLE}{_STYLED}{''.join(_PUNCTUATION)}]")
 _JOINERS = re.compile("[\u200c\u200d]+")
-SPLIT_BENGALI_AA = "\u0985\u09be"
-_BENGALI = re.compile("[\u0980-\u09ff]")
-_RA, _TA_HASANTA, _YA_PHALA = "\u09b0", "\u09a4\u09cd", "\u09cd\u09af"
 _HALF_SPACE, _JOINER = "\u200c", "\u200d"
-RESPELT = re.compile("|".join(pattern.pattern for pattern in (_REPLACED, _JOINERS, _ARABIC_FORMS)))
-"""A word with none of these and no SPLIT_BENGALI_AA changes only by NFC."""
+RESPELT = re.compile(f"{_REPLACED.pattern}|{_JOINERS.pattern}")
+"""A word with none of these, and nothing that a language file respells, changes only by NFC."""
+
+
+@dataclass(frozen=True, eq=False)
+class Rules:
+    """The spelling rules of the language files that apply to one text."""
+
+    everywhere: tuple[tuple[str, str], ...]
+    letters: tuple[tuple[str, str], ...]
+    joiner_between: tuple[tuple[str, str], ...]
+    scripts_without_joiners: frozenset[str]
 
 
 def normalise(text: str, lang: str | None = None) -> str:
@@ -37,17 +47,50 @@ def normalise(text: str, lang: str | None = None) -> str:
     Vowel signs, digits, letter case and the Persian half-space are kept. For many texts at once, see
     `packed.normalise_many`.
     """
-    lines = (" ".join(line.split()) for line in respell(text, profile(lang).persian_letters).splitlines())
+    lines = (" ".join(line.split()) for line in respell(text, rules_for(lang)).splitlines())
     return "\n".join(filter(None, lines))
 
 
-def respell(text: str, persian_letters: bool) -> str:
+def respell(text: str, rules: Rules) -> str:
     """All of normalising but the spacing. No rule looks past white space, and none makes a line end."""
     text = _REPLACED.sub(_plain, text)
     if _HALF_SPACE in text or _JOINER in text:
-        text = _JOINERS.sub(_needed_joiner, text.replace(_TA_HASANTA + _JOINER, "\u09ce"))
-    text = unicodedata.normalize("NFC", text.replace(SPLIT_BENGALI_AA, "\u0986"))
-    return text.translate(_TO_PERSIAN) if persian_letters and _ARABIC_FORMS.search(text) else text
+        text = _JOINERS.sub(partial(_needed_joiner, rules), _replaced(text, rules.everywhere))
+    return _replaced(unicodedata.normalize("NFC", _replaced(text, rules.everywhere)), rules.letters)
+
+
+@cached
+def rules_for(lang: str | None) -> Rules:
+    """Languages with the same rules get the same object."""
+    own = profile(lang)
+    return _rules(
+        tuple(
+            code
+            for code, spelling in tables(Spelling).items()
+            if spelling.letters
+            and (
+                code == own.code
+                or (spelling.is_default and lang != GENERIC.code and own.script != profile(code).script)
+            )
+        )
+    )
+
+
+@cached
+def _rules(with_letters_of: tuple[str, ...]) -> Rules:
+    every = tables(Spelling)
+    return Rules(
+        tuple(pair for each in every.values() for pair in each.everywhere.items()),
+        tuple(pair for code in with_letters_of for pair in every[code].letters.items()),
+        tuple(pair for each in every.values() for pair in each.joiner_between),
+        frozenset(profile(code).script or "" for code, each in every.items() if not each.uses_joiners),
+    )
+
+
+def _replaced(text: str, pairs: tuple[tuple[str, str], ...]) -> str:
+    for old, new in pairs:
+        text = text.replace(old, new)
+    return text
 
 
 def _plain(match: re.Match[str]) -> str:
@@ -55,13 +98,17 @@ def _plain(match: re.Match[str]) -> str:
     return _PUNCTUATION.get(char) or _REMOVED.sub("", unicodedata.normalize("NFKC", char))
 
 
-def _needed_joiner(match: re.Match[str]) -> str:
+def _needed_joiner(rules: Rules, match: re.Match[str]) -> str:
     text, (start, end) = match.string, match.span()
     before, after = text[start - 1 : start], text[end : end + 1]
-    if before == _RA and text.startswith(_YA_PHALA, end):
-        # র‍্যাব: without the joiner it reads as another word.
-        return _JOINER
-    if not before or not after or _BENGALI.search(before + after):
+    for first, second in rules.joiner_between:
+        if text.endswith(first, 0, start) and text.startswith(second, end):
+            return _JOINER
+    if (
+        not before
+        or not after
+        or not rules.scripts_without_joiners.isdisjoint(map(script_of, before + after))
+    ):
         return ""
     if unicodedata.category(before)[0] in "LM" and unicodedata.category(after)[0] in "LM":
         return _HALF_SPACE if _HALF_SPACE in match[0] else _JOINER

@@ -15,9 +15,10 @@ import regex
 from numba import njit
 from numpy.typing import NDArray
 
-from curate.text.normalise import RESPELT, SPLIT_BENGALI_AA, respell
-from curate.text.profiles import profile
-from curate.text.tokens import WORD_PART, WORD_START, caseless
+from curate.schemas.languages.writing import Spelling
+from curate.text.language_files import cached, tables
+from curate.text.normalise import RESPELT, respell, rules_for
+from curate.text.tokens import WORD_PART, WORD_START, caseless, spaced
 
 Codes = NDArray[np.uint32]
 Offsets = NDArray[np.int64]
@@ -71,7 +72,7 @@ def normalise_many(texts: Sequence[str], langs: Languages = None) -> list[str]:
 def words_many(texts: Sequence[str]) -> Iterator[list[str]]:
     """`words` of each text."""
     for batch in slices_by_length(texts):
-        codes, offsets = pack(texts[batch])
+        codes, offsets = pack(list(map(spaced, texts[batch])))
         _blank_between_words(codes, offsets, word_classes())
         yield from map(str.split, unpack(codes, offsets))
 
@@ -88,21 +89,23 @@ def slices_by_length(texts: Sequence[str], characters: int = CHARACTERS_A_BATCH)
 def pack_normalised(texts: Sequence[str], langs: Languages = None) -> tuple[Codes, Offsets]:
     codes, offsets = pack(texts)
     flags = _flags()
-    persian = np.ones(len(texts), np.bool_)
-    if langs is not None:
-        persian[:] = [profile(lang).persian_letters for lang in langs]
+    rules_of = {lang: rules_for(lang) for lang in ([None] if langs is None else set(langs))}
+    all_rules = list(set(rules_of.values()))
+    rules_of_texts = np.zeros(len(texts), np.int32)
+    if langs is not None and len(all_rules) > 1:
+        rules_of_texts[:] = [all_rules.index(rules_of[lang]) for lang in langs]
     starts, ends, hashes = _doubtful_words(codes, offsets, flags)
-    in_persian = persian[np.searchsorted(offsets, starts, "right") - 1]
+    rules_of_words = rules_of_texts[np.searchsorted(offsets, starts, "right") - 1]
     which = np.empty(len(starts), np.int64)
     respelt: list[str] = []
-    for persian_letters in np.unique(in_persian).tolist():
-        among = np.flatnonzero(in_persian == persian_letters)
+    for rules in np.unique(rules_of_words).tolist():
+        among = np.flatnonzero(rules_of_words == rules)
         distinct, inverse = np.unique(hashes[among], return_inverse=True)
         one_of_each = np.empty(len(distinct), np.int64)
         one_of_each[inverse] = among
         which[among] = inverse + len(respelt)
         lines = _as_text(_one_a_line(codes, starts[one_of_each], ends[one_of_each]))
-        respelt += respell(lines, persian_letters).split("\n")[:-1]
+        respelt += respell(lines, all_rules[rules]).split("\n")[:-1]
     new_codes, new_offsets = pack(respelt)
     # An over-estimate costs nothing: pages that are never written are never allocated.
     result = np.empty(len(codes) + int(np.diff(new_offsets)[which].sum()) + 1, np.uint32)
@@ -131,7 +134,7 @@ def _matching(character_class: str, size: int = sys.maxunicode + 1) -> NDArray[n
     return found
 
 
-@cache
+@cached
 def _flags() -> NDArray[np.uint8]:
     flags = np.full(sys.maxunicode + 1, _CHANGES, np.uint8)
     basic = flags[:_BASIC_PLANE]
@@ -142,8 +145,12 @@ def _flags() -> NDArray[np.uint8]:
     composed = _matching(r"\p{Decomposition_Type=Canonical}", _BASIC_PLANE) & ~takes_marks
     for code in np.flatnonzero(composed & (basic & _CHANGES == 0)).tolist():
         takes_marks[code] = takes_marks[ord(unicodedata.normalize("NFD", chr(code))[0])] = True
-    takes_marks[ord(SPLIT_BENGALI_AA[0])] = True
     basic[takes_marks] |= _COMBINES << _SHIFT
+    for spelling in tables(Spelling).values():
+        for first, *rest in spelling.everywhere:
+            flags[ord(first)] |= _COMBINES << _SHIFT if rest else _CHANGES
+            flags[list(map(ord, rest[:1]))] |= _COMBINES
+        flags[[ord(letters[0]) for letters in spelling.letters]] |= _CHANGES
     for space in filter(str.isspace, _every_character()[:_BASIC_PLANE]):
         basic[ord(space)] = _SPACE if space.splitlines() == [space] else _LINE_END
     return flags

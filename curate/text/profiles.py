@@ -1,66 +1,66 @@
-"""What differs between languages. Any language without a profile gets the generic one."""
+"""A language's code, name, script and direction: from its file if it has one, and otherwise from CLDR."""
 
 import re
-from dataclasses import dataclass, replace
-from functools import cache
+from dataclasses import dataclass
 
 from curate.schemas.errors import UsageError
+from curate.schemas.languages.writing import Language
+from curate.text import cldr
+from curate.text.language_files import CODE, cached, codes, table, tables
+from curate.text.scripts import unified
+
+_RIGHT_TO_LEFT_SCRIPTS = {"Adlm", "Arab", "Hebr", "Mand", "Nkoo", "Rohg", "Syrc", "Thaa"}
 
 
 @dataclass(frozen=True)
 class Profile:
     code: str
     name: str
+    script: str | None = None
     full_stop: str = "."
     right_to_left: bool = False
-    persian_letters: bool = False
-    """Arabic kaf, yeh and digits are other encodings of the Persian ones. In Arabic itself they are not."""
 
 
-PROFILES = {
-    "bn": Profile("bn", "Bengali", full_stop="।", persian_letters=True),
-    "fa": Profile("fa", "Persian", right_to_left=True, persian_letters=True),
-    "en": Profile("en", "English", persian_letters=True),
-}
-GENERIC = Profile("und", "any other language")
-_RIGHT_TO_LEFT = {"ar", "ckb", "dv", "he", "ps", "sd", "ug", "ur", "yi"}
-_OTHER_NAMES = {
-    **dict.fromkeys(("bengali", "bangla", "ben"), "bn"),
-    **dict.fromkeys(("persian", "farsi", "fas", "per"), "fa"),
-    **dict.fromkeys(("english", "eng"), "en"),
-}
-_SCRIPTS = {
-    "bn": re.compile("[\u0980-\u09ff]+"),
-    "fa": re.compile("[\u0600-\u06ff\ufb50-\ufdff\ufe70-\ufefc]+"),
-    "en": re.compile("[A-Za-z]+"),
-    "und": re.compile(r"[^\W\dA-Za-z_\u0600-\u06ff\u0980-\u09ff\ufb50-\ufdff\ufe70-\ufefc]+"),
-}
-_SAMPLE_LENGTH = 300
+GENERIC = Profile("und", "an unknown language")
+PROFILES = {"bn": Profile("bn", "Bengali"), "fa": Profile("fa", "Persian"), "en": Profile("en", "English")}
 
 
+@cached
 def language_code(written: str) -> str:
-    """`bn` for `bn`, `BN-bd` or `Bengali`."""
-    code = re.split("[-_]", written.strip().lower())[0]
-    code = _OTHER_NAMES.get(code, code)
-    if not re.fullmatch("[a-z]{2,3}", code):
-        raise UsageError(f"{written!r} is not a language code. Use one such as bn, fa or en.")
-    return code
+    """`bn` for `bn`, `BN-bd`, `ben` or `Bengali`."""
+    name = written.strip().casefold()
+    code = re.split("[-_]", name)[0]
+    if code in codes():
+        return code
+    for known, language in tables(Language).items():
+        if name in map(str.casefold, (language.name or known, *language.other_names)):
+            return known
+    if CODE.fullmatch(code):
+        return code if len(code) == 2 else cldr.short_code(code)
+    for known, english in cldr.language_names().items():
+        if name == english.casefold():
+            return known.partition("_")[0]
+    raise UsageError(f"{written!r} is not a language code. Use one such as bn, fa or en.")
 
 
-@cache
+@cached
 def profile(lang: str | None) -> Profile:
-    """The profile of a language code. With none, Arabic script is taken to be Persian."""
-    if not isinstance(lang, str):
-        return replace(GENERIC, persian_letters=True)
+    if not isinstance(lang, str) or lang == GENERIC.code:
+        return GENERIC
     code = language_code(lang)
-    return PROFILES.get(code) or replace(GENERIC, code=code, right_to_left=code in _RIGHT_TO_LEFT)
+    stated = table(Language, code) or Language()
+    script = stated.script or cldr.usual_script(code)
+    return Profile(
+        code,
+        stated.name or cldr.language_names().get(code, code),
+        script and unified(script),
+        stated.full_stop,
+        script in _RIGHT_TO_LEFT_SCRIPTS if stated.right_to_left is None else stated.right_to_left,
+    )
 
 
 def guess_language(text: str) -> str | None:
-    """`bn`, `fa` or `en` by the main script of the text's opening; None for any other script."""
-    sample = text[:_SAMPLE_LENGTH]
-    letters = {code: sum(map(len, script.findall(sample))) for code, script in _SCRIPTS.items()}
-    # Links and names put Latin letters into texts of every language.
-    letters["en"] = -(-letters["en"] // 3)
-    code = max(letters, key=letters.__getitem__)
-    return code if letters[code] and code in PROFILES else None
+    """The language of one text, or None if it is unclear. `identify_languages` does better on many."""
+    from curate.text.identify import identify_languages
+
+    return identify_languages([text])[0]

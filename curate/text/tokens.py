@@ -1,5 +1,6 @@
 """The tokeniser: words and sentences of normalised text."""
 
+import re
 import unicodedata
 
 import regex
@@ -12,6 +13,11 @@ from curate.text.normalise import normalise
 WORD_START = r"[\p{L}\p{N}]"
 WORD_PART = r"[\p{L}\p{M}\p{N}\u200c\u200d]"
 _WORD = regex.compile(f"{WORD_START}{WORD_PART}*")
+UNSPACED = "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff]"
+"""Thai, Lao, Burmese, Khmer, Japanese and Chinese, which put no spaces between words."""
+UNSPACED_OPENING = 200
+"""Characters. Only a text's opening is searched for such letters, since this is done for every text."""
+_UNSPACED = re.compile(UNSPACED)
 _DIGIT = regex.compile(r"(?![0-9])\d")
 SENTENCE_MARKS = "".join(regex.findall(r"\p{Sentence_Terminal}", "".join(map(chr, range(0x10000)))))
 """The full stops, question marks and exclamation marks of every script."""
@@ -25,12 +31,28 @@ SENTENCE_END = regex.compile(rf"(?:(?![.!?]){_MARK}|[.!?]+(?={_CLOSER}*(?:\s|$))
 
 def words(text: str) -> list[str]:
     """Whole words and numbers, in any script, with their case. The text should be normalised."""
-    found: list[str] = _WORD.findall(text)
+    found: list[str] = _WORD.findall(spaced(text))
     return found
 
 
 def word_spans(text: str) -> list[tuple[int, int]]:
-    return [match.span() for match in _WORD.finditer(text)]
+    spans, end = [], 0
+    for word in words(text):
+        start = text.index(word, end)
+        spans.append((start, end := start + len(word)))
+    return spans
+
+
+def spaced(text: str) -> str:
+    """With a space between words, also in a script that writes none. ICU's dictionaries find them."""
+    if text.isascii() or not _UNSPACED.search(text, 0, UNSPACED_OPENING):
+        return text
+    from icu4py.breakers import WordBreaker
+
+    with_spaces: str = _WORD.sub(
+        lambda run: " ".join(WordBreaker(run[0], "en")) if _UNSPACED.search(run[0]) else run[0], text
+    )
+    return with_spaces
 
 
 def ascii_digits(text: str) -> str:

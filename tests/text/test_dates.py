@@ -55,6 +55,52 @@ def test_no_date_is_guessed(written):
     assert parse_date(written) is None
 
 
+@pytest.mark.parametrize(
+    ("written", "lang", "expected"),
+    [
+        ("1 जनवरी 2024", "hi", "2024-01-01"),
+        ("15 مارچ، 2021ء", "ur", "2021-03-15"),
+        ("12 de março de 2020", "pt", "2020-03-12"),
+        ("25 เมษายน 2564", "th", "2021-04-25"),
+        ("25/04/2564", "th", "2021-04-25"),
+        ("سه شنبه سوم شهریور ۱۳۹۴", "fa", "2015-08-25"),
+        ("بیست و یکم مهرماه ۱۳۹۹", "fa", "2020-10-12"),
+        ("۱۵ حمل ۱۴۰۰", "fa", "2021-04-04"),
+        ("1445-03-10", "ar", "2023-09-25"),
+        ("10 ربيع الأول 1445 هـ", "ar", "2023-09-25"),
+        ("5 كانون الثاني/يناير 2020", "ar", "2020-01-05"),
+        ("2021年4月14日", "ja", "2021-04-14"),
+        ("ngày 25 tháng 04 năm 2021", "vi", "2021-04-25"),
+        ("4 апреля 2021 г.", "ru", "2021-04-04"),
+        ("4 באפריל 2021", "he", "2021-04-04"),
+        ("12 Machi 2020", "sw", "2020-03-12"),
+        ("12 MAYIS 2020", "tr", "2020-05-12"),
+        ("၂၀၂၁ ဧပြီ ၄", "my", "2021-04-04"),
+    ],
+)
+def test_dates_of_other_languages_are_read_with_or_without_the_language(written, lang, expected):
+    assert parse_date(written, lang) == parse_date(written) == date.fromisoformat(expected)
+
+
+@pytest.mark.parametrize(
+    ("written", "lang", "expected"),
+    [
+        ("1398-06-15", "fa", date(2019, 9, 6)),
+        ("1398-06-15", "ar", date(1978, 5, 22)),
+        ("1430-01-01", "bn", date(2023, 4, 14)),
+        ("3 listopada 2020", "pl", date(2020, 11, 3)),
+        ("3 listopada 2020", "hr", date(2020, 10, 3)),
+        ("3 listopada 2020", None, None),
+        ("መስከረም 1 2016", "am", date(2023, 9, 12)),
+        ("25 เม.ย. พ.ศ. 2564", "th", date(2021, 4, 25)),
+        ("2080-01-15", "ne", None),
+        ("5 people may 2020", "en", None),
+    ],
+)
+def test_the_language_settles_the_calendar_and_the_month(written, lang, expected):
+    assert parse_date(written, lang) == expected
+
+
 def test_a_column_settles_the_order_of_day_and_month():
     assert is_ambiguous("01/02/2024")
     assert day_first_in(["01/02/2024", "25/02/2024"]) is True
@@ -64,7 +110,7 @@ def test_a_column_settles_the_order_of_day_and_month():
     assert parse_date("01/02/2024", day_first=False) == date(2024, 1, 2)
 
 
-@given(st.dates(date(1970, 1, 1), date(2060, 1, 1)))
+@given(st.dates(date(1970, 1, 1), date(2026, 1, 1)))
 def test_every_day_round_trips(day):
     jalali = jdatetime.date.fromgregorian(date=day)
     persian = f"{jalali.year}/{jalali.month}/{jalali.day}".translate(

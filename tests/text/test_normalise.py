@@ -1,12 +1,13 @@
 import unicodedata
 
+import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from curate.text.columns import spaced_column
 from curate.text.normalise import normalise
-from curate.text.profiles import guess_language, language_code, profile
-from curate.text.tokens import match_key, sentences, words
+from curate.text.tokens import match_key, sentences, word_spans, words
 
 TRICKY = "অআাোৌৌয়য়়রত্য\u200c\u200d\u200b\ufeff كيکیٔٓاـﻻﹰ \n\r\t\xa0e\u0301“—৫5!।"
 TEXTS = st.text(TRICKY, max_size=12) | st.text(max_size=20)
@@ -72,6 +73,9 @@ def test_unicode_form_does_not_matter(text):
     [
         ["ড. করিম এলেন।", "দাম ৩.৫ টাকা।", "কেন?"],
         ["او رفت.", "چرا؟", "نمی\u200cدانم"],
+        ["डॉ. सिंह आए।", "क्यों?"],
+        ["وہ آیا۔", "کیوں؟"],
+        ["ሰላም ነው።", "သူလာသည်။", "他来了。", "为什么？"],
         ["Dr. Lee of the U.S. team spoke.", '"Is it 3.5?"', "See example.org now."],
     ],
 )
@@ -84,10 +88,16 @@ def test_sentences_lose_nothing(text):
     assert "".join("".join(sentences(text)).split()) == "".join(text.split())
 
 
-def test_languages():
-    assert [guess_language(text) for text in ("BTV থেকে", "خبر", "news", "новости", "12")] == [
-        *("bn", "fa", "en", None, None)
-    ]
-    assert language_code(" BN-bd") == language_code("Bangla") == "bn"
-    assert profile("ur").right_to_left
-    assert not profile("sw").right_to_left
+@pytest.mark.parametrize(
+    "expected",
+    [
+        ["รัฐบาล", "ประกาศ", "มาตรการ", "ใหม่"],
+        ["အစိုးရ", "အစီအစဉ်", "သစ်"],
+        ["政府", "宣布", "措施", "2020"],
+    ],
+)
+def test_words_of_scripts_without_spaces(expected):
+    text = "".join(expected)
+    assert words(text) == expected
+    assert [text[start:end] for start, end in word_spans(text)] == expected
+    assert spaced_column(pa.array([text, None, "a b"])).to_pylist() == [" ".join(expected), None, "a b"]

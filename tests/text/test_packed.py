@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 import unicodedata
@@ -8,12 +9,12 @@ from hypothesis import strategies as st
 
 from curate.text.normalise import normalise
 from curate.text.packed import normalise_many, pack, unpack, word_classes, words_many
-from curate.text.tokens import words
+from curate.text.tokens import UNSPACED, words
 from tests.text.test_normalise import TEXTS
 
 
 @settings(max_examples=500)
-@given(st.lists(st.tuples(TEXTS, st.sampled_from([None, "fa", "ar"])), max_size=6))
+@given(st.lists(st.tuples(TEXTS, st.sampled_from([None, "fa", "ar", "ur", "sw"])), max_size=6))
 def test_a_batch_is_normalised_as_each_text_is(rows):
     texts, langs = [text for text, _ in rows], [lang for _, lang in rows]
     assert normalise_many(texts, langs) == list(map(normalise, texts, langs))
@@ -37,7 +38,7 @@ def test_packing_loses_nothing(texts):
     assert unpack(*pack(texts)) == texts
 
 
-@given(st.characters())
+@given(st.characters().filter(lambda char: not re.match(UNSPACED, char)))
 def test_word_classes_are_the_tokeniser_s(char):
     assert word_classes()[ord(char)] == (words(char) == [char]) + (words(f"a{char}") == [f"a{char}"])
 

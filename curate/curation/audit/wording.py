@@ -1,6 +1,5 @@
 """Checks on words and lines that give the label away."""
 
-import unicodedata
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -23,8 +22,13 @@ from curate.curation.audit.finding import (
 )
 from curate.curation.audit.rows import Rows, normalised
 from curate.schemas.labels import FAKE
+from curate.schemas.languages.words import Debunking
+from curate.text.debunking import debunking_words
+from curate.text.identify import identify_languages
+from curate.text.language_files import tables
 from curate.text.model_text import closed_up
-from curate.text.tokens import match_key
+from curate.text.profiles import GENERIC, profile
+from curate.text.tokens import SENTENCE_MARKS
 from curate.text.vocabulary import count_words
 
 GIVEAWAY_SHARE, GIVEAWAY_RATIO = 0.05, 20
@@ -34,24 +38,12 @@ So is any word that alone scores as a failing shortcut does.
 """
 FEWEST_REPEATS, BOILERPLATE_SHARE = 5, 0.02
 _SHORTEST_LINE, _LONGEST_LINE = 8, 300
-_SHORT_REMARK = r"^\S+(?: \S+)?[।.!?؟]$"
+_SHORT_REMARK = rf"^\S{{1,30}}(?: \S{{1,30}})?[{SENTENCE_MARKS}]$"
 """Such as "Thank you.", which writers repeat without any template."""
 _MOST_EXAMPLES, _MOST_GIVEAWAYS = 15, 200
 _OPENING = 200
 _MANY_DEBUNKS = 0.25
-
-# Each is matched from the start of a word, so that inflected forms count. A trailing space ends the word.
-_DEBUNKING = {
-    "bn": "ভুয়া|ভূয়া|গুজব|মিথ্যা|বানোয়াট|বিভ্রান্তিকর|ভিত্তিহীন|অপপ্রচার|সম্পাদিত|এডিটেড|বিকৃত"
-    "|ফটোকার্ড|ফ্যাক্ট ?চেক|দাবিটি|দাবিতে .*(?:প্রচার|ভাইরাল|ছড়া)|বলে প্রচার"
-    "|(?:সত্য|সত্যি|সঠিক) নয়|(?:ছবি|ভিডিও)(?:টি|গুলো) .*নয় "
-    "|(?:পুরোনো|পুরনো|ভিন্ন ঘটনার) (?:ছবি|ভিডিও)|এআই .*(?:ছবি|ভিডিও)|মন্তব্য করেননি",
-    "fa": "شایعه|شایعات|تکذیب|کذب|جعلی|ساختگی|نادرست|گمراه ?کننده|صحت ندارد|واقعیت ندارد"
-    "|دروغ است|راستی ?آزمایی|درستی ?سنجی|فکت ?(?:چک|نامه)|شاخ ?دار",
-    "en": "fact ?check|debunk|hoax |falsely |misleading |doctored |no evidence "
-    "|(?:false|fake) (?:claim|quote|photo|video|news)|(?:is|are) (?:false|fake|not true) ",
-}
-_DEBUNKING_PATTERN = f" ({unicodedata.normalize('NFC', '|'.join(_DEBUNKING.values()))})"
+_MOST_IN_UNKNOWN_LANGUAGES = 0.1
 
 
 class _Giveaway(NamedTuple):
@@ -154,8 +146,7 @@ def debunking(rows: Rows) -> Finding:
     if not is_fake.any():
         return not_measured("no row is labelled fake")
     openings = sample["headline"].where(sample["headline"] != "", sample["body"]).str.slice(0, _OPENING)
-    keys = openings.map(lambda opening: f" {match_key(opening)} ".replace("\u200c", " ")).astype("str")
-    verdicts = keys.str.extract(_DEBUNKING_PATTERN)[0].str.strip()
+    verdicts = openings.map(debunking_words).astype("str")
     found = verdicts[is_fake].dropna()
     share = len(found) / int(is_fake.sum())
     finding = f"Fake rows that open with a fact-checker's words: {len(found):,} ({percent(share)})."
@@ -167,6 +158,11 @@ def debunking(rows: Rows) -> Finding:
     else:
         telling = share >= GIVEAWAY_SHARE
     if not telling:
+        if unknown := _unknown_languages(sample["lang"][is_fake], openings[is_fake]):
+            return not_measured(
+                f"no language file gives a fact-checker's words in {unknown}. Add them under [debunking] in "
+                "the workspace's languages/CODE.toml"
+            )
         return Finding("ok", share, finding, rows=details)
     return Finding(
         "fail" if share >= _MANY_DEBUNKS else "warn",
@@ -182,11 +178,21 @@ def debunking(rows: Rows) -> Finding:
     )
 
 
+def _unknown_languages(stated: "pd.Series[str]", texts: "pd.Series[str]") -> str:
+    """The names of the rows' languages that have no debunking words, if those are more than a few rows."""
+    unstated = texts[stated.isna()]
+    langs = stated.fillna(pd.Series(identify_languages(unstated.tolist()), unstated.index, "str"))
+    unknown = langs[~langs.isin(list(tables(Debunking)))].fillna(GENERIC.code)
+    if len(unknown) <= _MOST_IN_UNKNOWN_LANGUAGES * len(langs):
+        return ""
+    return " or ".join(profile(code).name for code in unknown.value_counts().index[:3])
+
+
 def _repeated_lines(rows: Rows) -> tuple[csr_array, Any]:
     """Which rows hold each line or sentence that a source repeats, and those lines, the commonest first."""
     bodies = pa.chunked_array(pa.array(rows.normalised["body"], pa.large_string())).combine_chunks()
-    for ending in ("।", ". ", "؟", "? ", "! ", " : "):
-        bodies = pc.replace_substring(bodies, ending, ending + "\n")
+    endings = "".join(mark for mark in SENTENCE_MARKS if not mark.isascii())
+    bodies = pc.replace_substring_regex(bodies, f"([{endings}]|[.?!] | : )", "\\1\n")
     pieces = pc.split_pattern(bodies, "\n")
     distinct = pc.utf8_trim_whitespace(pieces.flatten()).dictionary_encode()
     line, row = distinct.indices.to_numpy(), pc.list_parent_indices(pieces).to_numpy()

@@ -38,7 +38,6 @@ class RatingWords(Table):
 
 class Sentences(Table):
     key = "sentences"
-    full_stop: str = "."
     abbreviations: tuple[Word, ...] = ()
     """Words, without their dot, after which a dot does not end the sentence."""
 
@@ -80,3 +79,9 @@ class Numbers(Table):
     """What may be attached to a number word, such as a classifier."""
     joiners: tuple[Word, ...] = ()
     """Words that stand between the tens and the units."""
+
+
+class Cleaning(Table):
+    key = "cleaning"
+    short_forms: dict[Word, Word] = {}
+    """Short forms that study B's cleaning writes out."""
