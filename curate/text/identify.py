@@ -28,9 +28,11 @@ ODDS_OF_THE_DEFAULT = 5
 LEAST_CHANCE = 0.5
 LEAST_MEAN_CHANCE = 0.3
 """The model spreads a language that it does not know over many that it knows. Below this, none is named."""
-SURELY_ANOTHER, SURELY_NOT = 0.8, 0.005
+SURELY_ANOTHER, SURELY_NOT = 0.8, 0.02
 _ROUNDS = 4
 _NO_LANGUAGE = "zxx"
+_COMMONER_RELATIVE = {"sdh": "ckb"}
+"""The model lacks Central Kurdish, and takes it for Southern Kurdish, in which little news is written."""
 
 
 def identify_languages(texts: Sequence[str]) -> list[str | None]:
@@ -185,7 +187,7 @@ def _labels() -> list[str]:
 
 @cached
 def _languages() -> list[str]:
-    return list(map(language_code, _labels()))
+    return [language_code(_COMMONER_RELATIVE.get(label, label)) for label in _labels()]
 
 
 @cache

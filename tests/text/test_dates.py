@@ -86,7 +86,7 @@ def test_dates_of_other_languages_are_read_with_or_without_the_language(written,
     ("written", "lang", "expected"),
     [
         ("1398-06-15", "fa", date(2019, 9, 6)),
-        ("1398-06-15", "ar", date(1978, 5, 22)),
+        ("1420-09-01", "ar", date(1999, 12, 9)),
         ("1430-01-01", "bn", date(2023, 4, 14)),
         ("3 listopada 2020", "pl", date(2020, 11, 3)),
         ("3 listopada 2020", "hr", date(2020, 10, 3)),
