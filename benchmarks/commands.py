@@ -15,7 +15,7 @@ import pandas as pd
 from benchmarks import real_data
 from benchmarks.workload import articles, measured, write_articles
 from curate.annotation.studio import managed
-from curate.crawlers.mirror import NEWSPAPER, Post, newspaper_site, serve
+from curate.demo.mirror import NEWSPAPER, Post, newspaper_site, serve
 from curate.store.runs import run_names
 from curate.store.workspace import Workspace, read_toml
 

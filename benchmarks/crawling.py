@@ -12,7 +12,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from curate.crawlers.mirror import Reply, serve
+from curate.demo.mirror import Reply, serve
 
 PLAIN_SPIDER = """
 import sys, scrapy, trafilatura

@@ -14,17 +14,13 @@ from warcio.archiveiterator import ArchiveIterator
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
+from curate.schemas.sources import Place
+
 FOLDER = "archive"
 # warcio's own level, 9, takes longer than parsing and extracting the page.
 GZIP_LEVEL = 2
 _NOT_KEPT = frozenset({"content-encoding", "content-length", "transfer-encoding", "set-cookie"})
 _PHRASES = {status.value: status.phrase for status in HTTPStatus}
-
-
-class Place(NamedTuple):
-    file: str
-    offset: int
-    length: int
 
 
 class Archived(NamedTuple):

@@ -1,6 +1,5 @@
 """Trying sources on a few pages each, in a scratch workspace."""
 
-import json
 import os
 import shutil
 import tempfile
@@ -8,31 +7,25 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from curate.crawlers.claim_apis import KEY_VARIABLES
 from curate.crawlers.crawl import CrawlFailed, crawl
-from curate.crawlers.network.manners import DEFAULT_TIMEOUT
 from curate.crawlers.sources import FOLDER, declared_sources
 from curate.schemas.errors import UsageError
-from curate.schemas.sources import CrawlReport, Source, SourceReport
+from curate.schemas.sources import PAGES_TO_TRY, CrawlReport, Source, SourceReport
+from curate.store.crawls import ways_of_rows
 from curate.store.workspace import SETTINGS_FILE, Workspace
 
-PAGES_TO_TRY = 3
 _STRUCTURED = ("json-ld", "microdata")
 
 
 def check_sources(
-    workspace: Workspace,
-    sources: Sequence[str] = (),
-    *,
-    pages: int = PAGES_TO_TRY,
-    base_url: str | None = None,
-    delay: float | None = None,
-    timeout: float = DEFAULT_TIMEOUT,
+    workspace: Workspace, sources: Sequence[str] = (), *, pages: int = PAGES_TO_TRY, **settings: Any
 ) -> CrawlReport:
     """Check the named sources, or all. Nothing is stored. Raises CrawlFailed if any is broken."""
     declared = {source.name: source for source in declared_sources(workspace)}
-    if base_url and not sources:
+    if settings.get("base_url") and not sources:
         raise UsageError("--base-url is the mirror of one site. Name its source.")
     has_key = any(map(os.environ.get, KEY_VARIABLES))
     names = sources or [name for name in declared if has_key or name != "google-factcheck"]
@@ -43,9 +36,7 @@ def check_sources(
         with suppress(FileNotFoundError):
             shutil.copy(workspace.root / SETTINGS_FILE, folder)
         try:
-            report = crawl(
-                scratch, names, limit=pages, base_url=base_url, delay=delay, timeout=timeout, query=query
-            )
+            report = crawl(scratch, names, limit=pages, query=query, **settings)
         except CrawlFailed as failed:
             report = failed.report
         report = CrawlReport(
@@ -59,11 +50,8 @@ def check_sources(
 def _with_fields(scratch: Workspace, report: SourceReport, source: Source | None) -> SourceReport:
     """Add the way that gave each field, and name the selectors that the crawl had to do without."""
     ways: dict[str, Counter[str]] = {}
-    rows = scratch.db.execute(
-        "SELECT found_by FROM articles JOIN texts USING (seq) WHERE source = ?", [report.source]
-    )
-    for (found_by,) in rows:
-        for field, way in json.loads(found_by or "{}").items():
+    for found_by in ways_of_rows(scratch, report.source):
+        for field, way in found_by.items():
             ways.setdefault(field, Counter())[way] += 1
     notes = list(report.notes)
     if report.stored and source:

@@ -17,7 +17,7 @@ from curate.console.terminal import progress
 from curate.crawlers import reasons
 from curate.crawlers.extraction.markup import plain
 from curate.crawlers.extraction.structured import first, rating_of, text_property
-from curate.crawlers.frontier import KNOWN, STORED, tally
+from curate.crawlers.frontier import KNOWN, tally
 from curate.crawlers.network.addresses import is_local
 from curate.crawlers.network.manners import RETRIES, RETRIES_WHEN_ASKED_TO_WAIT, pause_asked
 from curate.crawlers.plan import CrawlOptions, Target
@@ -35,7 +35,8 @@ from curate.schemas.limits import (
     MOST_LISTING_PAGES,
 )
 from curate.schemas.sources import Claim, Lead, Page, SourceReport
-from curate.store.articles import add_articles
+from curate.store.articles import add_articles, stored_articles
+from curate.store.pages import STORED
 from curate.store.workspace import Workspace
 from curate.text.dates import parse_date
 from curate.text.profiles import guess_language, language_code
@@ -162,7 +163,7 @@ class _Intake:
             return reasons.NO_CLAIM
         if self._options.period.excludes(Lead(url=url, published=published)):
             return reasons.OUT_OF_PERIOD
-        if self._workspace.db.execute("SELECT 1 FROM articles WHERE id = ?", [row_id]).fetchone():
+        if any(stored_articles(self._workspace, [row_id])):
             return KNOWN
         found_by = dict.fromkeys(("claim", "rating", "published"), "api")
         label = self._target.ratings.label(review.rating)
@@ -222,7 +223,7 @@ def _google(
             with _reply(client, url, {name: value for name, value in query.items() if value}) as reply:
                 answer = next(_json_items(reply, "", LARGEST_INDEX), None)
             if not isinstance(answer, dict):
-                raise Refused("not a list of claims")
+                raise Refused(reasons.UNREADABLE, "not a list of claims")
             yield from _google_reviews(answer)
             if (token := str(answer.get("nextPageToken") or "")) in tokens:
                 break
@@ -286,7 +287,7 @@ def _json_items(reply: httpx.Response, path: str, largest: int) -> Iterator[Any]
         yield from items
     except ijson.JSONError as error:
         yield from items
-        raise Refused("broken JSON") from error
+        raise Refused(reasons.NOT_JSON, "broken JSON") from error
 
 
 def _shallow(chunks: Iterator[bytes]) -> Iterator[bytes]:
@@ -298,7 +299,7 @@ def _shallow(chunks: Iterator[bytes]) -> Iterator[bytes]:
             parser.send(chunk)
         depths = list(accumulate((_NESTING.get(event, 0) for event, _ in events), initial=depth))
         if max(depths) > DEEPEST_JSON:
-            raise Refused("JSON nested too deep")
+            raise Refused(reasons.TOO_LARGE, "JSON nested too deep")
         depth = depths[-1]
         events.clear()
         yield chunk
@@ -322,7 +323,7 @@ def _reply(client: httpx.Client, url: str, query: dict[str, Any]) -> Iterator[ht
                     if "key" in query and reply.status_code in (400, 401, 403)
                     else ""
                 )
-                raise Refused(f"HTTP {reply.status_code}{hint}")
+                raise Refused(reasons.of_status(reply.status_code), f"HTTP {reply.status_code}{hint}")
             time.sleep(0.5 * attempt if pause is None else pause)
             attempt += 1
     except httpx.TimeoutException:

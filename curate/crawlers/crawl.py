@@ -1,19 +1,21 @@
 """Crawling sources into a workspace."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from datetime import date
+from typing import Any
 
+from curate.console.signatures import validated
 from curate.console.terminal import progress
-from curate.crawlers.network.manners import DEFAULT_TIMEOUT, user_agent
-from curate.crawlers.plan import CrawlOptions, Target, period_of, plan_targets
+from curate.crawlers import reasons
+from curate.crawlers.network.manners import user_agent
+from curate.crawlers.plan import CrawlOptions, Target, period_of, plan_targets, read_urls
 from curate.crawlers.replay import replay_source
-from curate.crawlers.rows import batch_of
-from curate.crawlers.sources import is_declared, remember, undeclared_sources
+from curate.crawlers.sources import is_declared
 from curate.crawlers.urls import web_address
-from curate.crawlers.verdicts import label_counts, settle_verdicts
+from curate.crawlers.verdicts import settle_verdicts
 from curate.schemas.errors import CurateError, UsageError
-from curate.schemas.sources import CrawlReport, Source, SourceKind, SourceReport
+from curate.schemas.sources import CrawlReport, CrawlSettings, SourceKind, SourceReport
+from curate.store import crawls
 from curate.store.workspace import SETTINGS_FILE, Workspace
 
 FACT_CHECKERS_SHARE_OF_REVIEWS = 0.25
@@ -26,45 +28,31 @@ class CrawlFailed(CurateError):
     def __init__(self, report: CrawlReport) -> None:
         self.report = report
         broken = [f"{source.source} broke at {source.broke}." for source in report.sources if source.broke]
-        super().__init__("\n".join([*broken, "docs/crawling.md says what to do for each step."]))
+        super().__init__("\n".join([*broken, "`curate sources check NAME` tries one source on a few pages."]))
 
 
-def crawl(
-    workspace: Workspace,
-    sources: str | Sequence[str] = (),
-    *,
-    limit: int | None = None,
-    since: date | str | None = None,
-    until: date | str | None = None,
-    base_url: str | None = None,
-    delay: float | None = None,
-    timeout: float = DEFAULT_TIMEOUT,
-    urls: Iterable[str] | None = None,
-    kind: SourceKind | None = None,
-    lang: str | None = None,
-    publishers: Sequence[str] = (),
-    query: str | None = None,
-) -> CrawlReport:
-    """Fetch what is new of each source, which is a declared name or any site's URL.
-
-    `limit` counts each source's new pages. `urls` takes the place of discovery. `kind` and `lang` describe
-    undeclared sites; `lang`, `publishers` and `query` filter the fact-check APIs.
-    """
+def crawl(workspace: Workspace, sources: str | Sequence[str] = (), **given: Any) -> CrawlReport:
+    """Fetch what is new of each source: a declared name or any site's URL. It takes `CrawlSettings`."""
+    settings: CrawlSettings = validated(CrawlSettings, given)
     names = [sources] if isinstance(sources, str) else sources
-    if not names and urls is None:
+    if not names and settings.urls is None:
         raise UsageError("Name a source or a site, as in `curate crawl jachai`. `curate sources` lists them.")
-    mirror = web_address(base_url) if base_url is not None else None
-    options = CrawlOptions(period_of(since, until), limit, mirror, delay, timeout, user_agent(workspace))
-    targets = plan_targets(workspace, names, urls, kind, lang)
+    mirror = web_address(settings.base_url) if settings.base_url is not None else None
+    period = period_of(settings.since, settings.until)
+    options = CrawlOptions(
+        period, settings.limit, mirror, settings.delay, settings.timeout, user_agent(workspace)
+    )
+    urls = None if settings.urls is None else read_urls(settings.urls)
+    targets = plan_targets(workspace, names, urls, settings.kind, settings.lang)
     apis = [target for target in targets if target.source.is_api]
     sites = [target for target in targets if not target.source.is_api]
-    if (publishers or query) and not apis:
+    if (settings.publisher or settings.query) and not apis:
         raise UsageError("--publisher and --query filter the sources google-factcheck and datacommons.")
     reports: list[SourceReport] = []
     if apis:
         from curate.crawlers.claim_apis import checked_filter, read_claim_api
 
-        wanted = checked_filter(workspace, apis, lang, publishers, query)
+        wanted = checked_filter(workspace, apis, settings.lang, settings.publisher, settings.query)
         reports += [read_claim_api(workspace, target, options, wanted) for target in apis]
     if sites:
         from curate.crawlers.engine import crawl_sites
@@ -87,8 +75,7 @@ def replay(
     names = [sources] if isinstance(sources, str) else sources
     if kind and not names:
         raise UsageError("--kind describes one site. Name it.")
-    crawled = "SELECT source FROM pages UNION SELECT source FROM articles WHERE batch = 'crawl:' || source"
-    names = names or [name for (name,) in workspace.db.execute(crawled)]
+    names = names or crawls.crawled_sources(workspace)
     if not names or not workspace.exists:
         raise UsageError("Nothing has been crawled in this workspace, so there is no archive to replay.")
     targets = plan_targets(workspace, names, kind=kind)
@@ -98,33 +85,22 @@ def replay(
 def _replayed(workspace: Workspace, target: Target, cluster: str | None) -> SourceReport:
     """An API has no archive, but its ratings are mapped again."""
     source = target.source
-    before = _row_states(workspace, source)
+    before = crawls.row_states(workspace, source.name)
     report = SourceReport(source=source.name) if source.is_api else replay_source(workspace, target, cluster)
     if report.found and not is_declared(workspace, source.name):
-        remember(workspace, source)
+        crawls.remember_source(workspace, source)
     settle_verdicts(workspace, source, target.ratings)
-    after = _row_states(workspace, source)
+    after = crawls.row_states(workspace, source.name)
     return report.model_copy(update={"changed": sum(after[seq] != state for seq, state in before.items())})
-
-
-def _row_states(workspace: Workspace, source: Source) -> dict[int, int]:
-    rows = workspace.db.execute(
-        "SELECT seq, revision, published, topic, rating, given_label, dropped FROM articles WHERE source = ?",
-        [source.name],
-    )
-    return {row[0]: hash(row) for row in rows}
 
 
 def _with_kind_applied(workspace: Workspace, target: Target) -> Target:
     """An undeclared site that is given another kind has its earlier rows made again."""
     source = target.source
     if not is_declared(workspace, source.name):
-        earlier = next(
-            (known for known in undeclared_sources(workspace) if known.name == source.name), source
-        )
-        if earlier.kind != source.kind:
+        if crawls.undeclared_sources(workspace).get(source.name, source).kind != source.kind:
             replay_source(workspace, target)
-        remember(workspace, source)
+        crawls.remember_source(workspace, source)
     return target
 
 
@@ -133,12 +109,7 @@ def _with_kind_inferred(workspace: Workspace, target: Target) -> Target:
     source = target.source
     if source.kind or is_declared(workspace, source.name):
         return target
-    (share,) = workspace.db.execute(
-        "SELECT 1.0 * count(DISTINCT CASE kind WHEN 'claim' THEN url END) / count(DISTINCT url) "
-        "FROM articles WHERE source = ? AND batch = ?",
-        (source.name, batch_of(source.name)),
-    ).fetchone()
-    if (share or 0) < FACT_CHECKERS_SHARE_OF_REVIEWS:
+    if crawls.share_of_fact_checks(workspace, source.name) < FACT_CHECKERS_SHARE_OF_REVIEWS:
         return target
     checker = source.model_copy(update={"kind": "fact-checker"})
     return _with_kind_applied(workspace, replace(target, source=checker))
@@ -154,12 +125,13 @@ def _concluded(workspace: Workspace, targets: list[Target], reports: list[Source
                 f"unknown ratings give no label ({len(unknown):,}, such as {named}): add them under "
                 f"[ratings] in {SETTINGS_FILE}, then run `curate crawl --replay {source.name}`"
             )
-        labels = label_counts(workspace, source)
+        labels = crawls.label_counts(workspace, source.name)
         if source.kind is None and labels.get("unlabelled"):
             notes.append(
                 "nothing is presumed of this site: run again with --kind news, satire or fact-checker"
             )
-        concluded.append(report.model_copy(update={"labels": labels, "notes": notes}))
+        dropped = {reasons.explain(code): count for code, count in report.dropped.items()}
+        concluded.append(report.model_copy(update={"dropped": dropped, "labels": labels, "notes": notes}))
     result = CrawlReport(sources=concluded)
     if any(report.broke for report in concluded):
         raise CrawlFailed(result)

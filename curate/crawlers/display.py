@@ -1,18 +1,15 @@
 """Crawls, sources and extracted pages in the terminal."""
 
-import textwrap
-
-from curate.console.terminal import show, show_table
-from curate.crawlers.rows import is_debunking_headline
-from curate.crawlers.sources import ways_of
-from curate.schemas.sources import CrawlReport, Page, Source, SourceReport
+from curate.console.terminal import show, show_paragraph, show_table
+from curate.schemas.sources import CrawlReport, Page, PageList, SourceList, SourceReport
+from curate.store.crawls import HELD
 
 MOST_NOTES = 6
 BODY_SHOWN = 300
 
 
-def show_sources(sources: list[Source]) -> None:
-    rows = [(one.name, one.kind, one.language or "any", ways_of(one), one.checked) for one in sources]
+def show_sources(listed: SourceList) -> None:
+    rows = [(one.name, one.kind, one.language or "any", one.ways_in, one.checked) for one in listed.sources]
     show_table(("Source", "Kind", "Lang", "Ways in", "Checked against"), rows)
     show("Next: `curate sources check NAME` tries one, and `curate crawl NAME` crawls it.")
 
@@ -29,18 +26,19 @@ def show_crawl(report: CrawlReport, *, is_check: bool = False) -> None:
         if details := _details(one):
             show(one.source)
             for line in details:
-                show(
-                    textwrap.fill(
-                        line, 80, initial_indent="  ", subsequent_indent="    ", break_long_words=False
-                    )
-                )
+                show_paragraph(line, "  ")
     if is_check:
         show("Nothing was stored.")
     elif not any(one.broke for one in report.sources):
         show(_next_step(report))
 
 
-def show_page(page: Page) -> None:
+def show_pages(listed: PageList) -> None:
+    for page in listed.pages:
+        _show_page(page)
+
+
+def _show_page(page: Page) -> None:
     show(f"{page.file} ({page.source or 'no source'})")
     body = (
         page.body
@@ -61,9 +59,7 @@ def show_page(page: Page) -> None:
     show_table(("Field", "Found by", "Value"), rows)
     if page.dropped:
         show(f"A crawl would drop this page: {page.dropped}.\n")
-    elif page.is_fact_check and not any(
-        claim.claim and not is_debunking_headline(claim.claim, page.headline) for claim in page.claims
-    ):
+    elif page.is_fact_check and not any(claim.claim for claim in page.claims):
         show("No claim was found, so the row would wait for a person.\n")
 
 
@@ -90,6 +86,6 @@ def _counts(counts: dict[str, int]) -> str:
 
 
 def _next_step(report: CrawlReport) -> str:
-    if any(one.labels.get("waiting for a claim") for one in report.sources):
+    if any(one.labels.get(HELD) for one in report.sources):
         return "Next: `curate annotate adjudicate` words the missing claims; see `curate status`."
     return "Next: `curate status`."

@@ -18,7 +18,7 @@ from curate.crawlers.extraction.page import Extractor
 from curate.crawlers.frontier import Frontier, tally
 from curate.crawlers.network.settings import scrapy_settings
 from curate.crawlers.plan import CrawlOptions, Target
-from curate.crawlers.spider import Job, SourceSpider
+from curate.crawlers.spider import SiteCrawl, SourceSpider
 from curate.crawlers.urls import Site
 from curate.schemas.sources import SourceReport
 from curate.store.workspace import Workspace
@@ -91,7 +91,7 @@ class _Run:
         crawler = Crawler(SourceSpider, scrapy_settings(site, options.user_agent, delay, options.timeout))
         with Archive(workspace.root, source.name) as archive:
             extractor = Extractor(source, target.ratings)
-            job = Job(
+            crawl = SiteCrawl(
                 site,
                 extractor,
                 frontier,
@@ -103,7 +103,7 @@ class _Run:
                 self.advance,
             )
             try:
-                await crawler.crawl_async(job)
+                await crawler.crawl_async(crawl)
             finally:
                 await crawler.stop_async(mode="fast")
                 if isinstance(crawler.spider, SourceSpider):
@@ -121,12 +121,13 @@ class _Run:
 def _broken_step(report: SourceReport, spider: SourceSpider) -> str | None:
     in_period = {reason: count for reason, count in report.dropped.items() if reason != reasons.OUT_OF_PERIOD}
     if spider.gave_up:
-        return f"{_step(spider.gave_up)}: stopped, since page after page gave nothing ({spider.gave_up})"
+        words = reasons.explain(spider.gave_up)
+        return f"{_step(spider.gave_up)}: stopped, since page after page gave nothing ({words})"
     if report.stored or report.known:
         return None
     if in_period:
         reason = next(iter(in_period))
-        return f"{_step(reason)}: no page gave an article ({reason})"
+        return f"{_step(reason)}: no page gave an article ({reasons.explain(reason)})"
     if report.dropped or spider.discovery.ways:
         return None
     failures = spider.discovery.failures or ["no listing, feed, sitemap or API lists an article"]

@@ -6,12 +6,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
+from typing import Any
 
 from curate.crawlers.ratings import Ratings
-from curate.crawlers.sources import declared_sources, is_declared, named_source, source_at, undeclared_sources
+from curate.crawlers.sources import declared_sources, is_declared, named_source, source_at
 from curate.crawlers.urls import is_home, page_key, web_address
 from curate.schemas.errors import UsageError
 from curate.schemas.sources import Period, Source, SourceKind
+from curate.store.crawls import undeclared_sources
 from curate.store.workspace import Workspace
 from curate.text.dates import is_ambiguous, parse_date
 from curate.text.profiles import language_code
@@ -69,15 +71,16 @@ def plan_targets(
     return targets
 
 
-def read_urls(path: Path) -> list[str]:
-    """The addresses in a list with one a line, or in any column of a table."""
-    if path.suffix.lower() in ("", ".txt", ".list", ".urls"):
+def read_urls(given: Any) -> list[str]:
+    """The addresses in a list, in a file with one a line, or in any column of a table."""
+    if isinstance(given, list | tuple | set) and all(isinstance(url, str) for url in given):
+        return list(given)
+    path = Path(given) if isinstance(given, str | Path) else None
+    if path and path.suffix.lower() in ("", ".txt", ".list", ".urls"):
         from w3lib.encoding import html_to_unicode
 
-        cells = [
-            line.strip()
-            for line in html_to_unicode("text/plain; charset=utf-8", path.read_bytes())[1].splitlines()
-        ]
+        text = html_to_unicode("text/plain; charset=utf-8", path.read_bytes())[1]
+        cells = [line.strip() for line in text.splitlines()]
         for number, line in enumerate(cells, 1):
             if "://" in line and not line.startswith("#") and not _URL_CELL.fullmatch(line):
                 raise UsageError(f"{path}, line {number}: {line[:80]!r} is not one http or https address.")
@@ -85,11 +88,13 @@ def read_urls(path: Path) -> list[str]:
         from curate.tables.columns import find_column
         from curate.tables.reader import read_table
 
-        table = read_table(path)
+        table = read_table(path or given)
         column = find_column(table.columns, "url", "urls", "link", "links")
         cells = list(map(str, table[column] if column else [*table.columns, *table.to_numpy().ravel()]))
     if not (urls := [cell.strip() for cell in cells if _URL_CELL.fullmatch(cell.strip())]):
-        raise UsageError(f"{path} holds no web address. Put one on each line, or in a column named url.")
+        raise UsageError(
+            f"{path or 'The table'} holds no web address. Put one on each line, or in a column named url."
+        )
     return urls
 
 
@@ -106,8 +111,8 @@ def _source_and_start(workspace: Workspace, name: str) -> tuple[Source, str | No
         try:
             return named_source(workspace, name), None
         except UsageError:
-            if known := [source for source in undeclared_sources(workspace) if source.name == name]:
-                return known[0], None
+            if known := undeclared_sources(workspace).get(name):
+                return known, None
             if "." not in name or name.endswith(".toml") or is_declared(workspace, name):
                 raise
     url = web_address(name)

@@ -22,7 +22,7 @@ def read_page(
     try:
         page = extractor(content, lead.model_copy(update={"url": site.canonical(url)}), kind)
     except Refused as refused:
-        return str(refused)
+        return refused.reason
     except Exception:
         # The page is archived, so `curate extract` on it shows the error and a replay can take it up.
         return reasons.UNREADABLE

@@ -1,26 +1,21 @@
 """The rows that a page gives. For a fact-check the row is the claim, and the page is its evidence."""
 
-import re
 from urllib.parse import urlsplit
 
 from curate.crawlers.extraction.page import language_of
-from curate.crawlers.ratings import holds_a_verdict
+from curate.crawlers.extraction.phrases import has_phrase
 from curate.crawlers.urls import page_key
 from curate.schemas.articles import Article, Evidence, stable_id
+from curate.schemas.history import Cause
 from curate.schemas.labels import AUTHENTIC, FAKE, Label
+from curate.schemas.reasons import NO_CLAIM_FOUND
 from curate.schemas.sources import Claim, Page, Source
-from curate.store.claims import NO_CLAIM
+from curate.store.crawls import batch_of
+from curate.text.labels import meaning_of
 from curate.text.tokens import match_key
 
-
-_DENIAL = re.compile(
-    r"^(no|não|না|نه|خیر)[,،]|\bfalsely\b|(দাবিতে .*প্রচার|ন(\u09df|য\u09bc)|নন)$", re.IGNORECASE
-)
+CRAWL = Cause("crawl")
 _PRESUMED: dict[str | None, Label] = {"satire": FAKE, "news": AUTHENTIC}
-
-
-def batch_of(source: str) -> str:
-    return f"crawl:{source}"
 
 
 def claim_id(url: str, claim: str) -> str:
@@ -42,7 +37,10 @@ def rows_of(page: Page, source: Source) -> list[Article]:
 def is_debunking_headline(claim: str, headline: str) -> bool:
     """Some sites fill `claimReviewed` with their headline, verdict and all."""
     key = match_key(claim)
-    return key == match_key(headline) and (bool(_DENIAL.search(claim)) or holds_a_verdict(key))
+    meanings = (meaning_of(word, rating=True) for word in key.split())
+    return key == match_key(headline) and (
+        has_phrase("denials", claim) or any(meaning not in (None, AUTHENTIC) for meaning in meanings)
+    )
 
 
 def claim_row(row_id: str, claim: Claim, page: Page, source: Source) -> Article:
@@ -60,7 +58,7 @@ def claim_row(row_id: str, claim: Claim, page: Page, source: Source) -> Article:
         rating=claim.rating,
         given_label=claim.label,
         given_basis="verdict" if claim.label else None,
-        hold=None if wording else NO_CLAIM,
+        hold=None if wording else NO_CLAIM_FOUND,
         batch=batch_of(source.name),
         found_by={**page.found_by, **claim.found_by},
         evidence=Evidence(url=page.url, headline=page.headline, body=page.body),

@@ -9,7 +9,7 @@ from curate.crawlers.extraction import markup
 from curate.crawlers.extraction.page import Extractor
 from curate.crawlers.extraction.structured import address_of, read_structured
 from curate.crawlers.ratings import Ratings
-from curate.crawlers.reasons import Refused
+from curate.crawlers.reasons import Refused, explain
 from curate.crawlers.sources import declared_sources, named_source, source_at
 from curate.crawlers.urls import web_address
 from curate.schemas.errors import UsageError
@@ -41,7 +41,10 @@ def extract_pages(
         if site.name not in extractors:
             extractors[site.name] = Extractor(site, Ratings.of(workspace, site))
         page = extractors[site.name].read(root, content, Lead(url=address or ""))
-        pages.append(page.model_copy(update={"file": str(path), "source": site.name or None}))
+        dropped = page.dropped and explain(page.dropped)
+        pages.append(
+            page.model_copy(update={"file": str(path), "source": site.name or None, "dropped": dropped})
+        )
     return pages
 
 

@@ -11,6 +11,7 @@ from curate.crawlers.urls import endpoint, page_key
 from curate.schemas.errors import UsageError
 from curate.schemas.names import checked_name
 from curate.schemas.sources import Source
+from curate.store.crawls import undeclared_sources
 from curate.store.workspace import Workspace, read_toml
 from curate.text.profiles import language_code
 
@@ -41,34 +42,13 @@ def source_at(url: str, declared: list[Source], workspace: Workspace) -> Source:
     scheme, _, rest = url.partition("://")
     authority = rest.partition("/")[0].partition("?")[0].partition("#")[0].rpartition("@")[2]
     name = "".join(char if char.isalnum() or char in ".-" else "-" for char in endpoint(url)).strip("-.")
-    known = next((source for source in undeclared_sources(workspace) if source.name == name), None)
+    known = undeclared_sources(workspace).get(name)
     home = f"{scheme.lower()}://{authority.lower()}"
     return known.model_copy(update={"url": home}) if known else Source(name=name, url=home)
 
 
-def undeclared_sources(workspace: Workspace) -> list[Source]:
-    rows = workspace.db.execute("SELECT declaration FROM undeclared_sources ORDER BY name")
-    return [Source.model_validate_json(declaration) for (declaration,) in rows]
-
-
-def remember(workspace: Workspace, source: Source) -> None:
-    """Keep what is known of an undeclared site, for later crawls and replays."""
-    with workspace.transaction() as db:
-        db.execute(
-            "INSERT OR REPLACE INTO undeclared_sources VALUES (?, ?)", (source.name, source.model_dump_json())
-        )
-
-
 def is_declared(workspace: Workspace, name: str) -> bool:
     return name in _files(workspace)
-
-
-def ways_of(source: Source) -> str:
-    names = (
-        "Jalali archive" if "{jalali" in "".join(way.url) else "API" if source.is_api else way.way
-        for way in source.discovery
-    )
-    return ", ".join(dict.fromkeys(names)) or "automatic"
 
 
 def sources_markdown() -> str:
@@ -89,7 +69,7 @@ def sources_markdown() -> str:
             page_key(source.url),
             source.kind,
             source.language or "any",
-            ways_of(source),
+            source.ways_in,
         )
         lines.append(f"| {' | '.join(map(str, (*cells, source.checked, source.note)))} |")
     return "\n".join(lines) + "\n"
@@ -117,7 +97,7 @@ def _load(name: str, paths: list[Path]) -> Source:
         _check_selectors(source)
     except ValidationError as error:
         faults = "; ".join(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors())
-        raise UsageError(f"{paths[-1]}: {faults}. docs/new-source.md lists the keys.") from error
+        raise UsageError(f"{paths[-1]}: {faults}. Mend the file and try again.") from error
     except (ValueError, UsageError) as error:
         raise UsageError(f"{paths[-1]}: {error}") from error
     return source

@@ -10,17 +10,18 @@ from scrapy.http import Response
 from twisted.python.failure import Failure
 
 from curate.crawlers import reasons
-from curate.crawlers.archive import Archive, Place
+from curate.crawlers.archive import Archive
 from curate.crawlers.discovery.ways import Discovery
 from curate.crawlers.extraction.page import Extractor
-from curate.crawlers.frontier import Frontier, Outcome
+from curate.crawlers.frontier import Frontier, PageResult
 from curate.crawlers.network.gate import ARTICLE, Gate
 from curate.crawlers.network.replies import header, headers_of, reason_for_error, reason_for_status
 from curate.crawlers.reading import page_from_api, read_page
 from curate.crawlers.reasons import Refused
 from curate.crawlers.urls import Site
 from curate.schemas.limits import LARGEST_INDEX
-from curate.schemas.sources import Lead, Page, Period
+from curate.schemas.sources import Lead, Page, Period, Place
+from curate.store.pages import FAILED
 
 SAVE_EVERY_SECONDS = 0.5
 MOST_WALLS_IN_A_ROW = 5
@@ -30,7 +31,9 @@ _NOT_THE_SITES_FAULT = (reasons.OUT_OF_PERIOD, reasons.ROBOTS)
 
 
 @dataclass
-class Job:
+class SiteCrawl:
+    """What the spider of one source works with."""
+
     site: Site
     extractor: Extractor
     frontier: Frontier
@@ -45,21 +48,21 @@ class Job:
 class SourceSpider(Spider):
     name = "curate"
 
-    def __init__(self, job: Job, **options: Any) -> None:
+    def __init__(self, crawl: SiteCrawl, **options: Any) -> None:
         super().__init__(**options)
-        self.job = job
+        self.crawl = crawl
         self.gave_up: str | None = None
         self.crash: Exception | None = None
         """Scrapy would log it and go on, but a full disk must end the crawl."""
         self.discovery = Discovery(
-            job.site, job.frontier, job.period, self._fetch, self._sitemaps, job.start_url
+            crawl.site, crawl.frontier, crawl.period, self._fetch, self._sitemaps, crawl.start_url
         )
-        self._unsaved: list[Outcome] = []
+        self._unsaved: list[PageResult] = []
         self._in_flight = self._kept = self._drops = self._failures = self._walls = 0
         self._one_finished = asyncio.Event()
 
     async def start(self) -> AsyncIterator[Request]:
-        self.gate = Gate(self.crawler, self.job.site)
+        self.gate = Gate(self.crawler, self.crawl.site)
         try:
             async for lead in self._leads():
                 if not await self._has_room():
@@ -77,27 +80,27 @@ class SourceSpider(Spider):
     def save(self) -> None:
         unsaved, self._unsaved = self._unsaved, []
         if unsaved:
-            self.job.frontier.save(unsaved)
+            self.crawl.frontier.save(unsaved)
 
     async def _leads(self) -> AsyncIterator[Lead]:
-        frontier, site = self.job.frontier, self.job.site
+        frontier, site = self.crawl.frontier, self.crawl.site
         # Pages that an earlier crawl left are taken up, unless the user asked for particular ones.
-        frontier.only_met = self.job.urls is not None or self.job.start_url is not None
-        if self.job.urls is not None:
-            frontier.add(Lead(url=site.canonical(site.resolve(url) or url)) for url in self.job.urls)
+        frontier.only_met = self.crawl.urls is not None or self.crawl.start_url is not None
+        if self.crawl.urls is not None:
+            frontier.add(Lead(url=site.canonical(site.resolve(url) or url)) for url in self.crawl.urls)
         for lead in frontier.take():
             yield lead
-        if self.job.urls is None:
+        if self.crawl.urls is None:
             async for leads in self.discovery:
                 frontier.add(leads)
                 for lead in frontier.take():
                     yield lead
-        for lead in frontier.take("failed"):
+        for lead in frontier.take(FAILED):
             yield lead
 
     async def _has_room(self) -> bool:
         """Wait until another page may be fetched. False when the crawl should end."""
-        limit = self.job.limit or float("inf")
+        limit = self.crawl.limit or float("inf")
         most = self.settings.getint("CONCURRENT_REQUESTS")
         while not (self.crash or self.gave_up or self._kept >= limit):
             if self._in_flight < min(most, limit - self._kept):
@@ -109,7 +112,7 @@ class SourceSpider(Spider):
     def _begin(self, lead: Lead) -> Request | None:
         self._in_flight += 1
         # A fact-check's verdict is in its page, not in the text that the API gives.
-        if lead.paywalled or (lead.content and self.job.site.source.kind in ("news", "satire")):
+        if lead.paywalled or (lead.content and self.crawl.site.source.kind in ("news", "satire")):
             self._finish(lead, self._from_api)
             return None
         return Request(
@@ -126,34 +129,38 @@ class SourceSpider(Spider):
 
     def _unanswered(self, failure: Failure) -> None:
         request: Request = failure.request  # type: ignore[attr-defined]
-        self._finish(request.cb_kwargs["lead"], lambda lead: Outcome(lead, reason_for_error(failure.value)))
+        self._finish(
+            request.cb_kwargs["lead"], lambda lead: PageResult(lead, reason_for_error(failure.value))
+        )
 
-    def _from_response(self, lead: Lead, response: Response) -> Outcome:
+    def _from_response(self, lead: Lead, response: Response) -> PageResult:
         place = self._archived(response)
         if reason := reason_for_status(response):
-            return self._from_api(lead) if lead.content and reason == reasons.GONE else Outcome(lead, reason)
-        outcome = self._extracted(lead, response.url, response.body, header(response, "Content-Type"), place)
-        return self._from_api(lead) if lead.content and outcome.reason == reasons.NO_BODY else outcome
+            return (
+                self._from_api(lead) if lead.content and reason == reasons.GONE else PageResult(lead, reason)
+            )
+        result = self._extracted(lead, response.url, response.body, header(response, "Content-Type"), place)
+        return self._from_api(lead) if lead.content and result.reason == reasons.NO_BODY else result
 
-    def _from_api(self, lead: Lead) -> Outcome:
+    def _from_api(self, lead: Lead) -> PageResult:
         content = page_from_api(lead)
-        place = self.job.archive.add_resource(lead.url, content)
+        place = self.crawl.archive.add_resource(lead.url, content)
         return self._extracted(lead, lead.url, content, "text/html; charset=utf-8", place)
 
-    def _extracted(self, lead: Lead, url: str, content: bytes, kind: str | None, place: Place) -> Outcome:
-        page = read_page(self.job.extractor, self.job.site, lead, url, content, kind)
-        if isinstance(page, Page) and self.job.period.excludes(Lead(url=url, published=page.published)):
+    def _extracted(self, lead: Lead, url: str, content: bytes, kind: str | None, place: Place) -> PageResult:
+        page = read_page(self.crawl.extractor, self.crawl.site, lead, url, content, kind)
+        if isinstance(page, Page) and self.crawl.period.excludes(Lead(url=url, published=page.published)):
             page = page.model_copy(update={"dropped": reasons.OUT_OF_PERIOD})
-        return Outcome(lead, page, place)
+        return PageResult(lead, page, place)
 
-    def _finish(self, lead: Lead, outcome_of: Callable[[Lead], Outcome]) -> None:
+    def _finish(self, lead: Lead, result_of: Callable[[Lead], PageResult]) -> None:
         try:
-            outcome = outcome_of(lead)
-            self._count(outcome)
+            result = result_of(lead)
+            self._count(result)
             if not self._unsaved:
                 asyncio.get_running_loop().call_later(SAVE_EVERY_SECONDS, self._save_or_stop)
-            self._unsaved.append(outcome)
-            self.job.advance(1)
+            self._unsaved.append(result)
+            self.crawl.advance(1)
         except Exception as error:
             self.crash = error
         finally:
@@ -167,16 +174,16 @@ class SourceSpider(Spider):
             self.crash = error
             self._one_finished.set()
 
-    def _count(self, outcome: Outcome) -> None:
-        reason = outcome.reason
+    def _count(self, result: PageResult) -> None:
+        reason = result.reason
         if reason is None:
             self._kept += 1
             self._drops = self._failures = self._walls = 0
         elif reason not in _NOT_THE_SITES_FAULT:
             self._drops += 1
-            self._failures += outcome.place is None and reason not in reasons.LASTING
+            self._failures += result.place is None and reason not in reasons.LASTING
             self._walls += reason == reasons.BOT_WALL
-            most_drops = min(MOST_DROPS_IN_A_ROW, 20 + 5 * (self.job.limit or MOST_DROPS_IN_A_ROW))
+            most_drops = min(MOST_DROPS_IN_A_ROW, 20 + 5 * (self.crawl.limit or MOST_DROPS_IN_A_ROW))
             if (
                 self._walls >= MOST_WALLS_IN_A_ROW
                 or self._failures >= MOST_FAILURES_IN_A_ROW
@@ -203,6 +210,6 @@ class SourceSpider(Spider):
         return (await self.gate.robots(url)).sitemaps
 
     def _archived(self, response: Response) -> Place:
-        return self.job.archive.add_response(
+        return self.crawl.archive.add_response(
             response.url, response.status, headers_of(response), response.body
         )

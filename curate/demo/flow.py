@@ -12,10 +12,10 @@ from curate.annotation.studio.managed import up
 from curate.baselines.evaluation import evaluate
 from curate.console.terminal import say
 from curate.crawlers.crawl import crawl
-from curate.crawlers.mirror import serve
 from curate.curation.audit.run import audit
 from curate.curation.splitting.build import build_splits
 from curate.demo import site
+from curate.demo.mirror import serve
 from curate.reports.html.page import write_report
 from curate.reports.status import status
 from curate.schemas.annotation import ImportRequest, OpenRound, RoundRequest

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from curate.crawlers.mirror import Post, jachai_site, newspaper_site
+from curate.demo.mirror import Post, jachai_site, newspaper_site
 from curate.schemas.labels import AUTHENTIC, FAKE
 from curate.store.workspace import read_toml
 

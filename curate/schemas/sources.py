@@ -3,18 +3,21 @@
 import re
 import unicodedata
 from datetime import date
-from typing import Annotated, Literal, Self
+from pathlib import Path
+from typing import Annotated, Any, Literal, NamedTuple, Self
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from curate.schemas.articles import Record
 from curate.schemas.labels import Label
+from curate.schemas.options import Option
 
 SourceKind = Literal["fact-checker", "satire", "news"]
 Meaning = Literal["fake", "authentic", "mixed", "unproven"]
 """What a rating says of its claim. Only the first two give a label."""
 
+PAGES_TO_TRY = 3
 PLACEHOLDERS = ("page", "date", "month", "jalali_year", "jalali_month", "jalali_day")
 _PLACEHOLDER = re.compile(r"\{([^}]*)\}")
 
@@ -126,6 +129,11 @@ class Source(Record):
         return (urlsplit(self.url).hostname or "").removeprefix("www.")
 
     @property
+    def ways_in(self) -> str:
+        names = ("Jalali archive" if "{jalali" in "".join(way.url) else way.way for way in self.discovery)
+        return "API" if self.is_api else ", ".join(dict.fromkeys(names)) or "automatic"
+
+    @property
     def is_api(self) -> bool:
         return any(way.way in ("google", "datacommons") for way in self.discovery)
 
@@ -141,6 +149,14 @@ class Lead(Record):
     content: str | None = None
     """The article's HTML, where an API gives all of it."""
     paywalled: bool = False
+
+
+class Place(NamedTuple):
+    """Where a response is in the archive."""
+
+    file: str
+    offset: int
+    length: int
 
 
 class Period(Record):
@@ -216,3 +232,34 @@ class SourceReport(Record):
 
 class CrawlReport(Record):
     sources: list[SourceReport]
+
+
+class SourceList(Record):
+    sources: list[Source]
+
+
+class PageList(Record):
+    pages: list[Page]
+
+
+class FetchSettings(Record):
+    base_url: Annotated[str | None, Option("Fetch from this mirror, and from nowhere else.", "URL")] = None
+    delay: Annotated[
+        float | None, Option("Least seconds between requests (usually 1). robots.txt can ask for more.", "S")
+    ] = None
+    timeout: Annotated[float, Option("Seconds to wait for one reply.", "S")] = 30
+
+
+class CrawlSettings(FetchSettings):
+    limit: Annotated[int | None, Option("Store at most N new pages a source.", "N")] = None
+    since: Annotated[str | date | None, Option("Only from this day on.", "DATE", shell_type=str)] = None
+    until: Annotated[str | date | None, Option("Only up to this day.", "DATE", shell_type=str)] = None
+    urls: Annotated[
+        Any, Option("Fetch these pages: one address a line, or a table.", "FILE", shell_type=Path)
+    ] = None
+    kind: Annotated[SourceKind | None, Option("What an undeclared site is.")] = None
+    lang: Annotated[
+        str | None, Option("An undeclared site's language, or the one to take from an API.", "CODE")
+    ] = None
+    publisher: Annotated[list[str], Option("From an API, only this fact-checker. Repeatable.", "HOST")] = []
+    query: Annotated[str | None, Option("From an API, only such claims.", "WORDS")] = None

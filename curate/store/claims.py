@@ -7,19 +7,19 @@ import json
 from collections import Counter
 from typing import NamedTuple
 
-from curate.schemas.articles import Article, Evidence
+from curate.schemas.articles import Evidence
+from curate.schemas.history import Cause
 from curate.schemas.labels import Label
-from curate.store.articles import add_articles, correct_text, drop_articles
+from curate.schemas.reasons import CLAIM_REJECTED, NO_CLAIM_FOUND, PROPOSAL
+from curate.store.articles import add_articles, drop_articles, stored_articles
+from curate.store.corrections import correct_text
 from curate.store.workspace import Workspace
 
-NO_CLAIM, PROPOSED = "no_claim", "proposed"
-"""The values of a row's `hold`."""
-HOLDS = {NO_CLAIM: "no claim was found in the fact-check", PROPOSED: "its proposed wording is not confirmed"}
-REJECTED = "proposal_rejected"
 MISCAPTIONED = "miscaptioned"
 """The kind of fake of a photo or video with a false caption."""
 FACT_CHECKER, RULES, MODEL, PERSON = "fact-checker", "rules", "model", "person"
 
+_REVIEW = Cause("claim")
 _CLAIMS = """resolved JOIN texts USING (seq) JOIN evidence USING (seq) LEFT JOIN corrections USING (seq)
     WHERE kind = 'claim' AND dropped IS NULL AND parent_id IS NULL"""
 
@@ -36,7 +36,7 @@ class WaitingClaim(NamedTuple):
     evidence: Evidence
 
 
-def waiting_claims(workspace: Workspace, hold: str = PROPOSED) -> list[WaitingClaim]:
+def waiting_claims(workspace: Workspace, hold: str = PROPOSAL) -> list[WaitingClaim]:
     rows = workspace.db.execute(
         f"""SELECT id, seq, source, lang, texts.headline, label, rating,
         evidence.url, evidence.headline, evidence.body FROM {_CLAIMS} AND hold = ? ORDER BY seq""",
@@ -64,7 +64,7 @@ def store_proposal(
     A row with no evidence is an imported debunk, so its text becomes the evidence. The verdict counts only
     where the row has no label, or a presumed one. A quoted claim with a verdict needs no confirmation.
     """
-    row = _stored(workspace, article_id)
+    (row,) = stored_articles(workspace, [article_id])
     way = f"{MODEL} {model}" if model else RULES
     changes: dict[str, object] = {"found_by": row.found_by | {"claim": way}}
     if label and row.given_basis in (None, "presumed"):
@@ -75,21 +75,24 @@ def store_proposal(
         "kind": "claim",
         "headline": wording,
         "body": "",
-        "hold": NO_CLAIM if not wording else None if is_ready else PROPOSED,
+        "hold": NO_CLAIM_FOUND if not wording else None if is_ready else PROPOSAL,
         "fake_kind": MISCAPTIONED if about_media else row.fake_kind,
         "evidence": row.evidence or Evidence(url=row.url, headline=row.headline, body=row.body),
     }
-    add_articles(workspace, [row.model_copy(update=changes)], replace=True)
+    add_articles(workspace, [row.model_copy(update=changes)], replace=True, cause=Cause("claim", who=way))
 
 
-def confirm_proposal(workspace: Workspace, article_id: str, wording: str | None = None) -> None:
+def confirm_proposal(
+    workspace: Workspace, article_id: str, wording: str | None = None, cause: Cause = _REVIEW
+) -> None:
     """Accept the proposal, or put a person's wording in its place. The row can then enter the splits."""
-    if wording := " ".join((wording or "").split()) or _stored(workspace, article_id).headline:
-        correct_text(workspace, article_id, headline=wording)
+    (row,) = stored_articles(workspace, [article_id])
+    if wording := " ".join((wording or "").split()) or row.headline:
+        correct_text(workspace, article_id, headline=wording, cause=cause)
 
 
-def reject_proposal(workspace: Workspace, article_id: str) -> None:
-    drop_articles(workspace, [article_id], REJECTED)
+def reject_proposal(workspace: Workspace, article_id: str, cause: Cause = _REVIEW) -> None:
+    drop_articles(workspace, [article_id], CLAIM_REJECTED, cause)
 
 
 def worded_by(workspace: Workspace, ids: list[str] | None = None) -> dict[str, int]:
@@ -106,16 +109,3 @@ def worded_by(workspace: Workspace, ids: list[str] | None = None) -> dict[str, i
 def is_inferred(way: str | None) -> bool:
     """Whether a value in `found_by` says that rules or a model read the field out of a debunk's prose."""
     return (way or "").partition(" ")[0] in (RULES, MODEL)
-
-
-def _stored(workspace: Workspace, article_id: str) -> Article:
-    cursor = workspace.db.execute(
-        """SELECT a.*, t.*, json_object('url', e.url, 'headline', e.headline, 'body', e.body) AS evidence,
-        e.seq IS NOT NULL AS has_evidence
-        FROM articles AS a JOIN texts AS t USING (seq) LEFT JOIN evidence AS e USING (seq) WHERE id = ?""",
-        [article_id],
-    )
-    row = dict(zip((column[0] for column in cursor.description), cursor.fetchone(), strict=True))
-    row |= {name: json.loads(row[name] or "{}") for name in ("extra", "found_by", "evidence")}
-    row["evidence"] = row["evidence"] if row["has_evidence"] else None
-    return Article.model_validate({name: row[name] for name in Article.model_fields.keys() & row.keys()})

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 from urllib.parse import parse_qsl
 
 from curate.crawlers.crawl import crawl
-from curate.crawlers.mirror import NEWSPAPER, Post, Reply, jachai_site, newspaper_site, serve
+from curate.demo.mirror import NEWSPAPER, Post, Reply, jachai_site, newspaper_site, serve
 
 __all__ = ["NEWSPAPER", "Post", "Reply", "jachai_site", "newspaper_site", "real_jachai_posts", "serve"]
 
@@ -83,6 +83,11 @@ def declare(workspace, text, name="paper", kind="news"):
     path = workspace.root / "sources" / f"{name}.toml"
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(f'url = "https://{name}.example"\nkind = "{kind}"\n{text}', "utf-8")
+
+
+def configure(workspace, text):
+    workspace.create()
+    (workspace.root / "curate.toml").write_text(text, "utf-8")
 
 
 def way(kind, url=None, more=""):

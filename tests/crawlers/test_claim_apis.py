@@ -5,7 +5,7 @@ import pytest
 
 from curate.crawlers.crawl import CrawlFailed, replay
 from curate.schemas.errors import UsageError
-from tests.crawlers.sites import Recorded, Reply, crawl_mirror, serve, stored
+from tests.crawlers.sites import Recorded, Reply, configure, crawl_mirror, serve, stored
 
 KEY = "made-up-key-123"
 SEARCH, FEED = "/v1alpha1/claims:search", "/datacommons-feeds/claimreview/latest/data.json"
@@ -54,12 +54,12 @@ def feed():
 def test_google_is_paged_and_its_key_is_kept_nowhere(workspace, key, caplog):
     caplog.set_level(logging.DEBUG)
     site = {SEARCH: [Reply("", 429, {"Retry-After": "0"}), Reply("", 500), google_page]}
-    report = crawl_mirror(workspace, site, "google-factcheck", publishers=["https://www.boombd.com/"])
+    report = crawl_mirror(workspace, site, "google-factcheck", publisher=["https://www.boombd.com/"])
     assert (report.stored, report.labels) == (2, {"unlabelled": 2})
     assert crawl_mirror(workspace, site, "google-factcheck", lang="Bengali").known == 2
     assert KEY not in caplog.text
     assert not any(KEY.encode() in path.read_bytes() for path in workspace.root.rglob("*") if path.is_file())
-    workspace.settings["ratings"] = {"Moonshine": "fake"}
+    configure(workspace, 'ratings.Moonshine = "fake"')
     assert replay(workspace).sources[0].labels == {"fake": 2}
 
 
@@ -96,15 +96,13 @@ def test_the_feed_is_filtered_by_the_language_of_the_claim(workspace, lang):
 
 
 def test_the_feed_is_filtered_by_publisher_and_stops_at_the_limit(workspace):
+    assert crawl_mirror(workspace, {FEED: feed()}, "datacommons", publisher=["de.checks.example"]).stored == 1
     assert (
-        crawl_mirror(workspace, {FEED: feed()}, "datacommons", publishers=["de.checks.example"]).stored == 1
-    )
-    assert (
-        crawl_mirror(workspace, {FEED: feed()}, "datacommons", publishers=["checks.example"], limit=2).stored
+        crawl_mirror(workspace, {FEED: feed()}, "datacommons", publisher=["checks.example"], limit=2).stored
         == 2
     )
     with pytest.raises(CrawlFailed, match="no claim matches"):
-        crawl_mirror(workspace, {FEED: feed()}, "datacommons", publishers=["ecks.example"])
+        crawl_mirror(workspace, {FEED: feed()}, "datacommons", publisher=["ecks.example"])
 
 
 def test_a_feed_that_breaks_off_keeps_what_came_before(workspace):
@@ -117,7 +115,7 @@ def test_the_saved_replies(workspace, real_data, key):
     claim = (real_data / "pages/google-factcheck-api/one-claim.json").read_bytes()
     item = (real_data / "pages/datacommons/one-feed-item.json").read_bytes()
     site = {SEARCH: b'{"claims": [%b]}' % claim, FEED: b'{"dataFeedElement": [%b]}' % item}
-    crawl_mirror(workspace, site, "google-factcheck", publishers=["vishvasnews.com"])
+    crawl_mirror(workspace, site, "google-factcheck", publisher=["vishvasnews.com"])
     crawl_mirror(workspace, site, "datacommons")
     assert [(row.outlet, row.lang, row.published, row.label) for row in stored(workspace)] == [
         ("presseportal.de", "de", "2019-09-20", None),

@@ -14,7 +14,8 @@ from curate.crawlers.crawl import CrawlFailed, crawl, replay
 from curate.crawlers.plan import read_urls
 from curate.schemas.articles import Decision
 from curate.schemas.errors import UsageError
-from curate.store.articles import correct_text, drop_articles
+from curate.store.articles import drop_articles
+from curate.store.corrections import correct_text
 from curate.store.decisions import record_decisions
 from curate.store.workspace import Workspace
 from tests.conftest import COMMAND
@@ -22,6 +23,7 @@ from tests.crawlers.sites import (
     Recorded,
     article,
     articles,
+    configure,
     crawl_mirror,
     declare,
     fact_check,
@@ -191,7 +193,7 @@ def test_unknown_ratings_are_listed_until_the_user_maps_them(workspace):
     report = crawl_mirror(workspace, mapped({"/news/1": page}))
     assert report.labels == {"unlabelled": 2, "fake": 1} and "'Moonshine'" in report.notes[0]
     assert workspace.db.execute("SELECT rating FROM unknown_ratings").fetchall() == [("Moonshine",)]
-    workspace.settings["ratings"] = {"moonshine": "fake"}
+    configure(workspace, 'ratings.moonshine = "fake"')
     assert replay(workspace).sources[0].labels == {"fake": 2, "unlabelled": 1}
     assert workspace.db.execute("SELECT rating FROM unknown_ratings").fetchall() == []
 

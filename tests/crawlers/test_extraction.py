@@ -133,14 +133,14 @@ def test_the_stated_encoding_is_used():
 @pytest.mark.parametrize(
     ("html", "reason"),
     [
-        ("<title>Attention Required! | Cloudflare</title><p>Sorry.</p>", "bot wall"),
-        ("<h1>paper.example</h1><p>در حال انتقال به سایت مورد نظر هستید...</p>", "bot wall"),
+        ("<title>Attention Required! | Cloudflare</title><p>Sorry.</p>", "bot_wall"),
+        ("<h1>paper.example</h1><p>در حال انتقال به سایت مورد نظر هستید...</p>", "bot_wall"),
         (article(1) + '<div class="paywall">Subscribe to continue reading</div>', "paywall"),
-        ("<title>404 Not Found</title><p>Try the search box above.</p>", "not found"),
+        ("<title>404 Not Found</title><p>Try the search box above.</p>", "not_found"),
         (
             "".join(f'<h2><a href="/{n}">Story {n}</a></h2><p>{TEXT[:99]}.</p>' for n in range(9))
             + "<h1>Sport</h1>",
-            "not an article",
+            "not_an_article",
         ),
         (article(1, body=f"Access denied\n{TEXT} Sites ask you to verify you are human."), None),
     ],

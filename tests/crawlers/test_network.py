@@ -19,6 +19,7 @@ from tests.crawlers.sites import (
     Reply,
     article,
     articles,
+    configure,
     crawl_mirror,
     declare,
     serve,
@@ -70,7 +71,7 @@ def no_sockets(monkeypatch):
 )
 def test_private_addresses_are_refused_without_a_connection(no_sockets, host):
     assert (
-        refusal(f"http://{host}/x", {"127.0.0.1:9000"}, lambda _: [PUBLIC, "10.0.0.1"]) == "private address"
+        refusal(f"http://{host}/x", {"127.0.0.1:9000"}, lambda _: [PUBLIC, "10.0.0.1"]) == "private_address"
     )
 
 
@@ -78,7 +79,7 @@ def test_private_addresses_are_refused_without_a_connection(no_sockets, host):
     "url", ["file:///notes.txt", "ftp://paper.example/a", "javascript:void(0)", "data:,x"]
 )
 def test_other_schemes_are_refused(no_sockets, url):
-    assert refusal(url, {"paper.example"}, lambda _: [PUBLIC]) == "not an HTTP address"
+    assert refusal(url, {"paper.example"}, lambda _: [PUBLIC]) == "not_http"
 
 
 def test_public_hosts_and_the_named_one_are_allowed(no_sockets):
@@ -220,7 +221,7 @@ def test_a_sitemap_cannot_read_local_files(workspace, paper, tmp_path):
 
 
 def test_defaults_are_polite_and_open_no_console(workspace):
-    workspace.settings["crawl"] = {"contact": "team@example.org"}
+    configure(workspace, 'crawl.contact = "team@example.org"')
     settings = Settings(scrapy_settings(Site(PAPER), user_agent(workspace), PAPER.delay, 30))
     assert settings["AUTOTHROTTLE_ENABLED"] and settings["DOWNLOAD_VERIFY_CERTIFICATES"]
     assert settings["DOWNLOAD_DELAY"] == 1

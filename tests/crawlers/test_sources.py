@@ -6,16 +6,19 @@ from hypothesis import strategies as st
 from scrapy.http import HtmlResponse, Response
 
 from curate.crawlers.discovery.readers import read_listing, read_quintype, read_wordpress, read_xml
-from curate.crawlers.ratings import Ratings, rating_key
-from curate.crawlers.sources import SHIPPED, declared_sources, named_source, source_at, sources_markdown
+from curate.crawlers.ratings import Ratings
+from curate.crawlers.sources import declared_sources, named_source, source_at, sources_markdown
 from curate.crawlers.urls import Site
 from curate.schemas.errors import UsageError
+from curate.schemas.languages.words import RatingWords
 from curate.schemas.sources import Source
-from curate.store.workspace import read_toml
-from tests.crawlers.sites import crawl_mirror, stored
+from curate.text.labels import word_key
+from curate.text.language_files import tables
+from tests.crawlers.sites import configure, crawl_mirror, stored
 
-TABLES = read_toml(SHIPPED.with_name("ratings.toml"))
-WORDS = [(word, meaning) for table in TABLES.values() for meaning in table for word in table[meaning]]
+WORDS = [
+    (word, meaning) for table in tables(RatingWords).values() for meaning, words in table for word in words
+]
 
 
 @pytest.mark.parametrize(
@@ -50,13 +53,13 @@ def test_a_rating_inside_other_words_gives_no_label(entry, other, before):
 
 @given(st.sampled_from(WORDS), st.sampled_from(["{}", " {}\r\n", "“{}”", "{}!", "\u200f{}"]))
 def test_spacing_and_punctuation_do_not_count(entry, frame):
-    assert rating_key(frame.format(entry[0])) == rating_key(entry[0])
+    assert word_key(frame.format(entry[0])) == word_key(entry[0])
 
 
 def test_the_users_table_outranks_the_shipped_ones(workspace):
-    workspace.settings["ratings"] = {"বিভ্রান্তিকর": "fake"}
+    configure(workspace, 'ratings."বিভ্রান্তিকর" = "fake"')
     assert Ratings.of(workspace, named_source(workspace, "jachai")).label("বিভ্রান্তিকর") == "fake"
-    workspace.settings["ratings"] = {"Wrong": False}
+    configure(workspace, "ratings.Wrong = false")
     with pytest.raises(UsageError, match=r"\[ratings\]"):
         Ratings.of(workspace, None)
 

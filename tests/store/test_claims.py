@@ -1,6 +1,7 @@
 import pytest
 
 from curate.schemas.articles import Article
+from curate.schemas.reasons import NO_CLAIM_FOUND
 from curate.store import claims
 from curate.store.articles import add_articles, read_evidence
 from curate.store.reading import read_articles
@@ -49,6 +50,6 @@ def test_a_quoted_claim_is_ready_only_with_a_verdict(debunks):
 def test_a_second_proposal_keeps_the_debunk_as_the_evidence(debunks):
     claims.store_proposal(debunks, "a", "")
     claims.confirm_proposal(debunks, "a")
-    assert [one.id for one in claims.waiting_claims(debunks, claims.NO_CLAIM)] == ["a"]
+    assert [one.id for one in claims.waiting_claims(debunks, NO_CLAIM_FOUND)] == ["a"]
     claims.store_proposal(debunks, "a", "Cows fly", model="small")
     assert read_evidence(debunks, "a").headline == DEBUNK

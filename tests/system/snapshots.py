@@ -5,7 +5,8 @@ import sqlite3
 import zipfile
 from contextlib import closing
 
-from curate.crawlers.archive import FOLDER, Place, read_member, unpack
+from curate.crawlers.archive import FOLDER, read_member, unpack
+from curate.schemas.sources import Place
 from curate.store.workspace import DATABASE_FILE
 
 CLOCK = re.compile(rb'\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.+Z]*|"seconds": [\d.]+')

@@ -34,7 +34,7 @@ _GZIP = b"\x1f\x8b"
 
 
 @dataclass
-class Harvest:
+class Listing:
     leads: list[Lead] = field(default_factory=list)
     sitemaps: list[Lead] = field(default_factory=list)
     next_page: str | None = None
@@ -52,17 +52,17 @@ def page_of(response: Response) -> Element:
     return root
 
 
-def read_listing(site: Site, way: Way, response: Response) -> Harvest:
+def read_listing(site: Site, way: Way, response: Response) -> Listing:
     root = page_of(response)
     base = site.resolve(select_text(root, "base @href") or "", response.url) or response.url
     following = select_text(root, _NEXT_PAGE) or _next_by_number(site, root, base)
-    harvest = Harvest(_cards(site, way, root, base) if way.card or way.link else [])
-    if not harvest.leads:
-        harvest.leads = _article_links(site, root, base)
-        if harvest.leads and (way.card or way.link):
-            harvest.note = "the listing's selectors match nothing, so its links were chosen by their look"
-    harvest.next_page = site.resolve(following, base) if following else None
-    return harvest
+    listing = Listing(_cards(site, way, root, base) if way.card or way.link else [])
+    if not listing.leads:
+        listing.leads = _article_links(site, root, base)
+        if listing.leads and (way.card or way.link):
+            listing.note = "the listing's selectors match nothing, so its links were chosen by their look"
+    listing.next_page = site.resolve(following, base) if following else None
+    return listing
 
 
 def xml_kind(response: Response) -> Literal["sitemap", "feed"] | None:
@@ -72,28 +72,28 @@ def xml_kind(response: Response) -> Literal["sitemap", "feed"] | None:
     return root and ("sitemap" if root["sitemap"] else "feed")
 
 
-def read_xml(site: Site, response: Response) -> Harvest:
+def read_xml(site: Site, response: Response) -> Listing:
     """A sitemap, a sitemap index, RSS or Atom. Of broken XML, the entries that can be read."""
     if not xml_kind(response):
         page_of(response)
-        raise Refused("not XML")
+        raise Refused(reasons.NOT_XML)
     content = _gunzipped(response.body) if response.body.startswith(_GZIP) else response.body
     _check_parts(content, b"<")
     content = _BARE_AMPERSAND.sub(lambda match: match[1] or b"&amp;", content.lstrip())
     parser = etree.XMLParser(recover=True, resolve_entities=False, no_network=True, remove_comments=True)
     root = etree.fromstring(content or b" ", parser)
-    harvest = Harvest(note="its XML is broken, and was read as far as possible" if parser.error_log else None)
+    listing = Listing(note="its XML is broken, and was read as far as possible" if parser.error_log else None)
     if root is None:
-        raise Refused("not XML")
+        raise Refused(reasons.NOT_XML)
     for entry in root.iter("{*}url", "{*}sitemap", "{*}item", "{*}entry"):
         if lead := _entry(site, entry, response.url):
-            (harvest.sitemaps if _name(entry) == "sitemap" else harvest.leads).append(lead)
+            (listing.sitemaps if _name(entry) == "sitemap" else listing.leads).append(lead)
     for link in root.iterfind("{*}link[@rel='next']"):
-        harvest.next_page = site.resolve(link.get("href", ""), response.url)
-    return harvest
+        listing.next_page = site.resolve(link.get("href", ""), response.url)
+    return listing
 
 
-def read_wordpress(site: Site, response: Response) -> Harvest:
+def read_wordpress(site: Site, response: Response) -> Listing:
     leads = [
         Lead(
             url=url,
@@ -106,10 +106,10 @@ def read_wordpress(site: Site, response: Response) -> Harvest:
         if post.get("link") and (url := site.resolve(str(post["link"])))
     ]
     page = re.search(r"[?&]page=(\d+)", response.url)
-    return Harvest(leads, is_last=bool(page and page[1] == header(response, "X-WP-TotalPages")))
+    return Listing(leads, is_last=bool(page and page[1] == header(response, "X-WP-TotalPages")))
 
 
-def read_quintype(site: Site, response: Response) -> Harvest:
+def read_quintype(site: Site, response: Response) -> Listing:
     leads = []
     for item in objects_in(_inner(json_of(response), "items"), "a list of stories"):
         story = item.get("story") or item
@@ -132,7 +132,7 @@ def read_quintype(site: Site, response: Response) -> Harvest:
                     paywalled=story.get("access") == "subscription",
                 )
             )
-    return Harvest(leads)
+    return Listing(leads)
 
 
 def json_of(response: Response) -> Any:
@@ -141,12 +141,12 @@ def json_of(response: Response) -> Any:
         return json.loads(response.body, strict=False)
     except (ValueError, RecursionError) as error:
         page_of(response)
-        raise Refused("not JSON") from error
+        raise Refused(reasons.NOT_JSON) from error
 
 
 def objects_in(value: Any, expected: str) -> list[dict[str, Any]]:
     if not isinstance(value, list):
-        raise Refused(f"not {expected}")
+        raise Refused(reasons.UNREADABLE, f"not {expected}")
     return [item for item in value if isinstance(item, dict)]
 
 
@@ -177,10 +177,10 @@ def _cards(site: Site, way: Way, root: Element, base: str) -> list[Lead]:
 
 def _next_by_number(site: Site, root: Element, base: str) -> str | None:
     """The link to this same listing with the next page number."""
-    listing, number = _numbered(base)
+    first, number = _numbered(base)
     links = (link for link in map(str, select(root, "a @href")) if _PAGE_NUMBER.search(link))
     urls = filter(None, (site.resolve(link, base) for link in links))
-    return next((url for url in urls if _numbered(url) == (listing, number + 1)), None)
+    return next((url for url in urls if _numbered(url) == (first, number + 1)), None)
 
 
 def _numbered(url: str) -> tuple[str, int]:
@@ -220,7 +220,7 @@ def _gunzipped(content: bytes) -> bytes:
     try:
         plain_bytes = zlib.decompressobj(wbits=31).decompress(content, LARGEST_INDEX + 1)
     except zlib.error as error:
-        raise Refused("broken gzip") from error
+        raise Refused(reasons.UNREADABLE, "broken gzip") from error
     if len(plain_bytes) > LARGEST_INDEX:
         raise Refused(reasons.TOO_LARGE)
     return plain_bytes

@@ -15,12 +15,12 @@ from scrapy.http import Response
 
 from curate.crawlers import reasons
 from curate.crawlers.discovery import readers
-from curate.crawlers.discovery.readers import Harvest
-from curate.crawlers.frontier import Coverage
+from curate.crawlers.discovery.readers import Listing
 from curate.crawlers.reasons import Refused
 from curate.crawlers.urls import Site, page_key
 from curate.schemas.limits import DEEPEST_SITEMAP_INDEX, MOST_LISTING_PAGES
 from curate.schemas.sources import Lead, Period, Way
+from curate.store.pages import Coverage
 
 Fetch = Callable[[str], Awaitable[Response]]
 """Raises Refused for anything but a success."""
@@ -30,8 +30,8 @@ Result = TypeVar("Result")
 PAGE_SIZE = 100
 MOST_EMPTY_PERIODS = 31
 MOST_FAILURES_IN_A_ROW = 3
-_PAST_THE_END = (reasons.GONE, "HTTP 400")
-_PASSING = re.compile(rf"(HTTP 5\d\d|{reasons.TIME_OUT}|not JSON|not XML)$")
+_PAST_THE_END = (reasons.GONE, reasons.of_status(400))
+_PASSING = (reasons.TIME_OUT, reasons.NOT_JSON, reasons.NOT_XML, *map(reasons.of_status, range(500, 600)))
 _NO_ARTICLES = re.compile(
     r"/(post_tag|category|author|attachment|page)-sitemap|wp-sitemap-(taxonomies|users|posts-page)"
 )
@@ -49,7 +49,7 @@ class Walk:
     is_covered: Callable[[list[Lead]], bool]
     """Whether an earlier, complete walk found all of these."""
     notes: list[str] = field(default_factory=list)
-    failures: list[str] = field(default_factory=list)
+    failures: list[Refused] = field(default_factory=list)
     found_articles: bool = False
     skipped_old: bool = False
     """Something was left unread for its date, so finding nothing is no failure."""
@@ -63,7 +63,7 @@ class Walk:
                 async for leads in self._from(url):
                     yield leads
             except Refused as refused:
-                self.failures.append(str(refused))
+                self.failures.append(refused)
 
     def _from(self, url: str) -> Batches:
         if self.way.way == "wordpress":
@@ -89,7 +89,7 @@ class Walk:
     async def _pages(
         self,
         start: str | Callable[[int], str],
-        read: Callable[[Response], Harvest],
+        read: Callable[[Response], Listing],
         *,
         stop_at_known: bool = True,
     ) -> Batches:
@@ -98,52 +98,52 @@ class Walk:
         failed = 0
         for at in range(MOST_LISTING_PAGES):
             try:
-                harvest = await (self._read(url, read) if at else self._first_page(url, read))
+                listing = await (self._read(url, read) if at else self._first_page(url, read))
             except Refused as refused:
                 failed += 1
-                if at and str(refused).endswith(_PAST_THE_END):
-                    harvest = Harvest()
+                if at and refused.reason in _PAST_THE_END:
+                    listing = Listing()
                 elif (
                     isinstance(start, str)
                     or not at
                     or failed >= MOST_FAILURES_IN_A_ROW
-                    or not _PASSING.search(str(refused))
+                    or refused.reason not in _PASSING
                 ):
                     raise
                 else:
-                    self.failures.append(str(refused))
+                    self.failures.append(refused)
                     url = start(at + 1)
                     continue
             failed = 0
-            if not (leads := self._unseen(harvest.leads)):
+            if not (leads := self._unseen(listing.leads)):
                 self.is_unpaged |= at == 1 and stop_at_known and self.way.way == "listing"
                 self.skipped_old |= self.way.way in ("wordpress", "quintype") and self.period != Period()
                 return
             is_enough = stop_at_known and (self.is_covered(leads) or all(map(self.period.is_older, leads)))
-            self._note(harvest)
+            self._note(listing)
             yield leads
-            following = harvest.next_page if isinstance(start, str) else start(at + 1)
-            if is_enough or harvest.is_last or not following:
+            following = listing.next_page if isinstance(start, str) else start(at + 1)
+            if is_enough or listing.is_last or not following:
                 return
             url = following
-        raise Refused(f"{url}: more than {MOST_LISTING_PAGES:,} pages")
+        raise Refused(reasons.TOO_LARGE, f"{url}: more than {MOST_LISTING_PAGES:,} pages")
 
-    async def _first_page(self, url: str, read: Callable[[Response], Harvest]) -> Harvest:
+    async def _first_page(self, url: str, read: Callable[[Response], Listing]) -> Listing:
         """Some sites have no page 1, only the bare address."""
         try:
             return await self._read(url, read)
         except Refused as refused:
-            if str(refused).endswith(reasons.GONE) and _FIRST_PAGE.search(url):
+            if refused.reason == reasons.GONE and _FIRST_PAGE.search(url):
                 with suppress(Refused):
                     return await self._read(_FIRST_PAGE.sub("", url) or "/", read)
             raise
 
     async def _sitemap(self, url: str, depth: int = 0) -> Batches:
-        harvest = await self._read(url, partial(readers.read_xml, self.site))
-        self._note(harvest)
-        if leads := self._unseen(harvest.leads):
+        listing = await self._read(url, partial(readers.read_xml, self.site))
+        self._note(listing)
+        if leads := self._unseen(listing.leads):
             yield sorted(leads, key=_newness, reverse=True)
-        for inner in sorted(self._unseen(harvest.sitemaps), key=_newness, reverse=True):
+        for inner in sorted(self._unseen(listing.sitemaps), key=_newness, reverse=True):
             if depth >= DEEPEST_SITEMAP_INDEX or _NO_ARTICLES.search(inner.url):
                 continue
             if self.period.is_older(inner) or self._was_walked(inner.modified or date.max):
@@ -153,7 +153,7 @@ class Walk:
                 async for leads in self._sitemap(inner.url, depth + 1):
                     yield leads
             except Refused as refused:
-                self.failures.append(str(refused))
+                self.failures.append(refused)
 
     async def _periods(self, template: str) -> Batches:
         """Back from the newest day or month. If a silence ends that, on from the oldest one asked for."""
@@ -187,10 +187,10 @@ class Walk:
                     yield leads
                 failed = 0
             except Refused as refused:
-                if str(refused).endswith(reasons.GONE):
+                if refused.reason == reasons.GONE:
                     missing.append(refused)
                 else:
-                    self.failures.append(str(refused))
+                    self.failures.append(refused)
                     failed += 1
 
     async def _wordpress(self, api: str) -> Batches:
@@ -220,11 +220,11 @@ class Walk:
             query["published-before"] = _epoch_ms(self.period.until + timedelta(days=1))
         offset = 0
 
-        def read(response: Response) -> Harvest:
+        def read(response: Response) -> Listing:
             nonlocal offset
-            harvest = readers.read_quintype(self.site, response)
-            offset += len(harvest.leads)
-            return harvest
+            listing = readers.read_quintype(self.site, response)
+            offset += len(listing.leads)
+            return listing
 
         async for leads in self._pages(lambda _: f"{api}?{urlencode({**query, 'offset': offset})}", read):
             yield leads
@@ -238,7 +238,8 @@ class Walk:
             except (ValueError, SyntaxError) as error:
                 raise Refused(reasons.UNREADABLE) from error
         except Refused as refused:
-            raise Refused(f"{unquote(self.site.on_wire(address).partition('?')[0])}: {refused}") from refused
+            shown = unquote(self.site.on_wire(address).partition("?")[0])
+            raise Refused(refused.reason, f"{shown}: {refused}") from refused
 
     def _unseen(self, leads: list[Lead]) -> list[Lead]:
         unseen: dict[str, Lead] = {}
@@ -248,9 +249,9 @@ class Walk:
         self._seen.update(unseen)
         return list(unseen.values())
 
-    def _note(self, harvest: Harvest) -> None:
-        if harvest.note and harvest.note not in self.notes:
-            self.notes.append(harvest.note)
+    def _note(self, listing: Listing) -> None:
+        if listing.note and listing.note not in self.notes:
+            self.notes.append(listing.note)
 
     def _was_walked(self, day: date) -> bool:
         """A day's overlap covers any time zone. Until an article shows that the way still works, go on."""
@@ -260,7 +261,7 @@ class Walk:
 def _category_ids(response: Response) -> str:
     categories = readers.objects_in(readers.json_of(response), "a list of categories")
     if not categories:
-        raise Refused("no such category")
+        raise Refused(reasons.UNREADABLE, "no such category")
     return ",".join(str(category.get("id")) for category in categories)
 
 

@@ -105,8 +105,8 @@ class Discovery:
                 self.frontier.walked(_identity(walk.way), started_on)
         elif walk.found_articles or not is_a_guess:
             nothing = f"{next(iter(walk.way.url), 'API').partition('?')[0]}: lists no article"
-            self.failures += [f"{name} {failure}" for failure in walk.failures or [nothing]]
-        self._is_walled |= any(failure.endswith(reasons.BOT_WALL) for failure in walk.failures)
+            self.failures += [f"{name} {failure}" for failure in list(map(str, walk.failures)) or [nothing]]
+        self._is_walled |= any(failure.reason == reasons.BOT_WALL for failure in walk.failures)
 
     def _is_complete(self, walk: Walk) -> bool:
         way = walk.way
@@ -136,14 +136,16 @@ class Discovery:
                 self.site.endpoints.add(endpoint(url))
             elif not self.site.owns(url) and not readers.xml_kind(response):
                 # A lapsed domain may lead anywhere, and its new owner's pages must not take this label.
-                raise Refused(f"it leads to {url}; crawl that address if it is the same site")
+                raise Refused(
+                    reasons.OTHER_SITE, f"it leads to {url}; crawl that address if it is the same site"
+                )
             if kind := readers.xml_kind(response):
                 yield Way(way=kind, url=[_literal(url)])
                 return
             root = readers.page_of(response)
         except Refused as refused:
             self.failures.append(f"{self.site.on_wire(self.start_url or self.site.source.url)}: {refused}")
-            if self.start_url or str(refused) != reasons.GONE:
+            if self.start_url or refused.reason != reasons.GONE:
                 return
         if root is not None and self.start_url and _is_article(self.site, root, url):
             yield Lead(url=self.site.canonical(url))

@@ -1,6 +1,5 @@
 """The body of an article: inside an element that is known to hold it, or in a page that nothing describes."""
 
-import re
 import warnings
 from collections import Counter, defaultdict
 from copy import copy
@@ -9,6 +8,8 @@ from lxml import etree
 
 from curate.crawlers.extraction.blocks import Block, blocks_of
 from curate.crawlers.extraction.markup import Element
+from curate.crawlers.extraction.phrases import has_phrase
+from curate.text.tokens import ends_sentence
 
 SHORTEST_SURE_BODY = 250
 SHORTEST_PROSE = 80
@@ -25,23 +26,7 @@ SHARE_KEPT_BY_A_CHILD = 0.85
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _PARTS_OF_A_BODY = ("p", "ul", "ol", "table", "tr", "blockquote", "pre")
 _CUT_SHORT = ("...", "…", "[…]", "[...]")
-SENTENCE_END = re.compile(r"""[.!?।؟。！？]['"”’»)\]]*$""")
-_POINTER = re.compile(
-    r"\W*(read( more| also| next)?|also (read|see)|see (also|more)|related( \w+)?|more|watch|don.t miss"
-    r"|(আর[োও]+|এছাড়াও) (প(\u09dc|ড\u09bc)ুন|দেখুন)|بیشتر بخوانید|همچنین بخوانید"
-    r"|le[ai]a? (também|también|mais|más))\s*([:ঃ]|$)",
-    re.IGNORECASE,
-)
-_FILLER = re.compile(
-    r"\W*(advertisements?|ads?|story continues below.{0,20}|(article|scroll to) continues? .{0,30}|sponsored"
-    r"|বিজ্ঞাপন|تبلیغات|publicidade?|anzeige|share( this.{0,12})?|loading|like this|(image )?\d+ of \d+)\W*",
-    re.IGNORECASE,
-)
-_APPEAL = re.compile(
-    r"\bfollow\b.{0,60}\b(twitter|facebook|instagram|google news)\b|\b(subscribe|sign up) (to|for|here|now)\b"
-    r"|\bnewsletters?\b|\bclick here\b|©|all rights reserved|ফলো করুন|সাবস্ক্রাইব করুন",
-    re.IGNORECASE,
-)
+_OPENING, _WHOLE_LINE = r"^\W*{}\s*(:|$)", r"^\W*{}\W*$"
 
 
 def article_lines(element: Element, host: str) -> list[str]:
@@ -79,7 +64,7 @@ def _prose(block: Block) -> float:
     length = len(block.text)
     if block.linked > length / 2:
         return -min(length, SHORTEST_PROSE) / 2
-    if length < SHORTEST_PROSE and not SENTENCE_END.search(block.text):
+    if length < SHORTEST_PROSE and not ends_sentence(block.text):
         return length / 10
     return length - block.linked
 
@@ -184,8 +169,8 @@ def _is_aside(block: Block) -> bool:
     text = block.text
     if len(text) > LONGEST_ASIDE:
         return False
-    if _FILLER.fullmatch(text) or (
-        (pointer := _POINTER.match(text)) and (block.linked or pointer[0] == text)
+    if has_phrase("fillers", text, _WHOLE_LINE) or has_phrase(
+        "pointers", text, _OPENING if block.linked else _WHOLE_LINE
     ):
         return True
     tags = {holder.tag for holder in block.holders}
@@ -205,11 +190,11 @@ def _is_text(block: Block) -> bool:
         return True
     if block.tag in _HEADINGS or block.linked > len(text) / 2 or _is_appeal(block):
         return False
-    return block.tag in ("p", "li") or len(text) >= SHORTEST_PROSE or bool(SENTENCE_END.search(text))
+    return block.tag in ("p", "li") or len(text) >= SHORTEST_PROSE or ends_sentence(text)
 
 
 def _is_appeal(block: Block) -> bool:
     """A short line with a link or a copyright sign. Without one it may be news about subscribing."""
     return len(block.text) < LONGEST_ASIDE and bool(
-        (block.linked or "©" in block.text) and _APPEAL.search(block.text)
+        "©" in block.text or (block.linked and has_phrase("appeals", block.text))
     )

@@ -5,9 +5,11 @@ import unicodedata
 from collections.abc import Iterable
 
 from curate.crawlers.extraction.markup import Element, lines_of, select, text_of
+from curate.crawlers.extraction.phrases import has_phrase
 from curate.crawlers.extraction.structured import Item, rating_of, text_property
-from curate.crawlers.ratings import Ratings, rating_key
+from curate.crawlers.ratings import Ratings
 from curate.schemas.sources import Claim, Source
+from curate.text.labels import word_key
 from curate.text.tokens import match_key
 
 MOST_LINES_FROM_CLAIM_TO_VERDICT = 3
@@ -121,7 +123,7 @@ class ClaimReader:
         """One rating for one claim. Ratings that disagree are kept side by side, which gives no label."""
         distinct: dict[str, Found] = {}
         for rating in ratings:
-            distinct.setdefault(self._ratings.meaning(rating[0]) or rating_key(rating[0]), rating)
+            distinct.setdefault(self._ratings.meaning(rating[0]) or word_key(rating[0]), rating)
         if len(distinct) <= 1:
             return next(iter(distinct.values()), None)
         return " / ".join(rating for rating, _ in distinct.values()), ratings[0][1]
@@ -151,4 +153,4 @@ def captured(patterns: list[str], line: str) -> str | None:
 
 
 def _is_label(line: str) -> bool:
-    return line.endswith((":", "ঃ")) and len(line) <= LONGEST_RATING
+    return len(line) <= LONGEST_RATING and has_phrase("colons", line, r"(:|{})$")

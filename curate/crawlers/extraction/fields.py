@@ -14,7 +14,7 @@ from lxml import etree
 
 from curate.crawlers import reasons
 from curate.crawlers.extraction import markup
-from curate.crawlers.extraction.body import SENTENCE_END, article_lines, general_body
+from curate.crawlers.extraction.body import article_lines, general_body
 from curate.crawlers.extraction.markup import (
     MOST_LOOKED_AT,
     Element,
@@ -34,8 +34,11 @@ from curate.crawlers.extraction.structured import (
     text_property,
 )
 from curate.crawlers.urls import endpoint, is_same_article, page_key
+from curate.schemas.languages.pages import PageWords
 from curate.schemas.sources import Lead, Source
 from curate.text.dates import parse_date
+from curate.text.language_files import table
+from curate.text.tokens import ends_sentence
 
 Value = TypeVar("Value")
 Candidates = Iterator[tuple[Value | None, str]]
@@ -148,7 +151,7 @@ class Fields:
         given, way = self._structured_body()
         if given and self.source.selectors.body and _is_as_good(given, selected):
             yield given, way
-        if _length(selected) >= SHORTEST_TRUSTED_BODY or any(map(SENTENCE_END.search, selected)):
+        if _length(selected) >= SHORTEST_TRUSTED_BODY or any(map(ends_sentence, selected)):
             yield selected, "selector"
         general, general_way = general_body(self.root, headline, self._host)
         if _length(general) < SHORTEST_UNMARKED_BODY:
@@ -268,7 +271,7 @@ def _is_listing(root: Element, body: str) -> bool:
 
 def _date_of(node: Element | str, language: str | None) -> date | None:
     attributes = [] if isinstance(node, str) else map(node.get, _DATE_ATTRIBUTES)
-    day_first = True if language == "bn" else None
+    day_first = (table(PageWords, language) or PageWords()).day_first
     written = filter(None, (*attributes, text_of(node)))
     return next(filter(None, (parse_date(text, language, day_first=day_first) for text in written)), None)
 

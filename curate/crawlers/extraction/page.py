@@ -12,8 +12,9 @@ from curate.crawlers.extraction.fields import Candidates, Fields, Value
 from curate.crawlers.extraction.markup import Element, select
 from curate.crawlers.extraction.related import cut_related
 from curate.crawlers.extraction.walls import wall_in
-from curate.crawlers.ratings import Ratings, rating_key
+from curate.crawlers.ratings import Ratings
 from curate.schemas.sources import CardVerdict, Lead, Page, Source
+from curate.text.labels import word_key
 from curate.text.profiles import guess_language, profile
 
 _LANGUAGE = re.compile(r"[a-z]{2,3}(?![a-z])")
@@ -26,7 +27,7 @@ class Extractor:
         self.source = source
         self.ratings = ratings
         self._claims = ClaimReader(source, ratings)
-        self._verdict_words = set(map(rating_key, source.ratings))
+        self._verdict_words = set(map(word_key, source.ratings))
 
     def __call__(self, content: bytes, lead: Lead, content_type: str | None = None) -> Page:
         return self.read(markup.parse(content, content_type), content, lead)
@@ -75,7 +76,7 @@ class Extractor:
     def _is_verdict_word(self, text: str) -> bool:
         # A category can be named like a rating of the shipped tables, so the source's own words decide.
         if self._verdict_words:
-            return rating_key(text) in self._verdict_words
+            return word_key(text) in self._verdict_words
         return self.ratings.meaning(text) is not None
 
     def _without_sign_offs(self, lines: list[str]) -> list[str]:

@@ -4,15 +4,16 @@ The block can stand in the middle of the body, with or without an element of its
 heading and ends where the text stops looking like cards: a few short tags, a headline, perhaps a verdict.
 """
 
-import re
 import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import regex
 from lxml import etree
 
 from curate.crawlers.extraction.markup import MOST_LOOKED_AT, Element, remove, storable
 from curate.schemas.sources import CardVerdict
+from curate.text.tokens import ends_sentence
 
 MOST_WORDS_IN_A_TAG = 3
 MOST_TAGS_ON_A_CARD = 4
@@ -24,7 +25,6 @@ _CONTAINING = etree.XPath(f"//text()[contains(., $word)][{_SEEN}]")
 _FROM_HERE = etree.XPath(
     f"(descendant::text() | following::text())[normalize-space()][{_SEEN}][position() < 200]"
 )
-_SENTENCE = re.compile(r"।|[^.]\.[\"'”’]?$")
 
 
 @dataclass(eq=False)
@@ -75,7 +75,7 @@ def _composed(piece: _Piece) -> str:
 
 def _unvarying_part(heading: str) -> str:
     """The longest stretch that has only one encoding, for a fast search."""
-    marked = re.sub(r".\u09bc|\s", "\n", heading)
+    marked = regex.sub(r".\p{ccc=Nukta}|\s", "\n", heading)
     return max("".join("\n" if unicodedata.decomposition(c) else c for c in marked).split("\n"), key=len)
 
 
@@ -112,7 +112,7 @@ def _cut_cards(
             piece.cut = True
         elif len(text.split()) <= MOST_WORDS_IN_A_TAG and not text.endswith("?"):
             tags.append(piece)
-        elif _SENTENCE.search(text) and not text.endswith("?"):
+        elif ends_sentence(text) and not text.endswith(("?", "!", "...")):
             break
         else:
             cards.append((piece, None))

@@ -4,31 +4,15 @@ import re
 
 from curate.crawlers import reasons
 from curate.crawlers.extraction.markup import MOST_LOOKED_AT, Element, select, text_of
+from curate.crawlers.extraction.phrases import has_phrase
 from curate.crawlers.extraction.structured import Item, text_property
 
 LONGEST_NOTICE = 1200
 
-_CHALLENGE = re.compile(
-    r"^(just a moment|one moment, please|attention required|access denied|pardon our interruption|ddos-guard"
-    r"|security check|human verification|bot verification|are you a (robot|human))\W*(\|.*)?$"
-    r"|checking (if the site connection is secure|your browser)|verify(ing)? (that )?you are (a )?human"
-    r"|enable javascript and cookies|you have been blocked|complete the (security check|captcha)"
-    r"|transferring to the website|در\s*حال انتقال به (سایت|وب)|بررسی مرورگر شما",
-    re.IGNORECASE | re.MULTILINE,
-)
 _CHALLENGE_MARKUP = re.compile(
     rb"_cf_chl_opt|cf-browser-verification|__arcsjs|captcha-delivery\.com|px-captcha"
 )
-_NOT_FOUND = re.compile(
-    r"^\W*(error )?404(\W*$|\W+(page )?not found)|^\W*page not found|^صفحه.{0,20}یافت نشد", re.I | re.M
-)
 _NOTICES = "[class*=paywall], [id*=paywall], [class*=subscri]"
-_SUBSCRIBE = re.compile(
-    r"(subscribe|log ?in|sign in)( now| today)? to (continue|keep) reading|subscribe to read"
-    r"|(is|are) (only )?(available )?(for|to) (paid )?subscribers|subscribers only"
-    r"|প(\u09dc|ড\u09bc)তে.{0,20}(সাবস্ক্রাইব|গ্রাহক হ)|برای (خواندن|مطالعه|ادامه).{0,40}اشتراک",
-    re.IGNORECASE,
-)
 
 
 def is_challenge(content: bytes) -> bool:
@@ -44,9 +28,9 @@ def wall_in(root: Element, content: bytes, text: str, article: Item, meta: dict[
         return None
     if not article:
         titled = f"{root.findtext('.//title')}\n{text}"
-        if is_challenge(content) or _CHALLENGE.search(titled):
+        if is_challenge(content) or has_phrase("bot_walls", titled):
             return reasons.BOT_WALL
-        if _NOT_FOUND.search(titled):
+        if has_phrase("not_found", titled):
             return reasons.GONE
     if is_free:
         return None
@@ -55,4 +39,4 @@ def wall_in(root: Element, content: bytes, text: str, article: Item, meta: dict[
         if b"paywall" in content or b"ubscri" in content
         else ()
     )
-    return reasons.PAYWALL if any(map(_SUBSCRIBE.search, (text, *notices))) else None
+    return reasons.PAYWALL if any(has_phrase("paywalls", one) for one in (text, *notices)) else None

@@ -10,7 +10,6 @@ from curate.schemas.errors import UsageError
 from curate.store.workspace import SETTINGS_FILE, Workspace
 
 ROBOT_NAME = "curate"
-DEFAULT_TIMEOUT = 30.0
 RETRIES = 2
 RETRIES_WHEN_ASKED_TO_WAIT = 5
 

@@ -29,13 +29,13 @@ def reason_for_status(response: Response) -> str | None:
         return None
     if status in (401, 403) or is_challenge(response.body):
         return reasons.BOT_WALL
-    return {402: reasons.PAYWALL, 404: reasons.GONE, 410: reasons.GONE}.get(status, f"HTTP {status}")
+    return {402: reasons.PAYWALL, 404: reasons.GONE, 410: reasons.GONE}.get(status, reasons.of_status(status))
 
 
 def reason_for_error(error: BaseException | None) -> str:
     match error:
         case Refused():
-            return str(error)
+            return error.reason
         case exceptions.DownloadTimeoutError() | TimeoutError():
             return reasons.TIME_OUT
         case exceptions.CannotResolveHostError():
@@ -45,5 +45,5 @@ def reason_for_error(error: BaseException | None) -> str:
         case exceptions.IgnoreRequest():
             return reasons.REDIRECT_LOOP if "redirect" in str(error) else reasons.TOO_LARGE
         case exceptions.DownloadConnectionRefusedError() if "CERTIFICATE" in str(error):
-            return "invalid TLS certificate"
+            return reasons.BAD_CERTIFICATE
     return reasons.NO_CONNECTION

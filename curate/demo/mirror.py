@@ -77,7 +77,7 @@ def serve(site: Routes | Responder) -> Iterator[str]:
 
 
 def jachai_site(posts: Sequence[Post]) -> dict[str, str]:
-    """For `curate crawl jachai`. A body's line `রায়: অসত্য` or `রায়: সত্য` is the post's verdict."""
+    """For `curate crawl jachai`. A line of the body can give the post's verdict."""
     routes, cards = {}, []
     for place, post in enumerate(posts, 1):
         path = f"/fact-checks/post-{post.number or place}"

@@ -1,0 +1,24 @@
+"""What web pages say around and in place of their articles."""
+
+from curate.schemas.languages import Pattern, Table
+
+
+class PageWords(Table):
+    """Letter case does not count in any of the patterns."""
+
+    key = "pages"
+    day_first: bool | None = None
+    """Whether the language's sites mean 1 February by 01/02/2024."""
+    colons: tuple[Pattern, ...] = ()
+    """Signs that are typed in place of a colon after a label."""
+    pointers: tuple[Pattern, ...] = ()
+    """What opens a link to another article, such as "read more"."""
+    fillers: tuple[Pattern, ...] = ()
+    """Whole lines that are not part of an article, such as the label of an advertisement."""
+    appeals: tuple[Pattern, ...] = ()
+    """Requests to follow or to subscribe."""
+    not_found: tuple[Pattern, ...] = ()
+    bot_walls: tuple[Pattern, ...] = ()
+    paywalls: tuple[Pattern, ...] = ()
+    denials: tuple[Pattern, ...] = ()
+    """What shows that a fact-check's headline denies its claim and does not state it."""

@@ -1,0 +1,119 @@
+"""The pages that crawls have found, what became of each, and the walks that found them."""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator
+from datetime import date
+from typing import NamedTuple
+
+from curate.schemas.sources import Lead, Place
+
+WAITING, FAILED, DROPPED, STORED = "waiting", "failed", "dropped", "stored"
+_READ_AT_ONCE = 200
+_COLUMNS = "seq, key, source, state, reason, lead, article_ids, archive_file, archive_offset, archive_length"
+
+
+class StoredPage(NamedTuple):
+    seq: int
+    key: str
+    source: str
+    state: str
+    reason: str | None
+    lead: Lead
+    article_ids: list[str]
+    place: Place | None
+
+
+class Coverage(NamedTuple):
+    """What the last complete walk of a way had found."""
+
+    last_seq: int = 0
+    since: date = date.max
+    walked_on: date = date.min
+
+
+def read_page(db: sqlite3.Connection, key: str) -> StoredPage | None:
+    return next(_pages(db, "key = ?", key), None)
+
+
+def pages_in_state(db: sqlite3.Connection, source: str, state: str, after: int) -> list[StoredPage]:
+    """The next few of them, in the order in which they were found."""
+    where = "source = ? AND state = ? AND seq > ? ORDER BY seq LIMIT ?"
+    return list(_pages(db, where, source, state, after, _READ_AT_ONCE))
+
+
+def archived_pages(db: sqlite3.Connection, source: str, at_once: int) -> Iterator[list[StoredPage]]:
+    # The plus makes SQLite go by seq, where the index of sources would sort all rows for each batch.
+    where, last = "+source = ? AND archive_file IS NOT NULL AND seq > ? ORDER BY seq LIMIT ?", 0
+    while batch := list(_pages(db, where, source, last, at_once)):
+        last = batch[-1].seq
+        yield batch
+
+
+def count_archived(db: sqlite3.Connection, source: str) -> int:
+    return int(db.execute("SELECT count(archive_file) FROM pages WHERE source = ?", [source]).fetchone()[0])
+
+
+def add_page(db: sqlite3.Connection, key: str, source: str, lead: Lead, headline_key: str | None) -> None:
+    db.execute(
+        "INSERT INTO pages (key, source, lead, headline_key) VALUES (?, ?, ?, ?)",
+        (key, source, lead.model_dump_json(exclude_defaults=True), headline_key),
+    )
+
+
+def update_page(
+    db: sqlite3.Connection, key: str, lead: Lead, place: Place | None = None, **values: object
+) -> None:
+    values["lead"] = lead.model_dump_json(exclude_defaults=True)
+    if place:
+        values |= {f"archive_{name}": value for name, value in place._asdict().items()}
+    settings = ", ".join(f"{column} = :{column}" for column in values)
+    db.execute(f"UPDATE pages SET {settings} WHERE key = :key", {**values, "key": key})
+
+
+def queue_last(db: sqlite3.Connection, key: str, source: str) -> None:
+    db.execute(
+        "UPDATE pages SET source = ?, seq = (SELECT max(seq) + 1 FROM pages) WHERE key = ?", (source, key)
+    )
+
+
+def read_coverage(db: sqlite3.Connection, source: str, way: str, since: date) -> Coverage:
+    row = db.execute(
+        "SELECT last_seq, since, walked_on FROM walks WHERE source = ? AND way = ? AND since <= ?",
+        (source, way, since.isoformat()),
+    ).fetchone()
+    return Coverage(row[0], *map(date.fromisoformat, row[1:])) if row else Coverage()
+
+
+def save_walk(db: sqlite3.Connection, source: str, way: str, since: date, started_on: date) -> None:
+    db.execute(
+        "INSERT OR REPLACE INTO walks SELECT ?, ?, coalesce(max(seq), 0), ?, ? FROM pages",
+        (source, way, since.isoformat(), started_on.isoformat()),
+    )
+
+
+def save_cards(
+    db: sqlite3.Connection, key: str, source: str, cards: Iterable[tuple[str | None, str, str]]
+) -> None:
+    """Each card is the key of its link, the key of its headline, and its rating."""
+    db.execute("DELETE FROM card_verdicts WHERE shown_on = ?", [key])
+    db.executemany(
+        "INSERT INTO card_verdicts VALUES (?, ?, ?, ?, ?)", ((key, source, *card) for card in cards)
+    )
+
+
+def read_cards(db: sqlite3.Connection, source: str) -> list[tuple[str | None, str, str]]:
+    query = "SELECT DISTINCT page_key, headline_key, rating FROM card_verdicts WHERE source = ? ORDER BY 3"
+    return db.execute(query, [source]).fetchall()
+
+
+def page_headlines(db: sqlite3.Connection, source: str) -> list[tuple[str, str | None, str | None]]:
+    """Each page's key, the key of its headline, and the id of its row if that has no verdict of its own."""
+    return db.execute("SELECT key, headline_key, unrated_id FROM pages WHERE source = ?", [source]).fetchall()
+
+
+def _pages(db: sqlite3.Connection, where: str, *parameters: object) -> Iterator[StoredPage]:
+    rows = db.execute(f"SELECT {_COLUMNS} FROM pages WHERE {where}", parameters)
+    for *plain, lead, ids, file, offset, length in rows.fetchall():
+        place = file and Place(file, offset, length)
+        yield StoredPage._make([*plain, Lead.model_validate_json(lead), json.loads(ids or "[]"), place])
