@@ -15,7 +15,7 @@ from pathlib import Path
 import httpx
 
 from benchmarks import real_data, timed
-from curate.annotation.forms import LABEL_FORM
+from curate.annotation.forms import LABEL_FORM, worded
 from curate.annotation.starting import start_round
 from curate.annotation.studio import managed
 from curate.annotation.studio.project import label_config
@@ -62,7 +62,7 @@ def answer_everything(database: Path, access: dict) -> None:
 
 
 def time_peer(url: str, database: Path, articles: list[Article]) -> tuple[float, float]:
-    config = label_config(Round(name="peer", kind="labelling", form=LABEL_FORM))
+    config = label_config(Round(name="peer", kind="labelling", form=worded(LABEL_FORM, "en", RoundRequest())))
     tasks = [{"data": row.model_dump(include={"id", "headline", "body"})} for row in articles]
     body = json.dumps(tasks, ensure_ascii=False).encode()
     headers = {"Authorization": f"Token {LEGACY_TOKEN}", "Content-Type": "application/json"}

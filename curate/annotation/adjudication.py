@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from curate.annotation.delivery import check_server, deliver
 from curate.annotation.forms import LABEL_FORM, PARAPHRASE_FORM, adjudication_form
-from curate.annotation.items import direction_for
+from curate.annotation.items import direction_for, language_of
 from curate.annotation.rounds import (
     LEAD,
     count_waiting,
@@ -15,6 +15,7 @@ from curate.annotation.rounds import (
     read_round,
 )
 from curate.annotation.syncing import sync
+from curate.annotation.wording import form_language
 from curate.schemas.annotation import Form, OpenRound, Round
 from curate.schemas.reasons import explain
 from curate.store import disputes
@@ -38,7 +39,12 @@ _GIVEN_BY = {
 
 
 def adjudicate(
-    workspace: Workspace, round: str | None = None, *, n: int | None = None, offline: bool = False
+    workspace: Workspace,
+    round: str | None = None,
+    *,
+    n: int | None = None,
+    offline: bool = False,
+    language: str | None = None,
 ) -> list[OpenRound]:
     """Send the lead the disputes of one round, or all that waits, and return a project for each task.
 
@@ -51,11 +57,13 @@ def adjudicate(
         forms.pop(PARAPHRASE_FORM.field, None)
         sync(workspace)
         only = rounds[0].name if round else None
-        projects = (_gather(workspace, form, only, n, offline) for form in forms.values())
+        projects = (_gather(workspace, form, only, n, offline, language) for form in forms.values())
         return [deliver(workspace, project) for project in projects if project]
 
 
-def _gather(workspace: Workspace, form: Form, only: str | None, n: int | None, offline: bool) -> Round | None:
+def _gather(
+    workspace: Workspace, form: Form, only: str | None, n: int | None, offline: bool, language: str | None
+) -> Round | None:
     ruled_on = (each for each in open_rounds(workspace) if each.kind == "adjudication")
     round_ = next((each for each in ruled_on if each.form.field == form.field), None)
     asked = read_items(workspace, round_) if round_ else {}
@@ -68,12 +76,15 @@ def _gather(workspace: Workspace, form: Form, only: str | None, n: int | None, o
         return round_ if unanswered else None
     if round_ is None:
         check_server(workspace, offline=offline)
+        texts = list(read_texts(workspace, seqs))
+        language, _ = form_language(language, map(language_of, texts))
         round_ = Round(
             name=next_name(workspace, "adjudication"),
             kind="adjudication",
-            form=adjudication_form(form),
+            form=adjudication_form(form, language),
+            language=language,
             # Later items may be in another language.
-            direction="rtl" if direction_for(read_texts(workspace, seqs)) == "rtl" else "mixed",
+            direction="rtl" if direction_for(texts) == "rtl" else "mixed",
             offline=offline,
         )
     with workspace.transaction():

@@ -16,6 +16,7 @@ from curate.schemas.annotation import AnswerColumns, ImportRequest, Reading
 from curate.schemas.errors import UsageError
 from curate.tables.columns import find_column
 from curate.tables.reader import read_table
+from curate.tables.sources import Frame
 
 _KEYS = {
     "id": ("id",),
@@ -38,9 +39,9 @@ class Written(NamedTuple):
     seconds: float | None = None
 
 
-def read_export(path: Path) -> list[StudioTask] | None:
+def read_export(path: Path | Frame) -> list[StudioTask] | None:
     """The tasks of a Label Studio export, with people as ids, or None if the file is something else."""
-    if path.suffix.lower() != ".json" or not path.is_file():
+    if isinstance(path, Frame) or path.suffix.lower() != ".json" or not path.is_file():
         return None
     try:
         tasks = json.loads(path.read_bytes())
@@ -75,7 +76,7 @@ def _annotation(exported: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def answers_in_export(path: Path, tasks: list[StudioTask]) -> tuple[list[Written], int]:
+def answers_in_export(path: Path | Frame, tasks: list[StudioTask]) -> tuple[list[Written], int]:
     """The answers of a project that curate did not make, and how many were left out as changed by others."""
     answers, changed = [], 0
     for number, task in enumerate(tasks, 1):
@@ -94,10 +95,10 @@ def answers_in_export(path: Path, tasks: list[StudioTask]) -> tuple[list[Written
     return answers, changed
 
 
-def answers_in_table(path: Path, request: ImportRequest) -> list[Written]:
+def answers_in_table(path: Path | Frame, request: ImportRequest) -> list[Written]:
     """The answers of a returned workbook, or of a long or wide table."""
     names = (sheets.TICKET, sheets.ANSWER, sheets.REASON, sheets.WORDING)
-    table = read_table(path, expected=(*names, "item", "worker", "label"))
+    table = read_table([path], expected=(*names, "item", "worker", "label"))
     columns = [find_column(table.columns, name) for name in names]
     if not (columns[0] and columns[1]):
         return _in_plain_table(path, request)
@@ -122,13 +123,13 @@ def answers_in_table(path: Path, request: ImportRequest) -> list[Written]:
     ]
 
 
-def _in_plain_table(path: Path, request: ImportRequest) -> list[Written]:
-    answers = read_answers(path, Reading(**request.model_dump(include=set(AnswerColumns.model_fields))))
+def _in_plain_table(path: Path | Frame, request: ImportRequest) -> list[Written]:
+    answers = read_answers([path], Reading(**request.model_dump(include=set(AnswerColumns.model_fields))))
     if answers.attrs["layout"] not in ("long", "wide"):
         raise UsageError(f"{path} counts answers without saying whose they are. Give item, worker and label.")
     for note in answers.attrs["notes"]:
         if note not in answers.attrs["missing_notes"]:
-            say(f"{path.name}: {note}")
+            say(f"{path}: {note}")
     rows = answers.reindex(columns=["item", "worker", "label", "reason"], fill_value="").fillna("").to_numpy()
     return [
         Written(f"{path}, item {item!r}", {"id": item}, worker, choices) for item, worker, *choices in rows

@@ -12,6 +12,7 @@ from curate.schemas.annotation import (
     AllowUnscreened,
     Collected,
     ImportRequest,
+    Language,
     Method,
     Offline,
     OpenRound,
@@ -24,6 +25,7 @@ from curate.schemas.annotation import (
 from curate.schemas.errors import CurateError
 from curate.schemas.options import Option
 from curate.store.workspace import Workspace
+from curate.tables.sources import Table
 
 RoundName = Annotated[str | None, Option("By default, all rounds that are open.", "[ROUND]")]
 
@@ -70,6 +72,7 @@ def annotate_adjudicate(
     round: Annotated[str | None, Option("Only this round's disputes.", "[ROUND]")] = None,
     *,
     n: Annotated[int | None, Option("At most this many items at a time.", min=1)] = None,
+    language: Language = None,
     offline: Offline = False,
 ) -> Result[list[OpenRound]]:
     """Send the lead the disagreements, conflicts, referred rows and unreadable fact-checks."""
@@ -81,7 +84,8 @@ def annotate_adjudicate(
         if not rounds:
             show("Nothing waits for a ruling.")
 
-    return Result(adjudicate(workspace, round, n=n, offline=offline), show_projects, _people, json=as_one)
+    projects = adjudicate(workspace, round, n=n, offline=offline, language=language)
+    return Result(projects, show_projects, _people, json=as_one)
 
 
 def annotate_close(
@@ -121,7 +125,7 @@ def annotate_sheets(
 
 def annotate_import(
     workspace: Workspace,
-    files: Annotated[list[Path], Option("Workbooks, exports or tables.", "FILE...")],
+    files: Annotated[Table, Option("Workbooks, exports or tables.", "FILE...", shell_type=list[Path])],
     request: ImportRequest,
 ) -> Result[Collected]:
     """Store answers from returned workbooks, a Label Studio export, or any table of answers."""

@@ -1,27 +1,19 @@
-"""What annotators read before they begin."""
+"""What annotators read before they begin. It is written in Markdown."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from curate.annotation.wording import wording
 from curate.schemas.annotation import Form
 from curate.schemas.errors import UsageError
 from curate.store.workspace import Workspace
 
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+
 GUIDELINES_FILE = "guidelines.md"
 LONGEST_GUIDELINES = 30_000
-_USUAL = {
-    "label": (
-        "Read each item, say whether it is fake or authentic, then choose the main reason.\n"
-        "Fake: the story is invented, is satire, or would mislead a reader about what happened.\n"
-        "Authentic: it reports what happened, even if it is one-sided or badly written.\n"
-        "Judge alone, and do not discuss items with other annotators.\n"
-        "Keys: 1 fake, then Q, W, E or R. 2 authentic, then A, S, D or F. Ctrl+Enter submits."
-    ),
-    "review": (
-        "Accept a copy that says what the original says, in natural language.\n"
-        "Edit one that a small change would mend.\n"
-        "Reject one that adds, drops or changes a fact, a name, a number or a negation."
-    ),
-}
+_ENDINGS = {"td_close": " | ", "th_close": " | ", "tr_close": "\n", "heading_close": "\n\n"}
 
 
 def read_guidelines(path: Path) -> str:
@@ -34,9 +26,46 @@ def read_guidelines(path: Path) -> str:
     return text
 
 
-def guidelines_for(workspace: Workspace, form: Form, given: str | None) -> str:
+def guidelines_for(workspace: Workspace, form: Form, language: str, given: str | None) -> str:
     """Those given; or, on fake and authentic, the workspace's guidelines.md; or the usual few lines."""
     if given is not None:
         return given
     path = workspace.root / GUIDELINES_FILE
-    return read_guidelines(path) if form.field == "label" and path.exists() else _USUAL.get(form.field, "")
+    if form.field == "label" and path.exists():
+        return read_guidelines(path)
+    return wording(language).guidelines.get(form.task, "")
+
+
+def as_html(guidelines: str) -> str:
+    markdown = _markdown()
+    tokens = markdown.parse(guidelines)
+    for token in tokens:
+        if token.nesting == 1 and token.level == 0:
+            token.attrSet("dir", "auto")
+    html: str = markdown.renderer.render(tokens, markdown.options, {})
+    return html
+
+
+def as_plain_text(guidelines: str) -> str:
+    parts = []
+    for block in _markdown().parse(guidelines):
+        address = ""
+        for token in block.children or [block]:
+            if token.type == "link_open":
+                address = f" ({token.attrs['href']})"
+            elif token.type == "link_close":
+                parts.append(address)
+            elif token.type == "list_item_open":
+                parts.append(f"{token.info}. " if token.info else "• ")
+            elif token.type in ("paragraph_close", "softbreak", "hardbreak"):
+                parts.append("\n")
+            else:
+                parts.append(_ENDINGS.get(token.type, token.content))
+    return "".join(parts).strip()
+
+
+def _markdown() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    # HTML stays text, and an image would make annotators' browsers call another host.
+    return MarkdownIt("commonmark", {"html": False, "breaks": True}).enable("table").disable("image")

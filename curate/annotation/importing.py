@@ -2,14 +2,22 @@
 
 import shlex
 from collections import Counter, defaultdict
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from curate.annotation.answer_files import Written, answers_in_export, answers_in_table, read_export
 from curate.annotation.candidates import IMPORTED, screening_results
-from curate.annotation.forms import ACCEPT, EDIT, PARAPHRASE_FORM, AnswerKey, form_for, spelling_key
+from curate.annotation.forms import (
+    ACCEPT,
+    EDIT,
+    PARAPHRASE_FORM,
+    SKIP,
+    AnswerKey,
+    form_for,
+    is_skip,
+    spelling_key,
+)
 from curate.annotation.items import RIGHT_TO_LEFT_MARK
 from curate.annotation.judgments import collected
 from curate.annotation.matching import Unmatched, add_exported_texts, match_items
@@ -48,9 +56,8 @@ from curate.store.rounds import (
 )
 from curate.store.workspace import Workspace
 from curate.tables.columns import listed
+from curate.tables.sources import Frame, Table, each_table
 from curate.text.model_text import is_bare
-
-SKIP = "skip"
 
 
 @dataclass
@@ -69,15 +76,13 @@ class _Tally:
             self.rounds[round_.name] = round_
 
 
-def import_answers(
-    workspace: Workspace, paths: Sequence[Path], request: ImportRequest | None = None
-) -> Collected:
+def import_answers(workspace: Workspace, paths: Table, request: ImportRequest | None = None) -> Collected:
     """Store the answers of returned workbooks, Label Studio exports or tables. A bad file changes nothing.
 
     New answers open a closed round again, so that closing it counts them.
     """
     request, tally = request or ImportRequest(), _Tally()
-    exports = {Path(path): read_export(Path(path)) for path in paths}
+    exports = {path: read_export(path) for path in each_table(paths)}
     if any(exports.values()):
         # An export brings its texts, so it can be a workspace's first rows.
         workspace.create()
@@ -89,7 +94,7 @@ def import_answers(
                     tables[path], changed = answers_in_export(path, tasks)
                     tally.notes["answers were left out, since someone else had changed them"] += changed
             if not tally.rounds and not any(tables.values()):
-                raise UsageError(f"{listed(path.name for path in exports)}: no answer is filled in.")
+                raise UsageError(f"{listed(map(str, exports))}: no answer is filled in.")
             written = [answer for answers in tables.values() for answer in answers]
             _store_sheets(workspace, [answer for answer in written if "ticket" in answer.item], tally)
             if others := [answer for answer in written if "ticket" not in answer.item]:
@@ -183,7 +188,7 @@ def _with_claim(workspace: Workspace, answer: Answer, written: Written) -> Answe
 
 def _answer(written: Written, seat: int, seq: int, form: Form, key: AnswerKey, tally: _Tally) -> Answer:
     label = next(filter(None, map(key.label, written.choices)), None)
-    if label is None and spelling_key(written.choices[0]) != SKIP:
+    if label is None and not is_skip(written.choices[0]):
         hint = (
             " If the labels are codes, say which means fake, as in --fake 0." if form.field == "label" else ""
         )
@@ -202,7 +207,11 @@ def _answer(written: Written, seat: int, seq: int, form: Form, key: AnswerKey, t
 
 
 def _store_others(
-    workspace: Workspace, written: list[Written], request: ImportRequest, first_file: Path, tally: _Tally
+    workspace: Workspace,
+    written: list[Written],
+    request: ImportRequest,
+    first_file: Path | Frame,
+    tally: _Tally,
 ) -> None:
     try:
         seqs = match_items(workspace, written, request)
@@ -242,29 +251,32 @@ def _store_others(
             ] = len(answered & set(seqs))
 
 
-def _name_after(file: Path) -> str:
-    with suppress(UsageError):
-        return checked_name(file.name.partition(".")[0])
+def _name_after(file: Path | Frame) -> str:
+    if isinstance(file, Path):
+        with suppress(UsageError):
+            return checked_name(file.name.partition(".")[0])
     return "imported"
 
 
 def _decoded(written: list[Written], fake: str | None) -> list[Written]:
     if fake is None:
         return written
-    codes = {spelling_key(answer.choices[0]) for answer in written} - {SKIP}
+    codes = {spelling_key(answer.choices[0]) for answer in written if not is_skip(answer.choices[0])}
     if len(codes - {spelling_key(fake)}) > 1:
         raise UsageError(
             f"--fake needs two labels, one of them {fake!r}, and the answers are {listed(sorted(codes))}."
         )
-    words = {SKIP: SKIP, FAKE: FAKE, spelling_key(fake): FAKE}
-    return [
-        answer._replace(choices=[words.get(spelling_key(answer.choices[0]), AUTHENTIC), *answer.choices[1:]])
-        for answer in written
-    ]
+
+    def meaning(code: str) -> str:
+        return (
+            SKIP if is_skip(code) else FAKE if spelling_key(code) in (FAKE, spelling_key(fake)) else AUTHENTIC
+        )
+
+    return [answer._replace(choices=[meaning(answer.choices[0]), *answer.choices[1:]]) for answer in written]
 
 
 def _round_for(
-    workspace: Workspace, request: ImportRequest, file: Path, pairs: set[tuple[str, int]]
+    workspace: Workspace, request: ImportRequest, file: Path | Frame, pairs: set[tuple[str, int]]
 ) -> Round:
     """The named round; or an open one that asked for just these answers; or one named after the file."""
     name = request.round and checked_name(request.round, "name of a round")

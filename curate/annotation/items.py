@@ -7,6 +7,7 @@ from typing import Literal
 from xxhash import xxh3_64_hexdigest
 
 from curate.annotation.forms import PARAPHRASE_FORM
+from curate.annotation.wording import filled, wording
 from curate.schemas.annotation import Layout, Round
 from curate.store.round_rows import RowText, hold_and_evidence, original_of, read_texts
 from curate.store.rounds import read_items
@@ -70,10 +71,15 @@ def shown(workspace: Workspace, round_: Round, seqs: Sequence[int]) -> Iterator[
         elif round_.direction == "mixed" and _is_right_to_left(text):
             fields = {key: _each_line_right_to_left(value) for key, value in fields.items()}
         if round_.kind == "practice":
-            fields["solution"] = f"This item is {items[text.seq].truth}."
+            fields["solution"] = solution(round_, items[text.seq].truth)
         elif round_.kind == "adjudication":
             fields |= _for_the_lead(workspace, text, items[text.seq].note or "")
         yield fields
+
+
+def solution(round_: Round, truth: str | None) -> str:
+    answer = next(choice.title for choice in round_.form.choices if choice.value == truth)
+    return filled(wording(round_.language).messages["solution"], answer=answer)
 
 
 def fingerprint(fields: Mapping[str, object]) -> str:

@@ -1,15 +1,17 @@
 """Giving candidates items with known answers: to be scored on, or to practise on."""
 
 from curate.annotation.delivery import check_server, deliver
-from curate.annotation.forms import LABEL_FORM
+from curate.annotation.forms import LABEL_FORM, worded
 from curate.annotation.guidelines import guidelines_for
-from curate.annotation.items import direction_for, layout_for
+from curate.annotation.items import direction_for, language_of, layout_for
 from curate.annotation.rounds import (
     annotator_names,
     next_name,
     one_at_a_time,
 )
 from curate.annotation.selection import SeenTexts, first_distinct, gold_rows
+from curate.annotation.wording import form_language
+from curate.console.terminal import say
 from curate.schemas.annotation import OpenRound, Round, RoundKind, ScreeningRequest
 from curate.schemas.errors import UsageError
 from curate.schemas.labels import AUTHENTIC, FAKE
@@ -61,13 +63,17 @@ def _plan(workspace: Workspace, request: ScreeningRequest, kind: RoundKind, peop
     sources = request.gold or (earlier[-1].gold if earlier else [])
     picked = _draw(workspace, request, sources, people)
     texts = [text for _, text in picked]
+    language, notes = form_language(request.language, map(language_of, texts))
+    for note in notes:
+        say(note)
     round_ = Round(
         name=next_name(workspace, kind),
         kind=kind,
-        form=LABEL_FORM,
+        form=worded(LABEL_FORM, language, request),
+        language=language,
         layout=layout_for(texts),
         direction=direction_for(texts),
-        guidelines=guidelines_for(workspace, LABEL_FORM, request.guidelines),
+        guidelines=guidelines_for(workspace, LABEL_FORM, language, request.guidelines),
         gold=sources,
         offline=request.offline,
     )

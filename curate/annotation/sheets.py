@@ -4,12 +4,14 @@ import re
 from itertools import count
 from pathlib import Path
 
-from curate.annotation.forms import PARAPHRASE_FORM, reason_on_sheet
+from curate.annotation.forms import PARAPHRASE_FORM, SKIP
+from curate.annotation.guidelines import as_plain_text
 from curate.annotation.items import shown
 from curate.annotation.rounds import (
     one_at_a_time,
     open_rounds,
 )
+from curate.annotation.wording import ENGLISH, filled, wording
 from curate.schemas.annotation import Access, Round
 from curate.schemas.articles import stable_id
 from curate.schemas.errors import UsageError
@@ -75,9 +77,7 @@ def _write(workspace: Workspace, round_: Round, tickets: dict[str, int], path: P
 
     from curate.tables.writer import write_workbook
 
-    choices = {ANSWER: [choice.value for choice in round_.form.choices]}
-    if reasons := [reason_on_sheet(choice, why) for choice in round_.form.choices for why in choice.reasons]:
-        choices[REASON] = reasons
+    words, choices = wording(round_.language), _drop_down_lists(round_)
     to_fill = [*choices, *([WORDING] if round_.form.field == PARAPHRASE_FORM.field else [])]
     items = shown(workspace, round_, list(tickets.values()))
     frame = pd.DataFrame(
@@ -86,8 +86,8 @@ def _write(workspace: Workspace, round_: Round, tickets: dict[str, int], path: P
     ).fillna("")
     notes = (
         round_.form.question,
-        f"Fill in {' and '.join(to_fill)}. Leave the column {TICKET} as it is. Then send the file back.",
-        round_.guidelines,
+        filled(words.messages["fill_in"], columns=", ".join(to_fill)),
+        as_plain_text(round_.guidelines),
     )
     write_workbook(
         frame,
@@ -97,6 +97,16 @@ def _write(workspace: Workspace, round_: Round, tickets: dict[str, int], path: P
         right_to_left=round_.direction == "rtl",
         notes="\n\n".join(notes),
     )
+
+
+def _drop_down_lists(round_: Round) -> dict[str, list[str]]:
+    """An English workbook offers the stored values, which are its own words."""
+    is_english = round_.language == ENGLISH
+    answers = {choice.value if is_english else choice.title: choice for choice in round_.form.choices}
+    skip = SKIP if is_english else wording(round_.language).titles[SKIP]
+    reasons = [f"{answer}: {each.title_of(why)}" for answer, each in answers.items() for why in each.reasons]
+    lists = {ANSWER: [*answers, *[skip] * (round_.kind != "screening")], REASON: reasons}
+    return {column: values for column, values in lists.items() if values}
 
 
 def _in_cells(fields: dict[str, str]) -> dict[str, str]:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from curate.annotation.candidates import admit, screening_results
 from curate.annotation.delivery import check_server, deliver
-from curate.annotation.forms import PARAPHRASE_FORM, form_for
+from curate.annotation.forms import PARAPHRASE_FORM, form_for, worded
 from curate.annotation.guidelines import guidelines_for
 from curate.annotation.items import direction_for, is_claim_only, language_of, layout_for
 from curate.annotation.rounds import (
@@ -18,6 +18,7 @@ from curate.annotation.rounds import (
 )
 from curate.annotation.selection import SeenTexts, first_distinct, gold_rows, pick_items
 from curate.annotation.syncing import sync
+from curate.annotation.wording import form_language
 from curate.schemas.annotation import Form, Layout, OpenRound, Round, RoundRequest
 from curate.schemas.errors import UsageError
 from curate.schemas.names import checked_name
@@ -73,7 +74,7 @@ def _asks_for(request: RoundRequest, round_: Round) -> bool:
 
 
 def _plan(workspace: Workspace, request: RoundRequest) -> tuple[Round, list[str]]:
-    form = form_for(request, request.question)
+    form = form_for(request)
     name = checked_name(request.name, "name of a round") if request.name else next_name(workspace, "round")
     people = _people(workspace, request)
     per_item = request.answers or min(USUAL_ANSWERS_PER_ITEM, len(people))
@@ -90,13 +91,16 @@ def _plan(workspace: Workspace, request: RoundRequest) -> tuple[Round, list[str]
     wanted_gold = math.ceil(request.gold_share * len(picked)) if gold_sources is not None else 0
     gold = _hidden_gold(workspace, request, people, texts, gold_sources or [], wanted_gold)
     texts += [text for _, text in gold]
+    language, about_language = form_language(request.language, map(language_of, texts))
+    notes += about_language
     round_ = Round(
         name=name,
         kind="labelling",
-        form=form,
+        form=worded(form, language, request, request.question),
+        language=language,
         layout=_layout(request, form, texts),
         direction=direction_for(texts),
-        guidelines=guidelines_for(workspace, form, request.guidelines),
+        guidelines=guidelines_for(workspace, form, language, request.guidelines),
         answers_per_item=per_item,
         offline=request.offline,
         request=request,

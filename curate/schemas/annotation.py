@@ -52,14 +52,20 @@ Gold = Annotated[Names, list_option("Draw items with known answers from these so
 Guidelines = Annotated[
     Path | None, Option("Text for annotators. By default, guidelines.md if there.", "FILE")
 ]
+Language = Annotated[str | None, Option("The language of the form. By default, that of the items.", "CODE")]
 Offline = Annotated[bool, Option("Write workbooks instead of using a server.")]
 AllowUnscreened = Annotated[bool, Option("Take people who did not pass screening. The report says so.")]
 
 
 class Choice(Record):
     value: str
-    title: str
+    title: str = ""
+    """How it is shown. The value is what is stored, in every language."""
     reasons: tuple[str, ...] = ()
+    reason_titles: dict[str, str] = {}
+
+    def title_of(self, reason: str) -> str:
+        return self.reason_titles.get(reason, reason)
 
 
 class Form(Record):
@@ -68,7 +74,7 @@ class Form(Record):
     task: str
     field: str
     """The field of `Decision` that the answers decide."""
-    question: str
+    question: str = ""
     choices: tuple[Choice, ...]
 
 
@@ -93,7 +99,15 @@ class FormRequest(Record):
     ] = []
 
 
-class RoundRequest(RowFilter, FormRequest):
+class WordingRequest(Record):
+    language: Language = None
+    fake_reasons: Annotated[
+        list[str], list_option("Your own reasons for fake. STORED=SHOWN gives one other words.", "TEXT")
+    ] = []
+    authentic_reasons: Annotated[list[str], list_option("Your own reasons for authentic.", "TEXT")] = []
+
+
+class RoundRequest(RowFilter, WordingRequest, FormRequest):
     annotators: Annotators = []
     """By default, those whom screening selected."""
     source: Sources = []
@@ -124,7 +138,7 @@ class RoundRequest(RowFilter, FormRequest):
     seed: Seed = 0
 
 
-class ScreeningRequest(Record):
+class ScreeningRequest(WordingRequest):
     annotators: Annotators = []
     gold: Gold = []
     authentic: Annotated[int, Field(ge=0), Option("Authentic items for each candidate.", min=0)] = 20
@@ -179,6 +193,9 @@ class Round(Record):
     form: Form
     layout: Layout = "full"
     direction: Literal["ltr", "rtl", "mixed"] = "ltr"
+    """Of the items."""
+    language: str = "en"
+    """Of the form."""
     guidelines: str = ""
     answers_per_item: int | None = None
     """As asked for. Imported answers come in any number."""

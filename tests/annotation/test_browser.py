@@ -112,13 +112,15 @@ def sit_down(browser, tmp_path):
 def test_screening_a_round_and_a_ruling(served, sit_down):
     add_gold(served, 3, 1)
     add_articles(served, [BENGALI, PERSIAN])
-    (practice,) = screen(served, ScreeningRequest(annotators=["a"], authentic=1, fake=0, practice=True))
+    (practice,) = screen(
+        served, ScreeningRequest(annotators=["a"], authentic=1, fake=0, practice=True, language="en")
+    )
     with sit_down(practice.annotators[0]) as seat:
-        expect(seat.page.get_by_text("This item is authentic.")).to_be_hidden()
+        expect(seat.page.get_by_text("The known answer is: Authentic")).to_be_hidden()
         seat.press("1")
-        expect(seat.page.get_by_text("This item is authentic.")).to_be_visible()
+        expect(seat.page.get_by_text("The known answer is: Authentic")).to_be_visible()
         seat.look("practice")
-    (test,) = screen(served, ScreeningRequest(annotators=["a"], authentic=2, fake=1))
+    (test,) = screen(served, ScreeningRequest(annotators=["a"], authentic=2, fake=1, language="en"))
     with sit_down(test.annotators[0]) as seat:
         expect(seat.page.get_by_test_id("bottombar-skip-button")).to_have_count(0)
         for _ in range(3):
@@ -205,7 +207,9 @@ def test_a_copy_is_edited_beside_its_original(served, sit_down):
         lineage=Lineage(parent_id=BENGALI.id, method="paraphrase"),
     )
     add_articles(served, [BENGALI, copy])
-    (access,) = start_round(served, RoundRequest(annotators=["a"], task="paraphrase")).annotators
+    (access,) = start_round(
+        served, RoundRequest(annotators=["a"], task="paraphrase", language="en")
+    ).annotators
     with sit_down(access, "Accept a copy") as seat:
         assert seat.shown()["headline"] == BENGALI.headline
         seat.press("2")

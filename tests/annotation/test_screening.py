@@ -57,9 +57,10 @@ def test_practice_shows_answers_and_a_retake_has_fresh_items(workspace):
     before = contents(workspace)
     assert screen(workspace, ScreeningRequest(annotators=["a"], offline=True)) == []
     assert contents(workspace) == before
-    practice = take_test(workspace, {"a": 0}, practice=True)
+    practice = take_test(workspace, {"a": 0}, practice=True, language="en")
     assert all(
-        rightly(row) in row["solution"] for _, row in read_table(practice.annotators[0].sheet).iterrows()
+        rightly(row) in row["solution"].lower()
+        for _, row in read_table(practice.annotators[0].sheet).iterrows()
     )
     assert screening_results(workspace).candidates[0].accuracy == pytest.approx(0.7)
     retake = take_test(workspace, {"a": 1}, retake=True)

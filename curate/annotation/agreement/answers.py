@@ -1,7 +1,6 @@
 """Reading annotators' answers from a file: long, wide, a table of counts or a contingency table."""
 
 import re
-from pathlib import Path
 
 import pandas as pd
 
@@ -11,21 +10,22 @@ from curate.schemas.annotation import AnswerLayout, Reading
 from curate.schemas.errors import UsageError
 from curate.tables.columns import listed
 from curate.tables.reader import read_table
+from curate.tables.sources import Table, each_table
 
 _OFTEN_MISSING = ("na", "n/a", "#n/a", "nan", "null")
 _MISSING_AMONG_NUMBERS = (*_OFTEN_MISSING, "none", "-", ".", "?", "*")
 _NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
 
 
-def read_answers(path: Path | str, reading: Reading | None = None) -> pd.DataFrame:
+def read_answers(source: Table, reading: Reading | None = None) -> pd.DataFrame:
     """A row an answer: `item`, `worker`, `label`, and `reason` and `truth` if the file has them.
 
     The frame's `attrs` hold the `layout`, `notes` on how the file was read, and `missing_notes`: those
     of the notes that are about marks for no answer.
     """
-    reading = reading or Reading()
+    reading, parts = reading or Reading(), each_table(source)
     named = filter(None, (reading.item, reading.worker, reading.label, *reading.annotators))
-    table = read_table(path, sheet=reading.sheet, expected=[*ITEM, *WORKER, *LABEL, *TRUTH, *named])
+    table = read_table(parts, sheet=reading.sheet, expected=[*ITEM, *WORKER, *LABEL, *TRUTH, *named])
     notes: list[str] = []
     missing_notes: list[str] = []
     try:
@@ -38,7 +38,7 @@ def read_answers(path: Path | str, reading: Reading | None = None) -> pd.DataFra
         if answers.empty:
             raise UsageError("it holds no answers.")
     except UsageError as error:
-        raise UsageError(f"Cannot read answers from {path}: {error}") from error
+        raise UsageError(f"Cannot read answers from {parts[0]}: {error}") from error
     answers = answers.reset_index(drop=True)
     answers.attrs = {"layout": layout, "notes": notes + missing_notes, "missing_notes": missing_notes}
     return answers

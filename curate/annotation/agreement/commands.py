@@ -8,6 +8,7 @@ from curate.schemas.errors import UsageError
 from curate.schemas.options import Option
 from curate.store.rounds import read_rounds
 from curate.store.workspace import Workspace
+from curate.tables.sources import Table
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -16,9 +17,7 @@ if TYPE_CHECKING:
 
 _SURE = 0.8
 
-Answers = Annotated[
-    str | Path, Option("A round's name, or a table of answers.", "ROUND|FILE", shell_type=str)
-]
+Answers = Annotated[Table, Option("A round's name, or a table of answers.", "ROUND|FILE", shell_type=str)]
 
 
 def agreement(workspace: Workspace, answers: Answers, reading: Reading) -> "Result[AgreementReport]":
@@ -65,7 +64,20 @@ def aggregate(
         write_table(labels[["item", "label", "confidence"]].round({"confidence": 4}), output)
     record = {"path": output and str(output), "items": len(labels), "notes": judgments.attrs.get("notes", [])}
     record |= {"unsure": int((labels["confidence"] < _SURE).sum()), "tied": int(labels["tied"].sum())}
-    return Result(record, _show_aggregated, lambda _: labels)
+    return Result(record, _show_aggregated, lambda _: _with_given_types(labels, answers))
+
+
+def _with_given_types(labels: "pd.DataFrame", answers: Any) -> "pd.DataFrame":
+    """A table is read as text, but the numbers of a frame come back as numbers."""
+    from curate.tables.cells import cell_text
+
+    if not hasattr(answers, "itertuples"):
+        return labels
+    given = {
+        cell_text(value): value for _, cells in answers.reset_index().items() for value in cells.unique()
+    }
+    restored = {name: labels[name].astype(object).map(given) for name in ("item", "label")}
+    return labels.assign(**{name: each for name, each in restored.items() if each.notna().all()})
 
 
 def _show_aggregated(record: dict[str, Any]) -> None:
@@ -77,7 +89,7 @@ def _show_aggregated(record: dict[str, Any]) -> None:
         show(f"Worth a second look: {unsure:,} with a confidence under {_SURE}. Tied: {record['tied']:,}.")
 
 
-def _answers_on_items(workspace: Workspace, answers: str | Path, reading: Reading) -> "pd.DataFrame":
+def _answers_on_items(workspace: Workspace, answers: Table, reading: Reading) -> "pd.DataFrame":
     from curate.annotation.agreement.answers import read_answers
     from curate.annotation.judgments import read_judgments
 
@@ -89,7 +101,7 @@ def _answers_on_items(workspace: Workspace, answers: str | Path, reading: Readin
     return judgments
 
 
-def _round_named(workspace: Workspace, answers: str | Path) -> str | None:
+def _round_named(workspace: Workspace, answers: Table) -> str | None:
     if not isinstance(answers, str):
         return None
     rounds = [round_.name for round_ in read_rounds(workspace)]

@@ -1,20 +1,23 @@
 """A round as a Label Studio project, and an annotation as an answer."""
 
-from html import escape
 from typing import Any
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from curate.annotation.forms import EDIT, PARAPHRASE_FORM
+from curate.annotation.guidelines import as_html
+from curate.annotation.wording import wording
 from curate.schemas.annotation import Choice, Round
+from curate.text.profiles import profile
 
 ANSWER, REASON, WORDING = "answer", "reason", "wording"
 LONGEST_TITLE = 50
-_REASON_KEYS = ("qwer", "asdf")
+_REASON_KEYS = ("qwertyuiop", "asdfghjkl")
 _STYLE = """
 .item .lsf-htx-richtext, .item textarea { font-size: 19px; line-height: 1.8; }
 .item { text-align: start; overflow-wrap: anywhere; }
 .headline .lsf-htx-richtext { font-size: 24px; font-weight: 600; line-height: 1.6; }
 .rtl { direction: rtl; }
+.ltr, .mixed { direction: ltr; }
 .mixed .lsf-richtext__line, .mixed textarea { unicode-bidi: plaintext; width: 100%; }
 .note .lsf-htx-richtext { font-size: 15px; line-height: 1.6; }
 .columns { display: flex; flex-wrap: wrap; gap: 24px; align-items: flex-start; }
@@ -30,11 +33,10 @@ def project_title(round_: Round, annotator: str) -> str:
 
 
 def project_settings(round_: Round) -> dict[str, Any]:
-    lines = "".join(f'<p dir="auto">{escape(line)}</p>' for line in round_.guidelines.splitlines() if line)
     return {
         "label_config": label_config(round_),
-        "expert_instruction": lines,
-        "show_instruction": bool(lines),
+        "expert_instruction": as_html(round_.guidelines),
+        "show_instruction": bool(round_.guidelines.strip()),
         "show_skip_button": round_.kind != "screening",
         "enable_empty_annotation": False,
         "show_collab_predictions": False,
@@ -42,7 +44,8 @@ def project_settings(round_: Round) -> dict[str, Any]:
 
 
 def label_config(round_: Round) -> str:
-    root = Element("View", className="columns")
+    direction = "rtl" if profile(round_.language).right_to_left else "ltr"
+    root = Element("View", className=f"columns {direction}")
     SubElement(root, "Style").text = _STYLE
     _reading(SubElement(root, "View", className="reading"), round_)
     _asking(SubElement(root, "View", className="asking"), round_)
@@ -50,40 +53,41 @@ def label_config(round_: Round) -> str:
 
 
 def _reading(column: Element, round_: Round) -> None:
-    item = f"item {round_.direction}"
+    item, words = f"item {round_.direction}", wording(round_.language).messages
     if round_.form.field == PARAPHRASE_FORM.field:
-        _text(column, "original", item, "Original")
-        _text(column, "body", item, "Copy")
+        _text(column, "original", item, words["original"])
+        _text(column, "body", item, words["new_text"])
         return
     if round_.layout != "joined":
         _text(column, "headline", f"{item} headline")
     if round_.layout != "headline":
         _text(column, "body", item)
     if round_.kind == "adjudication":
-        _text(column, "votes", "note", "Why you are asked")
-        _text(column, "evidence", "item mixed note", "Evidence")
+        _text(column, "votes", "note ltr", words["why_asked"])
+        _text(column, "evidence", "item mixed note", words["evidence"])
 
 
 def _asking(column: Element, round_: Round) -> None:
     form, target = round_.form, "headline" if round_.layout == "headline" else "body"
+    words, questions = wording(round_.language).messages, wording(round_.language).questions
     _header(column, form.question)
-    answers = _choices(column, ANSWER, target, "Choose an answer")
+    answers = _choices(column, ANSWER, target, words["choose_answer"])
     for number, choice in enumerate(form.choices, 1):
         _choice(answers, choice.title, choice.value, str(number) if number < 10 else None)
-    for choice, keys in zip(
-        (choice for choice in form.choices if choice.reasons), _REASON_KEYS, strict=False
-    ):
+    for choice, keys in zip(form.choices, _REASON_KEYS, strict=False):
+        if not choice.reasons:
+            continue
         panel = _shown_after(column, choice.value)
-        _header(panel, f"Why is it {choice.value}?")
-        reasons = _choices(panel, _reason_name(choice), target, "Choose a reason")
-        for reason, key in zip(choice.reasons, keys, strict=True):
-            _choice(reasons, reason.capitalize(), reason, key)
+        _header(panel, questions[choice.value])
+        reasons = _choices(panel, _reason_name(choice), target, words["choose_reason"])
+        for place, reason in enumerate(choice.reasons):
+            _choice(reasons, choice.title_of(reason), reason, keys[place : place + 1])
     if form.field == PARAPHRASE_FORM.field:
-        _wording(_shown_after(column, EDIT), round_, "Mend the copy", "$body")
+        _wording(_shown_after(column, EDIT), round_, words["wording"], "$body")
     elif round_.kind == "adjudication" and form.field == "label":
-        _wording(column, round_, "The claim's wording", "$wording")
+        _wording(column, round_, words["wording"], "$wording")
     elif round_.kind == "practice":
-        _text(_shown_after(column, None), "solution", "note", "The known answer")
+        _text(_shown_after(column, None), "solution", "note")
 
 
 def _shown_after(parent: Element, answer: str | None) -> Element:

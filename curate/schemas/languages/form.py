@@ -1,0 +1,15 @@
+"""The wording of all that annotators read. What a language leaves out is shown in English."""
+
+from curate.schemas.languages import Table
+
+
+class FormWording(Table):
+    key = "form"
+    questions: dict[str, str] = {}
+    """By task, and for each label the question about its reason."""
+    titles: dict[str, str] = {}
+    """How each answer and reason is shown, by the value that is stored."""
+    guidelines: dict[str, str] = {}
+    """Markdown, by task."""
+    messages: dict[str, str] = {}
+    """Headings, buttons and messages. A name in braces stands for a value."""
