@@ -21,7 +21,31 @@ _OPENING = 200
 def save_audit(workspace: Workspace, audit: Audit) -> None:
     content = audit.shortened(_ROWS_KEPT).model_dump(mode="json")
     name = read_manifest(workspace, audit.splits).version_name if audit.splits else _WITHOUT_SPLITS
-    save_summary(workspace, _KIND, name, content)
+    flagged = (
+        (name, check.name, position, row.id, row.detail)
+        for check in audit.checks
+        for position, row in enumerate(check.rows)
+    )
+    with workspace.transaction() as db:
+        save_summary(workspace, _KIND, name, content)
+        db.execute("DELETE FROM flagged_rows WHERE audit = ?", [name])
+        db.executemany("INSERT INTO flagged_rows VALUES (?, ?, ?, ?, ?)", flagged)
+
+
+def saved_audits(workspace: Workspace) -> dict[str, Audit]:
+    """Every saved audit, out of date or not, by the name that it is filed under. The latest comes first."""
+    return {name: Audit(**saved) for name, saved in reversed(read_summaries(workspace, _KIND).items())}
+
+
+def read_flagged(workspace: Workspace, name: str, check: str, start: int, most: int) -> dict[str, str]:
+    """A stretch of the rows that one check of a saved audit flagged: the detail of each, by id."""
+    return dict(
+        workspace.db.execute(
+            """SELECT id, detail FROM flagged_rows WHERE (audit, check_name) = (?, ?) AND position >= ?
+            ORDER BY position LIMIT ?""",
+            (name, check, start, most),
+        )
+    )
 
 
 def read_audit(workspace: Workspace, splits: str | None) -> Audit | None:
