@@ -6,10 +6,10 @@ from itertools import cycle, product
 import numpy as np
 import pandas as pd
 
-from curate.modelling.metrics import PROBABILITY, Scorer
+from curate.modelling.metrics import Scorer
 from curate.schemas.errors import UsageError
 from curate.schemas.evaluation import Comparison, TTest
-from curate.schemas.runs import METRICS, Scores
+from curate.schemas.runs import METRICS, PROBABILITY, Scores
 from curate.store.runs import read_predictions, read_run, read_runs, results_of
 from curate.store.splits import iter_split, read_manifest
 from curate.store.workspace import Workspace

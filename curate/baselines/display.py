@@ -89,7 +89,7 @@ def show_predictions(report: PredictionReport, *, stored: bool) -> None:
             (row["label"], row["probability"], _excerpt(row["text"]), " ".join(row["words"][:_WORDS_SHOWN]))
             for row in report.predictions[:_ROWS_SHOWN]
         ]
-        show_table(["predicted", "probability", "text", "weightiest words"], rows)
+        show_table(["predicted", "probability", "text", "top words"], rows)
     counts = {**report.labels, **({"without text": report.without_text} if report.without_text else {})}
     tally = ", ".join(f"{count:,} {label}" for label, count in counts.items())
     show(f"{report.rows:,} rows: {tally}." if report.rows else "There are no rows to predict.")

@@ -7,8 +7,6 @@ from functools import cached_property
 from importlib.metadata import version
 from typing import Any
 
-import regex
-
 from curate.baselines.model import ModelSpec
 from curate.baselines.registry import FLOORS, changed_settings, find_model
 from curate.schemas.articles import stable_id
@@ -80,14 +78,6 @@ def chosen_model(written: str) -> tuple[ModelSpec, str]:
     """The spec and the checkpoint, or "", of a `--model NAME[:CHECKPOINT]`."""
     name, _, checkpoint = written.partition(":")
     return find_model(name.strip().lower()), located(checkpoint)
-
-
-def parse_changes(written: list[str]) -> dict[str, str]:
-    """The `key=value` words of `--set`."""
-    matches = [regex.fullmatch(r"\s*([^=\s]+)\s*=\s*(.*\S)\s*", each) for each in written]
-    if None in matches:
-        raise UsageError(f"--set takes key=value, such as C=0.5, not {written[matches.index(None)]!r}.")
-    return {match[1]: match[2] for match in matches}
 
 
 def _changes_for(spec: ModelSpec, changes: Mapping[str, Any]) -> dict[str, Any]:

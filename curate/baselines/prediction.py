@@ -1,47 +1,34 @@
-"""`curate predict`: on a text, a file, or the workspace's unlabelled rows."""
+"""`curate predict`: on a text, a table, or the workspace's unlabelled rows."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from curate.baselines.predictor import WORDS, Predictor, load_predictor
+from curate.baselines.inputs import ROWS_A_BATCH, Batch, table_batches
+from curate.baselines.predictor import Predictor, load_predictor
 from curate.console.terminal import progress
-from curate.curation.transfer.fields import choose_fields, expected_names
-from curate.curation.transfer.options import ImportOptions
-from curate.modelling.metrics import PROBABILITY
 from curate.schemas.errors import UsageError
-from curate.schemas.evaluation import Prediction, PredictionReport
-from curate.store.reading import iter_articles
-from curate.store.scores import replace_scores
+from curate.schemas.evaluation import Prediction, PredictionReport, PredictSettings
+from curate.schemas.runs import PROBABILITY
+from curate.store.scores import iter_unlabelled, replace_scores
 from curate.store.workspace import Workspace
-from curate.tables.reader import iter_table
 from curate.tables.writer import check_writable, write_table
 from curate.text.profiles import language_code
 
-Batches = Iterable[tuple[pd.DataFrame, pd.DataFrame]]
-"""Each is the rows to write out, and the texts of those rows."""
-
-_ROWS_A_BATCH = 2000
 _EXCERPT = 80
 
 
 def predict_text(
-    workspace: Workspace,
-    text: str,
-    *,
-    headline: str = "",
-    lang: str | None = None,
-    words: int = WORDS,
-    predictor: Predictor | None = None,
+    workspace: Workspace, text: str, *, predictor: Predictor | None = None, **options: Any
 ) -> Prediction:
-    predictor = predictor or load_predictor(workspace)
-    row = pd.DataFrame(
-        {"headline": [headline], "body": [text], "lang": [lang and language_code(lang)]}, dtype=object
-    )
-    answer = predictor.predict(row, words).iloc[0]
+    """`options` are the fields of `PredictSettings`, here and in the two functions below."""
+    predictor, settings = predictor or load_predictor(workspace), PredictSettings(**options)
+    lang = settings.lang and language_code(settings.lang)
+    row = pd.DataFrame({"headline": [settings.headline or ""], "body": [text], "lang": [lang]}, dtype=object)
+    answer = predictor.predict(row, settings.words).iloc[0]
     if pd.isna(answer["predicted"]):
         raise UsageError("The text is empty. Give a text, a file, or --unlabelled.")
     return Prediction(
@@ -55,96 +42,86 @@ def predict_text(
 
 def predict_file(
     workspace: Workspace,
-    path: Path,
+    path: Path | pd.DataFrame,
     output: Path | None = None,
     *,
-    text: str | None = None,
-    headline: str | None = None,
-    lang: str | None = None,
-    words: int = WORDS,
     predictor: Predictor | None = None,
+    **options: Any,
 ) -> PredictionReport:
     """Predict a table a batch at a time. `output` gets its columns, followed by the predictions."""
-    if output and output.resolve() == path.resolve():
+    if output and isinstance(path, Path) and output.resolve() == path.resolve():
         raise UsageError(f"{output} is the input. Give -o another name.")
-    predictor = predictor or load_predictor(workspace)
-    options = ImportOptions(name="predicted", text=text, headline=headline, label="none", lang=lang)
-    # A first reading finds a faulty row before any work is done, and keys of JSON that appear late.
-    columns: dict[str, None] = {}
-    total = 0
-    for rows in iter_table(path, expected=expected_names(options)):
-        columns, total = columns | dict.fromkeys(rows.columns), total + len(rows)
-    return _Answers(predictor, words, "row", total).report(
-        _file_batches(path, list(columns), options), output
-    )
+    predictor, settings = predictor or load_predictor(workspace), PredictSettings(**options)
+    return _Answers(predictor, settings, "row").report(partial(table_batches, path, settings), output)
 
 
 def predict_unlabelled(
-    workspace: Workspace,
-    output: Path | None = None,
-    *,
-    words: int = WORDS,
-    predictor: Predictor | None = None,
+    workspace: Workspace, output: Path | None = None, *, predictor: Predictor | None = None, **options: Any
 ) -> PredictionReport:
     """Predict the stored rows that lack the model's target, and keep the scores for `--pick uncertain`."""
     predictor = predictor or load_predictor(workspace)
-    lacking = f" AND {predictor.target} IS NULL" if predictor.target in ("label", "topic") else ""
-    columns = ("id", "source", "url", "lang", "headline", "body")
-    stored = iter_articles(workspace, columns, where=f"usable{lacking}", batch_size=_ROWS_A_BATCH)
-    answers = _Answers(predictor, words, "id")
-    report = answers.report(((rows, rows.set_axis(rows["id"])) for rows in stored), output)
+
+    def batches() -> Iterator[Batch]:
+        for rows in iter_unlabelled(workspace, predictor.target, ROWS_A_BATCH):
+            yield rows, rows.set_axis(rows["id"])
+
+    answers = _Answers(predictor, PredictSettings(**options), "id")
+    report = answers.report(batches, output)
     if workspace.exists:
-        replace_scores(workspace, predictor.target, predictor.run.name, answers.scores)
+        scores = (each[["predicted", "probability"]].dropna().itertuples(name=None) for each in answers.found)
+        replace_scores(
+            workspace, predictor.target, predictor.run.name, (row for each in scores for row in each)
+        )
     return report
 
 
 class _Answers:
-    """Predicts batches as they are read, and keeps of each only what the report needs."""
+    """Predicts batches as they are read, and keeps the answers but not the texts."""
 
-    def __init__(self, predictor: Predictor, words: int, key: str, total: int | None = None) -> None:
-        self.predictor, self.words, self.key, self.total = predictor, words, key, total
-        self.scores: list[tuple[Any, str, float]] = []
-        self.listed: list[dict[str, Any]] = []
-        self.rows = 0
+    def __init__(self, predictor: Predictor, settings: PredictSettings, key: str) -> None:
+        self.predictor, self.settings, self.key = predictor, settings, key
+        self.found: list[pd.DataFrame] = []
 
-    def report(self, batches: Batches, output: Path | None) -> PredictionReport:
+    def report(self, read: Callable[[], Iterable[Batch]], output: Path | None) -> PredictionReport:
+        listed = []
         if output:
             check_writable(output)
-            write_table((_joined(rows, answers) for rows, _, answers in self._answered(batches)), output)
+            write_table((_joined(rows, answers) for rows, _, answers in self._answered(read())), output)
         else:
-            for _, texts, answers in self._answered(batches):
-                self._list(texts, answers)
+            listed = [
+                row for _, texts, answers in self._answered(read()) for row in self._listed(texts, answers)
+            ]
+        predicted = pd.concat([each["predicted"] for each in self.found] or [pd.Series()])
         return PredictionReport(
-            rows=self.rows,
-            labels=dict(Counter(label for _, label, _ in self.scores).most_common()),
-            without_text=self.rows - len(self.scores),
+            rows=len(predicted),
+            labels=predicted.value_counts().to_dict(),
+            without_text=predicted.isna().sum(),
             output=output and str(output),
-            predictions=self.listed,
+            predictions=listed,
+            frame=partial(self._frame, read),
             **_about(self.predictor),
         )
 
-    def _answered(self, batches: Batches) -> Iterator[tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]]:
-        with progress("Predicting", self.total) as advance:
+    def _answered(
+        self, batches: Iterable[Batch]
+    ) -> Iterator[tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]]:
+        with progress("Predicting") as advance:
             for rows, texts in batches:
-                answers = self.predictor.predict(texts, self.words)
-                self.scores += answers[["predicted", "probability"]].dropna().itertuples(name=None)
-                self.rows += len(rows)
-                yield rows, texts, answers
+                self.found.append(self.predictor.predict(texts, self.settings.words))
+                yield rows, texts, self.found[-1]
                 advance(len(rows))
 
-    def _list(self, texts: pd.DataFrame, answers: pd.DataFrame) -> None:
+    def _frame(self, read: Callable[[], Iterable[Batch]]) -> pd.DataFrame:
+        joined = [_joined(rows, answers) for (rows, _), answers in zip(read(), self.found, strict=True)]
+        return pd.concat(joined, ignore_index=self.key == "id") if joined else pd.DataFrame()
+
+    def _listed(self, texts: pd.DataFrame, answers: pd.DataFrame) -> list[dict[Any, Any]]:
         excerpts = texts["headline"].where(texts["headline"] != "", texts["body"]).str[:_EXCERPT]
-        known = answers[["predicted", "probability", "words"]].astype(object).where(answers.notna(), None)
-        self.listed += [
-            {
-                self.key: key,
-                "text": text,
-                "label": label,
-                "probability": chance,
-                "words": (words or "").split(),
-            }
-            for (key, label, chance, words), text in zip(known.itertuples(name=None), excerpts, strict=True)
-        ]
+        own = answers.loc[:, ~answers.columns.str.startswith(PROBABILITY)].rename(
+            columns={"predicted": "label"}
+        )
+        known = own.astype(object).where(own.notna(), None).assign(words=own["words"].fillna("").str.split())
+        return known.assign(text=excerpts).reset_index(names=self.key).to_dict("records")
 
 
 def _joined(rows: pd.DataFrame, answers: pd.DataFrame) -> pd.DataFrame:
@@ -153,19 +130,6 @@ def _joined(rows: pd.DataFrame, answers: pd.DataFrame) -> pd.DataFrame:
     while (taken := answers.columns.isin(rows.columns)).any():
         answers.columns = answers.columns.where(~taken, "new_" + answers.columns)
     return pd.concat([rows, answers], axis=1)
-
-
-def _file_batches(path: Path, columns: list[str], options: ImportOptions) -> Batches:
-    """The texts come from the same columns as `import` would read."""
-    try:
-        fields = choose_fields(columns, options).columns
-    except UsageError as error:
-        raise UsageError(f"Cannot read {path}: {error}") from error
-    for table in iter_table(path, expected=expected_names(options)):
-        for start in range(0, len(table), _ROWS_A_BATCH):
-            rows = table.iloc[start : start + _ROWS_A_BATCH].reindex(columns=columns, fill_value="")
-            texts = {field: rows[fields[field]] if field in fields else "" for field in ("headline", "body")}
-            yield rows, pd.DataFrame({**texts, "lang": options.lang}, index=rows.index)
 
 
 def _about(predictor: Predictor) -> dict[str, Any]:

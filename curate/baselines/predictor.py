@@ -14,15 +14,12 @@ from curate.baselines.corpus import as_texts
 from curate.baselines.planning import chosen_model
 from curate.baselines.registry import build_model
 from curate.console.terminal import say
-from curate.modelling.metrics import PROBABILITY
 from curate.schemas.errors import UsageError
-from curate.schemas.runs import DEFAULT_MODEL, Run
+from curate.schemas.runs import DEFAULT_MODEL, PROBABILITY, Run
 from curate.store.runs import MODEL_FOLDER, read_run, read_runs, run_folder
 from curate.store.splits import read_manifest, splits_names
 from curate.store.workspace import Workspace
 from curate.text.model_text import model_texts
-
-WORDS = 5
 
 
 class Predictor:
@@ -44,7 +41,7 @@ class Predictor:
     def target(self) -> str:
         return str(self.run.manifest.settings.get("target", "label"))
 
-    def predict(self, rows: pd.DataFrame, words: int = WORDS) -> pd.DataFrame:
+    def predict(self, rows: pd.DataFrame, words: int) -> pd.DataFrame:
         """For rows with `headline`, `body` and perhaps `lang`: predicted, probability, `p_CLASS`, words.
 
         A row with no text gets no prediction.
@@ -56,12 +53,12 @@ class Predictor:
         raw = self.model.probabilities(seen) if seen else np.zeros((0, len(classes)))
         probabilities = calibrated(np.asarray(raw, np.float64), self.run.inverse_temperatures)
         best = probabilities.argmax(axis=1)
-        weighty = self.model.top_features(seen, best.tolist(), words) if words and seen else [[]] * len(seen)
+        features = self.model.top_features(seen, best.tolist(), words) if words and seen else [[]] * len(seen)
         columns = {
             "predicted": pd.array(np.array(classes)[best], "str"),
             "probability": probabilities.max(axis=1),
             **{PROBABILITY + name: probabilities[:, code] for code, name in enumerate(classes)},
-            "words": pd.array([" ".join(found) for found in weighty], "str"),
+            "words": pd.array([" ".join(found) for found in features], "str"),
         }
         answers = pd.DataFrame(columns, index=np.flatnonzero(has_text))
         return answers.reindex(range(len(rows))).set_axis(rows.index)

@@ -15,8 +15,8 @@ from curate.baselines.dataset import Dataset, Fold
 from curate.baselines.planning import DISTRIBUTION, Plan
 from curate.baselines.registry import FLOORS
 from curate.baselines.training import FitResult
-from curate.modelling.metrics import PROBABILITY, measure
-from curate.schemas.runs import Run
+from curate.modelling.metrics import measure
+from curate.schemas.runs import PROBABILITY, Run
 from curate.store.runs import MODEL_FOLDER, PREDICTIONS_FILE, RUN_FILE
 
 CHECKPOINTS_FOLDER = "checkpoints"

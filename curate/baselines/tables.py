@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from curate.console.terminal import say
 from curate.schemas.errors import UsageError
 from curate.schemas.runs import METRICS, Scores
 from curate.tables.files import write_text
@@ -108,6 +109,7 @@ def write_frame(table: pd.DataFrame, path: Path) -> None:
 def write_results(results: Sequence[Scores], path: Path) -> None:
     for_reading = path.suffix.lower() in (".md", ".tex")
     write_frame(printed_frame(results) if for_reading else results_frame(results), path)
+    say(f"Wrote {path}.")
 
 
 def _cells(table: pd.DataFrame) -> list[list[str]]:

@@ -7,11 +7,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from curate.schemas.runs import METRICS, ClassScore, Scores, Slice
+from curate.schemas.runs import METRICS, PROBABILITY, ClassScore, Scores, Slice
 
 Array = NDArray[Any]
 RESAMPLES = 1000
-PROBABILITY = "p_"
 LENGTHS = {"under 100": 0, "100-499": 100, "500-1,999": 500, "2,000 or more": 2000}
 """In characters."""
 _WEIGHTS_A_PASS = 200_000

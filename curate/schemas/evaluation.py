@@ -1,27 +1,61 @@
 """What `evaluate` is asked for, and what it and `predict` give back."""
 
+import re
+from collections.abc import Callable
 from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from curate.schemas.articles import Record
-from curate.schemas.runs import Scores
+from curate.schemas.errors import UsageError
+from curate.schemas.options import Option, Seed, SplitsName
+from curate.schemas.runs import PROBABILITY, Scores
+
+TOP_WORDS = 5
 
 
 class EvaluateSettings(Record):
-    splits: str = "default"
+    splits: SplitsName = "default"
     models: list[str] = []
     """Each is NAME or NAME:CHECKPOINT. None means the default model."""
-    set: dict[str, Any] = {}
-    """`key` changes a setting of every model that has it, and `NAME.key` of that model alone."""
-    cv: Annotated[int, Field(ge=2)] | None = None
-    cv_over: list[str] = []
-    """The parts whose rows are dealt into folds, or `all`. By default train and val."""
-    search: Annotated[int, Field(ge=0)] = 0
-    search_folds: Annotated[int, Field(ge=2)] = 3
-    seed: Annotated[int, Field(ge=0)] = 0
-    seeds: Annotated[int, Field(ge=1)] = 1
-    """How many seeds, counting up from `seed`."""
+    set: Annotated[
+        dict[str, Any],
+        Option("Change a setting; NAME.KEY=VALUE for one model.", "KEY=VALUE", shell_type=list[str]),
+    ] = {}
+    cv: Annotated[int | None, Field(ge=2), Option("Cross-validate in K folds of whole groups.", "K")] = None
+    cv_over: Annotated[
+        list[str], Option("The parts that --cv uses, or all. Default: train and val.", "PART")
+    ] = []
+    search: Annotated[
+        int, Field(ge=0), Option("Try N random settings on folds of the training rows.", "N")
+    ] = 0
+    search_folds: Annotated[int, Field(ge=2), Option("The folds of --search.", "K")] = 3
+    seed: Annotated[Seed, Field(ge=0)] = 0
+    seeds: Annotated[
+        int, Field(ge=1), Option("Give the mean of N seeds, counting up from --seed.", "N", max=100)
+    ] = 1
+
+    @field_validator("set", mode="before")
+    @classmethod
+    def _as_typed(cls, given: Any) -> Any:
+        if not isinstance(given, str | list | tuple):
+            return given
+        changes = {}
+        for written in [given] if isinstance(given, str) else given:
+            if not (match := re.fullmatch(r"\s*([^=\s]+)\s*=\s*(.*\S)\s*", str(written))):
+                raise UsageError(f"--set takes key=value, such as C=0.5, not {written!r}.")
+            changes[match[1]] = match[2]
+        return changes
+
+
+class PredictSettings(Record):
+    text: Annotated[str | None, Option("The table's column of texts.", "COL")] = None
+    headline: Annotated[
+        str | None, Option("The table's column of headlines, or TEXT's headline.", "COL|TEXT")
+    ] = None
+    lang: Annotated[str | None, Option("The texts' language, such as ar.", "CODE")] = None
+    encoding: Annotated[str | None, Option("The file's encoding, if it is not UTF-8.", "NAME")] = None
+    words: Annotated[int, Option("How many top words a linear model names.", "N", min=0)] = TOP_WORDS
 
 
 class TTest(Record):
@@ -73,6 +107,16 @@ class Prediction(Record):
     splits: str
     run: str
 
+    def as_row(self) -> dict[str, Any]:
+        """With the columns that the predictions of a table have."""
+        by_class = {PROBABILITY + name: value for name, value in self.probabilities.items()}
+        return {
+            "predicted": self.label,
+            "probability": self.probability,
+            **by_class,
+            "words": " ".join(self.words),
+        }
+
 
 class PredictionReport(Record):
     rows: int
@@ -85,3 +129,5 @@ class PredictionReport(Record):
     run: str
     predictions: list[dict[str, Any]] = []
     """Every row, when there is no output file."""
+    frame: Callable[[], Any] = Field(exclude=True, repr=False)
+    """Gives the rows with their predictions. It reads the rows again, so that they need not be kept."""

@@ -14,6 +14,8 @@ METRICS = (
     *("weighted_precision", "weighted_recall", "weighted_f1", "mcc", "roc_auc"),
 )
 CROSS_VALIDATION = "cv"
+PROBABILITY = "p_"
+"""In a table of predictions, the prefix of each class's column."""
 DEFAULT_MODEL = "default"
 DEFAULT_DESCRIPTION = "a linear SVM on words, word pairs, runs of 1 to 5 characters, and word shapes"
 WORTHWHILE_GAIN = 0.01

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from curate.baselines import prediction
+from curate.baselines import inputs
 from curate.baselines.evaluation import evaluate
 from curate.baselines.prediction import predict_file, predict_text, predict_unlabelled
 from curate.baselines.predictor import load_predictor
@@ -81,7 +81,7 @@ def test_a_model_trained_on_summaries_summarises(workspace):
 
 
 def test_a_file_is_read_in_batches_and_keeps_every_row_and_column(workspace, run, tmp_path, monkeypatch):
-    monkeypatch.setattr(prediction, "_ROWS_A_BATCH", 2)
+    monkeypatch.setattr(inputs, "ROWS_A_BATCH", 2)
     lines = [
         "Posts of May",
         "",

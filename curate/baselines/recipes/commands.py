@@ -1,54 +1,46 @@
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-import typer
-
-from curate.console.options import AsJson, Cluster, workspace_of
-from curate.console.terminal import show, show_json
-
-app = typer.Typer()
+from curate.console.results import Result
+from curate.console.terminal import show as show_text
+from curate.schemas.options import Cluster, Option
+from curate.store.workspace import Workspace
 
 
-@app.command()
 def run(
-    context: typer.Context,
-    recipe: Annotated[str, typer.Argument(help="A TOML file, or study-a, study-b or study-c.")],
+    workspace: Workspace,
+    recipe: Annotated[str, Option("A TOML file, or study-a, study-b or study-c.")],
+    *,
     data: Annotated[
         Path | None,
-        typer.Option(
-            metavar="DIR",
-            help="Where the inputs' paths start. By default, the recipe's folder, or here for a shipped one.",
+        Option(
+            "Where the inputs' paths start. Default: the recipe's folder, or here for a shipped one.", "DIR"
         ),
     ] = None,
-    small: Annotated[bool, typer.Option("--small", help="The size that runs on a laptop.")] = False,
+    small: Annotated[bool, Option("The size that runs on a laptop.")] = False,
     stand_ins: Annotated[
-        bool,
-        typer.Option("--stand-ins", help="Public data and models in place of those that are hard to get."),
+        bool, Option("Public data and models in place of those that are hard to get.")
     ] = False,
-    changes: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--set", metavar="PATH=VALUE", help="Change a value, as in experiments.baseline.seeds=3."
-        ),
+    set: Annotated[
+        Any, Option("Change a value, as in experiments.baseline.seeds=3.", "PATH=VALUE", shell_type=list[str])
     ] = None,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the plan and the missing inputs.")] = False,
-    print_recipe: Annotated[bool, typer.Option("--show", help="Print the recipe, to copy and edit.")] = False,
+    dry_run: Annotated[bool, Option("Show the plan and the missing inputs.")] = False,
+    show: Annotated[bool, Option("Print the recipe, to copy and edit.")] = False,
     cluster: Cluster = None,
-    as_json: AsJson = False,
-) -> None:
+) -> Result[Any]:
     """Run a whole study from one TOML file."""
     from curate.baselines.recipes.display import show_plan, show_study
-    from curate.baselines.recipes.loading import SHIPPED, load_recipe, parse_change, recipe_path
+    from curate.baselines.recipes.loading import SHIPPED, load_recipe, parse_changes, recipe_path
     from curate.baselines.recipes.running import plan_recipe, run_recipe
+    from curate.baselines.recipes.table import scores_frame
 
     path = recipe_path(recipe)
-    if print_recipe:
-        show(path.read_text("utf-8-sig").rstrip())
-        return
-    loaded = load_recipe(
-        path, small=small, stand_ins=stand_ins, changes=dict(map(parse_change, changes or []))
-    )
+    if show:
+        return Result(
+            {"recipe": path.read_text("utf-8-sig")}, lambda found: show_text(found["recipe"].rstrip())
+        )
+    loaded = load_recipe(path, small=small, stand_ins=stand_ins, changes=parse_changes(set))
     data = data or (Path() if path.parent == SHIPPED else path.parent)
-    workspace = workspace_of(context)
-    study = plan_recipe(workspace, loaded, data) if dry_run else run_recipe(workspace, loaded, data, cluster)
-    (show_json if as_json else show_plan if dry_run else show_study)(study)
+    if dry_run:
+        return Result(plan_recipe(workspace, loaded, data), show_plan, lambda plan: map(dict, plan.steps))
+    return Result(run_recipe(workspace, loaded, data, cluster), show_study, scores_frame)

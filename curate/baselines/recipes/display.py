@@ -1,11 +1,8 @@
 """What `curate run` prints."""
 
-from collections.abc import Iterable
-from textwrap import fill
-
 from curate.baselines.recipes.recipe import Study
 from curate.baselines.recipes.table import study_frame
-from curate.console.terminal import show, show_table
+from curate.console.terminal import show, show_paragraph, show_table
 
 _ONLY_IN_FILES = ["Test", "n", "95% interval", "Against", "McNemar p"]
 
@@ -13,7 +10,7 @@ _ONLY_IN_FILES = ["Test", "n", "95% interval", "Against", "McNemar p"]
 def show_plan(study: Study) -> None:
     rows = [(step.section, step.name, step.state, step.detail) for step in study.steps]
     show_table(["step", "name", "state", ""], rows, study.title)
-    _show_list("Missing inputs", (f"{name}: {origin}" for name, origin in study.missing.items()))
+    _show_list("Missing inputs", [f"{name}: {origin}" for name, origin in study.missing.items()])
     _show_list("Where this differs from the paper", study.differences)
     show(
         "Next: name the inputs' folder with --data. Shipped recipes take --stand-ins."
@@ -29,16 +26,16 @@ def show_study(study: Study) -> None:
         show_table(list(shown.columns), shown.itertuples(index=False), f"{test}: {n} rows")
     pairs = dict.fromkeys(f"{row.experiment} against {row.against}" for row in study.rows if row.against)
     if pairs:
-        show(fill(f"Each difference is of the same model: {'; '.join(pairs)}.", 80))
+        show_paragraph(f"Each difference is of the same model: {'; '.join(pairs)}.")
         show("Holm p is McNemar's p, adjusted for all of these comparisons.\n")
     _show_list("Where this differs from the paper", study.differences)
     for file in study.files:
         show(f"Wrote {file}")
 
 
-def _show_list(title: str, items: Iterable[str]) -> None:
-    lines = [
-        fill(item, 80, initial_indent="- ", subsequent_indent="  ", break_on_hyphens=False) for item in items
-    ]
-    if lines:
-        show("\n".join([f"{title}:", *lines, ""]))
+def _show_list(title: str, items: list[str]) -> None:
+    if items:
+        show(f"{title}:")
+        for item in items:
+            show_paragraph(f"- {item}")
+        show()

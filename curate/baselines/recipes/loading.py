@@ -64,7 +64,14 @@ def load_recipe(
         ) from error
 
 
-def parse_change(written: str) -> tuple[str, Any]:
+def parse_changes(given: Mapping[str, Any] | list[str] | str | None) -> dict[str, Any]:
+    """The words of `--set`, or a mapping from paths to values."""
+    if isinstance(given, Mapping):
+        return dict(given)
+    return dict(map(_parse_change, [given] if isinstance(given, str) else given or []))
+
+
+def _parse_change(written: str) -> tuple[str, Any]:
     """`PATH=VALUE`, where the value is TOML or else a plain string."""
     dotted, has_value, value = written.partition("=")
     if not has_value:

@@ -12,7 +12,6 @@ from curate.baselines.recipes.steps import (
     derived_steps,
     found_files,
     input_step,
-    is_users_own,
     splits_digest,
 )
 from curate.baselines.recipes.table import comparison_rows, write_tables
@@ -22,6 +21,7 @@ from curate.reports.html.page import write_report
 from curate.schemas.errors import CurateError, UsageError
 from curate.schemas.splits import Manifest
 from curate.store.audits import read_audit
+from curate.store.recipes import is_users_own
 from curate.store.workspace import Workspace
 
 

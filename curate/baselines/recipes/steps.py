@@ -1,7 +1,6 @@
 """The steps before the experiments, in order. Each knows what it depends on, so a finished one is skipped."""
 
 import glob
-import hashlib
 import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -9,7 +8,6 @@ from functools import partial
 from graphlib import CycleError, TopologicalSorter
 from importlib.metadata import version
 from pathlib import Path
-from textwrap import fill
 
 from curate.baselines.recipes.recipe import Input, Recipe
 from curate.console.terminal import say
@@ -25,6 +23,7 @@ from curate.schemas.articles import Record, stable_id
 from curate.schemas.errors import UsageError
 from curate.schemas.generation import AugmentReport, AugmentSettings
 from curate.store.duplicates import dedup_settings
+from curate.store.recipes import has_rows, latest_review, rows_digest
 from curate.store.splits import read_manifest, splits_names
 from curate.store.summaries import read_summaries, save_summary
 from curate.store.workspace import Workspace
@@ -50,7 +49,7 @@ class Step:
     def run(self, workspace: Workspace) -> None:
         report = self.work()
         for note in getattr(report, "notes", ()):
-            say(fill(note, 80, initial_indent="  ", subsequent_indent="  "))
+            say(f"  {note}")
         if isinstance(report, AugmentReport):
             say(f"  Kept {report.copies:,} copies of {report.parents:,} training rows.")
         is_whole = not (isinstance(report, AugmentReport) and NO_ANSWER in report.dropped)
@@ -88,20 +87,9 @@ def found_files(source: Input, data: Path) -> list[Path]:
     return found
 
 
-def is_users_own(workspace: Workspace, name: str) -> bool:
-    """True if no recipe imported some row of this name. A recipe then uses them all as they are."""
-    # Only a recipe's import has `files` among its options.
-    found = workspace.db.execute(
-        """SELECT 1 FROM articles LEFT JOIN import_rows USING (seq) LEFT JOIN import_files USING (file)
-        WHERE articles.source = ? AND dropped IS NULL AND json_extract(options, '$.files') IS NULL LIMIT 1""",
-        [name],
-    )
-    return found.fetchone() is not None
-
-
 def input_step(workspace: Workspace, source: Input, files: list[Path]) -> Step:
     def work() -> ImportResult:
-        if not _has_rows(workspace, source.name):
+        if not has_rows(workspace, source.name):
             return import_files(workspace, files, source)
         # The earlier rows stay in use if the new files cannot be read.
         with workspace.transaction():
@@ -109,7 +97,7 @@ def input_step(workspace: Workspace, source: Input, files: list[Path]) -> Step:
             return import_files(workspace, files, source)
 
     def state() -> list[str]:
-        return [*map(file_sha256, files), str(_has_rows(workspace, source.name))]
+        return [*map(file_sha256, files), str(has_rows(workspace, source.name))]
 
     return Step("inputs", source.name, ", ".join(file.name for file in files), source, state, work)
 
@@ -149,7 +137,7 @@ def _splits_step(
     workspace: Workspace, recipe: Recipe, name: str, parent: str | None, cluster: str | None
 ) -> Step:
     def state() -> list[str]:
-        return [splits_digest(workspace, parent), splits_digest(workspace, name), *_rows_state(workspace)]
+        return [splits_digest(workspace, parent), splits_digest(workspace, name), rows_digest(workspace)]
 
     if building := recipe.splits.get(name):
         detail = f"from {', '.join(building.train_from) or 'all rows'}"
@@ -170,7 +158,7 @@ def _splits_step(
             name,
             detail,
             copying,
-            lambda: [*state(), _reviews(workspace)],
+            lambda: [*state(), latest_review(workspace)],
             partial(augment, workspace, copying, cluster),
         )
     shortening = recipe.summarize[name]
@@ -178,29 +166,9 @@ def _splits_step(
     return Step("summarize", name, f"{parent}, {shortening.method}", shortening, state, work)
 
 
-def _has_rows(workspace: Workspace, source: str) -> bool:
-    found = workspace.db.execute(
-        "SELECT 1 FROM articles WHERE source = ? AND dropped IS NULL LIMIT 1", [source]
-    )
-    return found.fetchone() is not None
-
-
-def _rows_state(workspace: Workspace, sources: list[str] | None = None) -> list[str]:
-    digest = hashlib.sha256()
-    for row in workspace.db.execute(
-        """SELECT source, id, revision, label, basis, settled, topic, pinned_split, published
-        FROM resolved WHERE usable ORDER BY seq"""
-    ):
-        if sources is None or row[0] in sources:
-            digest.update(repr(row).encode())
-    return [digest.hexdigest()]
+def _rows_state(workspace: Workspace, sources: list[str]) -> list[str]:
+    return [rows_digest(workspace, sources)]
 
 
 def _rules_state(workspace: Workspace) -> str:
     return repr([dedup_settings(workspace), workspace.settings.get("outlet_names")])
-
-
-def _reviews(workspace: Workspace) -> str:
-    """A review counts under whichever name its copy was seen."""
-    latest = workspace.db.execute("SELECT max(rowid) FROM decisions WHERE field = 'review'")
-    return str(latest.fetchone())

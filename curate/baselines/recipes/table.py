@@ -6,7 +6,7 @@ import pandas as pd
 
 from curate.baselines.comparing import compare
 from curate.baselines.recipes.recipe import Recipe, Row, Study
-from curate.baselines.tables import HEADINGS, interval_text, markdown, score_text, write_frame
+from curate.baselines.tables import HEADINGS, interval_text, markdown, results_frame, score_text, write_frame
 from curate.schemas.runs import Scores
 from curate.store.workspace import Workspace
 from curate.tables.files import write_text
@@ -41,6 +41,12 @@ def comparison_rows(workspace: Workspace, recipe: Recipe, results: dict[str, lis
         for at, adjusted in zip(tested, multipletests(list(tested.values()), method="holm")[1], strict=True):
             rows[at] = rows[at].model_copy(update={"holm_p": float(adjusted)})
     return sorted(rows, key=lambda row: (row.test, row.result.floor))
+
+
+def scores_frame(study: Study) -> pd.DataFrame:
+    """The table as numbers."""
+    about = pd.DataFrame(row.model_dump(exclude={"result", "comparison"}) for row in study.rows)
+    return about.join(results_frame(row.result for row in study.rows).drop(columns="test"))
 
 
 def study_frame(study: Study) -> pd.DataFrame:

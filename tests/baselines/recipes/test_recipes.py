@@ -3,7 +3,7 @@ from itertools import product
 import pytest
 
 from curate.baselines.planning import plan_runs
-from curate.baselines.recipes.loading import load_recipe, parse_change
+from curate.baselines.recipes.loading import load_recipe, parse_changes
 from curate.baselines.recipes.running import plan_recipe, run_recipe
 from curate.curation.dedup.run import dedup
 from curate.curation.generation import llm
@@ -82,7 +82,7 @@ def test_a_study_runs_once_and_follows_its_inputs(curate, workspace, recipe_file
     assert shortened.comparison.difference == pytest.approx(shortened.score - plain.score)
     assert [row.result.floor for row in floors] == [True] * 4
 
-    changed = load_recipe(recipe_file, changes=dict([parse_change("experiments.plain.seeds=2")]))
+    changed = load_recipe(recipe_file, changes=parse_changes("experiments.plain.seeds=2"))
     assert states(workspace, changed, tmp_path) == [*["finished"] * 3, "to do", "finished"]
     write_posts(tmp_path, 120)
     assert states(workspace, recipe, tmp_path) == ["to do"] * 5
@@ -148,7 +148,7 @@ def test_a_step_is_done_again_after_missing_replies_or_another_dedup(
 def test_a_wrong_recipe_is_refused_before_any_work(workspace, recipe_file, tmp_path, change, message):
     write_posts(tmp_path, 20)
     with pytest.raises(UsageError, match=message):
-        run_recipe(workspace, load_recipe(recipe_file, changes=dict([parse_change(change)])), tmp_path)
+        run_recipe(workspace, load_recipe(recipe_file, changes=parse_changes(change)), tmp_path)
     assert not workspace.exists
 
 
