@@ -4,9 +4,8 @@ from typing import Annotated, Any
 from curate.console.results import FrameResult, Result
 from curate.console.terminal import say
 from curate.schemas.errors import UsageError
-from curate.schemas.evaluation import Comparison, EvaluateSettings, Evaluation, PredictSettings
+from curate.schemas.evaluation import Comparison, EvaluateSettings, Evaluation, PredictSettings, RunList
 from curate.schemas.options import Cluster, Option
-from curate.schemas.runs import Scores
 from curate.store.workspace import Workspace
 
 Tables = Annotated[
@@ -24,13 +23,13 @@ def evaluate(
     details: Annotated[bool, Option("Show scores by class, source, length and kind of fake.")] = False,
     table: Tables = None,
     errors: Annotated[
-        Path | None, Option("Write the test rows that the models get wrong to this file.", "FILE")
+        Path | None, Option("Write the test rows that every model gets wrong to this file.", "FILE")
     ] = None,
     cluster: Cluster = None,
 ) -> Result[Evaluation]:
     """Train models on some splits and score them, beside the majority and content-blind floors."""
     from curate.baselines import display, evaluation, tables
-    from curate.baselines.comparing import missed_rows
+    from curate.baselines.mistakes import shared_errors
 
     for path in filter(None, [*(table or []), errors]):
         tables.check_table_path(path)
@@ -38,7 +37,7 @@ def evaluate(
     for path in table or []:
         tables.write_results(found.results, path)
     if errors:
-        tables.write_frame(missed_rows(workspace, found.splits, found.missed_by_all), errors)
+        tables.write_frame(shared_errors(workspace, found), errors)
         say(f"Wrote {errors}.")
     return Result(
         found,
@@ -118,24 +117,18 @@ def runs(
         str | None, Option("Only the runs on these splits, or on one version, such as default.v1.", "NAME")
     ] = None,
     table: Tables = None,
-) -> Result[list[Scores]]:
+) -> Result[RunList]:
     """List the finished runs, and write their results as a table."""
-    from curate.baselines import display, tables
-    from curate.store.runs import read_results
+    from curate.baselines import display, listing, tables
 
     for path in table or []:
         tables.check_table_path(path)
-    results = read_results(workspace, splits)
-    if table and not results:
+    found = listing.list_runs(workspace, splits)
+    if table and not found.results:
         raise UsageError("There are no results to write. Run `curate evaluate` first.")
     for path in table or []:
-        tables.write_results(results, path)
-    return Result(
-        results,
-        display.show_runs,
-        tables.results_frame,
-        json=lambda _: {"results": [each.model_dump(mode="json") for each in results]},
-    )
+        tables.write_results(found.results, path)
+    return Result(found, display.show_runs, lambda found: tables.results_frame(found.results))
 
 
 def compare(
@@ -144,6 +137,7 @@ def compare(
     baseline: Annotated[str, Option("The run to compare it with.", "BASELINE")],
     *,
     metric: Annotated[str, Option("The metric of the t-test.", "NAME")] = "macro_f1",
+    anyway: Annotated[bool, Option("Compare even if the shared test rows have different texts.")] = False,
 ) -> Result[list[Comparison]]:
     """Test whether two runs differ on the test rows that they share, with all of their seeds."""
     import pandas as pd
@@ -151,7 +145,7 @@ def compare(
     from curate.baselines.comparing import compare_runs
     from curate.baselines.display import show_comparisons
 
-    comparisons = compare_runs(workspace, run, baseline, metric)
+    comparisons = compare_runs(workspace, run, baseline, metric, anyway=anyway)
     fields = [each.model_dump(mode="json") for each in comparisons]
     return Result(
         comparisons,

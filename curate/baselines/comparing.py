@@ -6,12 +6,13 @@ from itertools import cycle, product
 import numpy as np
 import pandas as pd
 
+from curate.console.terminal import say
 from curate.modelling.metrics import Scorer
 from curate.schemas.errors import UsageError
 from curate.schemas.evaluation import Comparison, TTest
 from curate.schemas.runs import METRICS, PROBABILITY, Scores
-from curate.store.runs import read_predictions, read_run, read_runs, results_of
-from curate.store.splits import iter_split, read_manifest
+from curate.store.changes import changes_since, read_by_id
+from curate.store.runs import read_predictions, read_run, read_runs, results_of, version_of
 from curate.store.workspace import Workspace
 from curate.text.ngram_kernels import Array
 
@@ -45,14 +46,20 @@ def compare(workspace: Workspace, first: Scores, second: Scores, metric: str = "
         only_second_right=only_second,
         mcnemar_p=mcnemar([[0, only_first], [only_second, 0]], exact=True).pvalue,
         t_test=t_test,
+        different_texts=_different_texts(workspace, [first.run, second.run], [ones[0], others[0]]),
     )
 
 
-def compare_runs(workspace: Workspace, first: str, second: str, metric: str = "macro_f1") -> list[Comparison]:
+def compare_runs(
+    workspace: Workspace, first: str, second: str, metric: str = "macro_f1", *, anyway: bool = False
+) -> list[Comparison]:
     """Compare two runs, each with its other seeds, on every pair of test sets that share rows."""
     stored = read_runs(workspace)
     sides = []
     for named in (read_run(workspace, first), read_run(workspace, second)):
+        version = version_of(workspace, named)
+        if version and (changes := changes_since(workspace, version, list(version.files))):
+            say(f"{named.name} was made on {version.version_name}. Since then: {changes}.")
         seeds = [run for run in stored if run.experiment == named.experiment and run.name != named.name]
         sides.append(results_of([named, *sorted(seeds, key=lambda run: run.seed)]))
     pairs = list(product(*sides))
@@ -67,7 +74,15 @@ def compare_runs(workspace: Workspace, first: str, second: str, metric: str = "m
         if ids[one.run + one.test].isin(ids[other.run + other.test]).any()
     ]
     alike = [(one, other) for one, other in sharing if one.test == other.test]
-    return [compare(workspace, one, other, metric) for one, other in alike or sharing or pairs]
+    comparisons = [compare(workspace, one, other, metric) for one, other in alike or sharing or pairs]
+    if not anyway and (differing := sum(each.different_texts for each in comparisons)):
+        raise UsageError(
+            f"The texts of {differing:,} of the {sum(each.n for each in comparisons):,} shared test rows "
+            "differ between these runs, so a difference in score may come from the texts and not from the "
+            "models. Evaluate both models on the same splits. If the other texts are what you want to test, "
+            "such as summaries, give --anyway."
+        )
+    return comparisons
 
 
 def corrected_t_test(differences: Array, folds: int) -> TTest:
@@ -97,16 +112,17 @@ def missed_ids(workspace: Workspace, results: Sequence[Scores]) -> list[str]:
     return sorted(set.intersection(*missed)) if missed else []
 
 
-def missed_rows(workspace: Workspace, splits: str, missed: dict[str, list[str]]) -> pd.DataFrame:
-    """`Evaluation.missed_by_all`, with each row's label and text."""
-    found = []
-    for part in read_manifest(workspace, splits).files:
-        for test, ids in missed.items():
-            if test == part or not test.startswith("test"):
-                batches = iter_split(workspace, splits, part)
-                found += [rows[rows["id"].isin(ids)].assign(test=test) for rows in batches]
-    columns = ["test", "id", "source", "label", "fake_kind", "text"]
-    return pd.concat(found, ignore_index=True)[columns] if found else pd.DataFrame(columns=columns)
+def _different_texts(workspace: Workspace, names: Sequence[str], frames: Sequence[pd.DataFrame]) -> int:
+    """Of a run that was copied here without its splits, only the texts' lengths are known."""
+    runs = [read_run(workspace, name) for name in names]
+    if runs[0].splits_hash == runs[1].splits_hash:
+        return 0
+    ids, texts = frames[0].index.tolist(), []
+    for run in runs:
+        if not (version := version_of(workspace, run)):
+            return int((frames[0]["characters"] != frames[1]["characters"]).sum())
+        texts.append(read_by_id(workspace, version, "text", run.protocol.cv_over or version.test_parts, ids))
+    return sum(texts[0][id_] != texts[1][id_] for id_ in ids)
 
 
 def _predictions(workspace: Workspace, result: Scores) -> list[pd.DataFrame]:

@@ -1,4 +1,4 @@
-"""A set of splits in memory, and the ways to cut it into rows to train on and rows to score."""
+"""A set of splits in memory, and the ways to divide it into rows to train on and rows to score."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -30,11 +30,14 @@ class Fold:
 
 
 class Dataset:
-    def __init__(self, workspace: Workspace, name: str, manifest: Manifest, protocol: Protocol) -> None:
+    def __init__(self, workspace: Workspace, manifest: Manifest, protocol: Protocol) -> None:
         self.protocol = protocol
         parts = list(protocol.cv_over or manifest.files)
         rows = pd.concat(
-            [read_split(workspace, name, part, _COLUMNS).assign(part=part) for part in parts],
+            [
+                read_split(workspace, manifest.version_name, part, _COLUMNS).assign(part=part)
+                for part in parts
+            ],
             ignore_index=True,
         )
         rows["characters"] = rows["text"].str.len()

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from curate.baselines.tables import interval_text, score_text
-from curate.console.terminal import show, show_table
-from curate.schemas.evaluation import Comparison, Evaluation, Prediction, PredictionReport
-from curate.schemas.runs import CROSS_VALIDATION, Scores, typed_settings
+from curate.console.terminal import show, show_paragraph, show_table
+from curate.schemas.evaluation import Comparison, Evaluation, Prediction, PredictionReport, RunList
+from curate.schemas.runs import CROSS_VALIDATION, Scores, floor_verdict, typed_settings
 
 _SLICE_TITLES = {"source": "source", "length": "characters", "fake_kind": "kind of fake"}
 _SHARES = {"unknown_share": "of tokens are unknown", "truncated_share": "of texts are truncated"}
@@ -66,13 +66,24 @@ def show_results(results: Sequence[Scores], *, with_runs: bool = False) -> None:
         where = "cross-validation" if test == CROSS_VALIDATION else test
         title = f"Splits {splits}, {where}: {same[0].n:,} rows"
         show_table(["run" if with_runs else "model", *scores], rows, title)
+        for verdict in filter(None, (floor_verdict(result, same) for result in same)):
+            show_paragraph(verdict)
 
 
-def show_runs(results: Sequence[Scores]) -> None:
-    show_results(results, with_runs=True)
-    for result in {result.run: result for result in results if result.changed}.values():
+def show_runs(found: RunList) -> None:
+    show_results(found.results, with_runs=True)
+    for result in {result.run: result for result in found.results if result.changed}.values():
         show(f"{result.run} is {result.title}")
-    show("Next: `curate compare RUN RUN`." if results else "There are no runs. Next: `curate evaluate`.")
+    for name, changes in found.out_of_date.items():
+        show_paragraph(f"Since the splits {name} were built: {changes}. These scores are from before that.")
+    if others := found.other_versions:
+        show_paragraph(
+            f"Older versions have runs too: {', '.join(others)}. Give --splits {others[0]} to list them."
+        )
+    if found.results:
+        show("Next: `curate compare RUN RUN`.")
+    else:
+        show("These splits have no runs. Next: `curate evaluate`.")
 
 
 def show_prediction(prediction: Prediction) -> None:
@@ -119,6 +130,8 @@ def show_comparisons(comparisons: Sequence[Comparison]) -> None:
         ]
         headers = ["model", comparisons[0].metric, "rows won", "rows lost", "McNemar p", "t-test p"]
         show_table(headers, rows, f"Against {second}, {test}")
+    if differing := sum(each.different_texts for each in comparisons):
+        show(f"{differing:,} of these rows have a different text in the two runs.")
 
 
 def _excerpt(text: str) -> str:
@@ -146,7 +159,8 @@ def _show_next_step(results: Sequence[Scores], *, details: bool) -> None:
     for test, floor in blind.items():
         scores = [result.macro_f1 for result in results if result.test == test and not result.floor]
         if scores and max(scores) <= floor.intervals["macro_f1"][1]:
-            show(f"{test}: no model is clearly above the content-blind floor.")
+            if max(scores) > floor.macro_f1:
+                show(f"{test}: no model is clearly above the content-blind floor.")
             show(f"`curate audit{splits}` looks for shortcuts in the data.")
     if not details:
         show("--details gives scores by source, length and kind of fake.")

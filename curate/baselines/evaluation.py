@@ -18,10 +18,12 @@ from curate.baselines.training import FitRequest, FitResult, fit_and_predict
 from curate.cluster import map_batches
 from curate.console.terminal import progress, say
 from curate.schemas.evaluation import EvaluateSettings, Evaluation
-from curate.schemas.runs import Scores
+from curate.schemas.runs import Scores, floor_verdicts
+from curate.store.changes import require_current
 from curate.store.runs import MODEL_FOLDER, RUN_FILE, read_run, results_of, runs_folder
-from curate.store.splits import read_manifest
+from curate.store.versions import read_manifest
 from curate.store.workspace import Workspace
+from curate.tables.files import move
 
 _UNFINISHED = ".unfinished"
 
@@ -31,23 +33,25 @@ def evaluate(
 ) -> Evaluation:
     """Score models on some splits, beside the floors. A finished run is read, not repeated."""
     settings = settings or EvaluateSettings()
-    # Older versions of splits keep the name they were built under in their manifest.
-    manifest = read_manifest(workspace, settings.splits).model_copy(update={"name": settings.splits})
+    manifest = read_manifest(workspace, settings.splits)
+    require_current(workspace, manifest)
     plans = plan_runs(settings, manifest, checked_parts(manifest, settings.cv, settings.cv_over))
     reused = [plan.name for plan in plans if _is_finished(workspace, plan)]
     if missing := [plan for plan in plans if plan.name not in reused]:
         _train(workspace, missing, cluster)
-    results = results_of(read_run(workspace, plan.name) for plan in plans)
+    results = results_of((read_run(workspace, plan.name) for plan in plans), manifest.name)
     by_test: dict[str, list[Scores]] = {}
     for result in results:
         if not result.floor:
             by_test.setdefault(result.test, []).append(result)
     return Evaluation(
         splits=manifest.name,
+        version=manifest.version_name,
         results=results,
         comparisons=[compare(workspace, other, first) for first, *rest in by_test.values() for other in rest],
         missed_by_all={test: missed_ids(workspace, same) for test, same in by_test.items()},
         reused=reused,
+        lost_to_a_floor=floor_verdicts(results),
     )
 
 
@@ -57,7 +61,7 @@ def _is_finished(workspace: Workspace, plan: Plan) -> bool:
 
 def _train(workspace: Workspace, plans: list[Plan], cluster: str | None) -> None:
     """Each run is made in a folder that a later command can resume, and then moved into place."""
-    dataset = Dataset(workspace, plans[0].manifest.name, plans[0].manifest, plans[0].protocol)
+    dataset = Dataset(workspace, plans[0].manifest, plans[0].protocol)
     folds = {seed: list(dataset.folds(seed)) for seed in {plan.seed for plan in plans}}
     drafts = runs_folder(workspace) / _UNFINISHED
     drafts.mkdir(parents=True, exist_ok=True)
@@ -79,7 +83,7 @@ def _train(workspace: Workspace, plans: list[Plan], cluster: str | None) -> None
             finished = _awaited(plan, fits, len(folds[plan.seed]))
             write_run(draft, plan, dataset, folds[plan.seed], finished)
             shutil.rmtree(runs_folder(workspace) / plan.name, ignore_errors=True)
-            draft.rename(runs_folder(workspace) / plan.name)
+            move(draft, runs_folder(workspace) / plan.name)
             locks[plan.name].release()
 
 

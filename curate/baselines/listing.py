@@ -1,4 +1,4 @@
-"""What `curate models` shows."""
+"""What `curate models` and `curate runs` list."""
 
 from typing import Any
 
@@ -6,7 +6,26 @@ from curate.baselines import presets
 from curate.baselines.model import ModelSpec
 from curate.baselines.registry import STACKED, named_models
 from curate.console.terminal import show, show_table
-from curate.schemas.runs import as_typed
+from curate.schemas.evaluation import RunList
+from curate.schemas.runs import as_typed, floor_verdicts
+from curate.store.runs import read_results, read_runs, runs_on
+from curate.store.versions import read_manifest, read_versions
+from curate.store.workspace import Workspace
+
+
+def list_runs(workspace: Workspace, splits: str | None) -> RunList:
+    from curate.store.changes import changes_since
+
+    results, runs = read_results(workspace, splits), read_runs(workspace)
+    shown = [read_manifest(workspace, name) for name in dict.fromkeys(each.splits for each in results)]
+    changes = {each.name: changes_since(workspace, each, list(each.files)) for each in shown}
+    older = [each for each in read_versions(workspace) if each.names_a_version and each.name != splits]
+    return RunList(
+        results=results,
+        lost_to_a_floor=floor_verdicts(results),
+        out_of_date={name: str(found) for name, found in changes.items() if found},
+        other_versions=[each.name for each in older if runs_on(each, runs)],
+    )
 
 
 def described(spec: ModelSpec) -> dict[str, Any]:

@@ -14,6 +14,7 @@ from curate.schemas.errors import UsageError, require_extra
 from curate.schemas.evaluation import EvaluateSettings
 from curate.schemas.runs import DEFAULT_MODEL, Protocol
 from curate.schemas.splits import Manifest
+from curate.text.language_files import own_files
 from curate.text.pretrained.checkpoints import fingerprint, is_local, located
 
 DISTRIBUTION = "news-curate"
@@ -41,8 +42,8 @@ class Plan:
         checkpoint = self.settings.get("checkpoint", "")
         deciding = (
             (self.spec.name, self.settings, self.fixed if self.protocol.search else ()),
-            (self.protocol.model_dump(), self.manifest.name, self.manifest.digest),
-            (version(DISTRIBUTION), [fingerprint(checkpoint)] if is_local(checkpoint) else []),
+            (self.protocol.model_dump(), self.manifest.base_name, self.manifest.digest),
+            (version(DISTRIBUTION), own_files(), [fingerprint(checkpoint)] if is_local(checkpoint) else []),
         )
         return f"{self.spec.name}-{stable_id(json.dumps(deciding, sort_keys=True, default=str))[:10]}"
 

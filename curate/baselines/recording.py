@@ -18,6 +18,7 @@ from curate.baselines.training import FitResult
 from curate.modelling.metrics import measure
 from curate.schemas.runs import PROBABILITY, Run
 from curate.store.runs import MODEL_FOLDER, PREDICTIONS_FILE, RUN_FILE
+from curate.text.language_files import own_files
 
 CHECKPOINTS_FOLDER = "checkpoints"
 _LIBRARIES = (DISTRIBUTION, "numpy", "numba", "scikit-learn")
@@ -59,6 +60,7 @@ def write_run(
         classes=last.classes,
         inverse_temperatures=last.inverse_temperatures,
         validation_macro_f1=last.validation_macro_f1,
+        language_files=own_files(),
         versions={"python": platform.python_version(), **{name: version(name) for name in libraries}},
         finished=datetime.now(UTC).isoformat(),
         seconds=round(sum(fit.seconds for fit in fits), 3),

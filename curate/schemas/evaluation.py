@@ -82,10 +82,13 @@ class Comparison(Record):
     mcnemar_p: float
     """Exact, on the first seed's predictions."""
     t_test: TTest | None = None
+    different_texts: int = 0
+    """The rows whose text is not the same in the two runs."""
 
 
 class Evaluation(Record):
     splits: str
+    version: str
     results: list[Scores]
     """The requested models first, the floors last."""
     comparisons: list[Comparison] = []
@@ -94,6 +97,17 @@ class Evaluation(Record):
     """By test set, the ids of the rows that every requested model gets wrong with every seed."""
     reused: list[str] = []
     """The runs that had finished before."""
+    lost_to_a_floor: list[str] = []
+    """A sentence for each model that does not beat both floors."""
+
+
+class RunList(Record):
+    results: list[Scores]
+    lost_to_a_floor: list[str]
+    out_of_date: dict[str, str]
+    """By splits, how their rows have changed since they were built."""
+    other_versions: list[str]
+    """Older versions of splits that have runs too."""
 
 
 class Prediction(Record):

@@ -178,6 +178,8 @@ class Run(Record):
     Runs of format 1 store it as `sharpness`.
     """
     validation_macro_f1: float | None = None
+    language_files: dict[str, str] = {}
+    """The workspace's own, so that the model reads texts in the same way elsewhere."""
     versions: dict[str, str]
     finished: str
     seconds: float
@@ -201,6 +203,12 @@ def floor_verdict(scores: Scores, others: Sequence[Scores]) -> str:
     verb = "loses to" if scores.macro_f1 < floors[0].macro_f1 else "only ties with"
     figures = f"macro F1 {scores.macro_f1:.3f} against {floors[0].macro_f1:.3f}"
     return f"{scores.title} {verb} the {floors[0].model} floor ({figures})."
+
+
+def floor_verdicts(results: Sequence[Scores]) -> list[str]:
+    """`floor_verdict` of each model that has one, with the splits and test set that it is about."""
+    verdicts = ((each, floor_verdict(each, results)) for each in results)
+    return [f"{each.splits}, {each.test}: {verdict}" for each, verdict in verdicts if verdict]
 
 
 def typed_settings(settings: Mapping[str, Any]) -> str:

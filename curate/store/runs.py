@@ -1,8 +1,9 @@
 """Runs on disk. `runs/NAME/` appears whole, with its record, its predictions and its model."""
 
+import re
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from curate.schemas.errors import UsageError
 from curate.store.workspace import Workspace
@@ -11,10 +12,20 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from curate.schemas.runs import Run, Scores
+    from curate.schemas.splits import Manifest
 
 RUN_FILE = "run.json"
 PREDICTIONS_FILE = "predictions.parquet"
 MODEL_FOLDER = "model"
+
+
+class RowPrediction(NamedTuple):
+    run: str
+    model: str
+    splits: str
+    test: str
+    predicted: str
+    probability: float
 
 
 def runs_folder(workspace: Workspace) -> Path:
@@ -59,22 +70,63 @@ def read_predictions(workspace: Workspace, name: str) -> "pd.DataFrame":
     return pd.read_parquet(run_folder(workspace, name) / PREDICTIONS_FILE)
 
 
+def version_of(workspace: Workspace, run: "Run") -> "Manifest | None":
+    """The version of splits that a run was made on. None for a run from another workspace."""
+    from curate.store.versions import version_with
+
+    return version_with(workspace, run.manifest.name, run.splits_hash)
+
+
+def runs_on(version: "Manifest", runs: Iterable["Run"]) -> list["Run"]:
+    """The runs that were made on these very rows, under any name of these splits."""
+    own_name = re.compile(rf"{re.escape(version.base_name)}(\.v\d+)?")
+    return [
+        run for run in runs if run.splits_hash == version.digest and own_name.fullmatch(run.manifest.name)
+    ]
+
+
 def read_results(workspace: Workspace, splits: str | None = None) -> list["Scores"]:
-    """The results on the splits as they now stand, by splits and test set, with the floors last."""
-    from curate.store.splits import read_manifest, splits_names
+    """The results on one version of splits, or on the latest of each name. The floors come last."""
+    from curate.store.versions import latest_versions, read_manifest
 
-    names = splits_names(workspace) if splits is None else [splits]
-    current = {(each.name, each.digest) for each in (read_manifest(workspace, name) for name in names)}
-    runs = [run for run in read_runs(workspace) if (run.manifest.name, run.splits_hash) in current]
-    return sorted(results_of(runs), key=lambda result: (result.splits, result.test, result.floor))
+    runs = read_runs(workspace)
+    versions = latest_versions(workspace) if splits is None else [read_manifest(workspace, splits)]
+    results = [result for version in versions for result in results_of(runs_on(version, runs), version.name)]
+    return sorted(results, key=lambda result: (result.splits, result.test, result.floor))
 
 
-def results_of(runs: Iterable["Run"]) -> list["Scores"]:
-    """A result for each experiment and test set, in the runs' order, as the mean over its seeds."""
+def row_predictions(workspace: Workspace, article_id: str) -> list[RowPrediction]:
+    """What each model said about one row, the latest first. Floors are left out."""
+    import pyarrow.parquet as pq
+
+    from curate.schemas.runs import PROBABILITY
+    from curate.store.scores import scores_of
+
+    runs = {run.name: run for run in reversed(read_runs(workspace)) if not run.floor}
+    found = [(run, "unlabelled", *answer) for run, *answer in scores_of(workspace, article_id) if run in runs]
+    for name in runs:
+        path = run_folder(workspace, name) / PREDICTIONS_FILE
+        for row in pq.read_table(path, filters=[("id", "=", article_id)]).to_pylist():
+            found.append((name, row["test"], row["predicted"], row[PROBABILITY + row["predicted"]]))
+    splits = {name: (version_of(workspace, runs[name]) or runs[name].manifest) for name, *_ in found}
+    return [
+        RowPrediction(
+            name, runs[name].results[0].title, splits[name].version_name or splits[name].name, *answer
+        )
+        for name, *answer in found
+    ]
+
+
+def results_of(runs: Iterable["Run"], splits: str | None = None) -> list["Scores"]:
+    """A result for each experiment and test set, in the runs' order, as the mean over its seeds.
+
+    `splits` replaces the name that the splits had when the runs were made.
+    """
     from curate.schemas.runs import mean_over_seeds
 
     grouped: dict[tuple[str, str], list[Scores]] = {}
     for run in runs:
         for result in run.results:
             grouped.setdefault((run.experiment, result.test), []).append(result)
-    return [mean_over_seeds(results) for results in grouped.values()]
+    means = [mean_over_seeds(results) for results in grouped.values()]
+    return [mean.model_copy(update={"splits": splits or mean.splits}) for mean in means]

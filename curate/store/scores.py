@@ -35,3 +35,10 @@ def read_scores(workspace: Workspace, target: str = "label") -> pd.DataFrame:
         [target],
     )
     return pd.DataFrame(rows.fetchall(), columns=["id", "predicted", "probability"])
+
+
+def scores_of(workspace: Workspace, article_id: str) -> list[tuple[str, str, float]]:
+    """The run, the predicted class and its probability, for each target that this row was scored for."""
+    return workspace.db.execute(
+        "SELECT run, predicted, probability FROM scores JOIN articles USING (seq) WHERE id = ?", [article_id]
+    ).fetchall()

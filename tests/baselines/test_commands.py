@@ -1,8 +1,8 @@
+import io
 import json
 
 import pandas as pd
 import pytest
-from typer.testing import CliRunner
 
 from curate.baselines.tables import latex, markdown
 from curate.cli import app
@@ -13,10 +13,11 @@ FAKE = " ".join(WORDS["fake"])
 
 
 @pytest.fixture
-def printed(workspace):
-    def run(*arguments, **options):
-        words = ["-C", str(workspace.root), *map(str, arguments)]
-        return CliRunner().invoke(app, words, catch_exceptions=False, **options).stdout
+def printed(workspace, monkeypatch, capsys):
+    def run(*arguments, input=""):
+        monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(input.encode())))
+        app().main(["-C", str(workspace.root), *map(str, arguments)], standalone_mode=False)
+        return capsys.readouterr().out
 
     return run
 
@@ -79,9 +80,17 @@ def test_predict_tells_a_text_from_a_file(workspace, printed, tmp_path):
     store_splits(workspace)
     printed("evaluate")
     (tmp_path / "article.txt").write_text(f"{FAKE}\n{FAKE}", "utf-8-sig")
+    (tmp_path / "notepad.txt").write_text(f"\t{FAKE}\r\n{FAKE}", "utf-16")
     (tmp_path / "excel.txt").write_text(f"id\ttext\n1\t{FAKE}\n2\t{FAKE}\n", "utf-16")
 
-    for given in (FAKE, FAKE * 100, f"{FAKE} robots.txt", tmp_path / "article.txt", "-"):
+    for given in (
+        FAKE,
+        FAKE * 100,
+        f"{FAKE} robots.txt",
+        tmp_path / "article.txt",
+        tmp_path / "notepad.txt",
+        "-",
+    ):
         assert printed("predict", given, input=FAKE).startswith("fake (probability 0.9")
     assert "2 rows: 2 fake." in printed("predict", tmp_path / "excel.txt")
     assert "no rows" in printed("predict", "--unlabelled")

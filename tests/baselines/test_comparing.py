@@ -2,12 +2,13 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from curate.baselines.comparing import compare, compare_runs, missed_rows
+from curate.baselines.comparing import compare, compare_runs
 from curate.baselines.evaluation import evaluate
+from curate.baselines.mistakes import run_errors, shared_errors
 from curate.schemas.errors import UsageError
 from curate.schemas.evaluation import EvaluateSettings
 from curate.store.runs import read_predictions, read_run
-from tests.baselines.corpora import rows, store, store_splits
+from tests.baselines.corpora import WORDS, rows, store, store_splits
 
 
 def right(workspace, run):
@@ -30,10 +31,17 @@ def test_mcnemar_and_the_rows_that_every_model_misses(workspace):
     assert comparison.mcnemar_p == pytest.approx(stats.binomtest(won, won + lost).pvalue)
     assert comparison.t_test is None
     assert found.missed_by_all["test"] == sorted(bayes.index[~bayes & ~tree]) != []
-    expected = parts["test"][parts["test"]["id"].isin(found.missed_by_all["test"])]
-    assert (
-        missed_rows(workspace, "default", found.missed_by_all)["text"].tolist() == expected["text"].tolist()
-    )
+    errors, texts = shared_errors(workspace, found), parts["test"].set_index("id")["text"]
+    assert sorted(errors["id"]) == found.missed_by_all["test"]
+    assert errors["text"].tolist() == texts[errors["id"]].tolist()
+    assert (errors["predicted of tree-word"] != errors["label"]).all()
+    assert errors.filter(like="probability of").mean(axis=1).is_monotonic_decreasing
+    for words, predicted in zip(errors["words of nb-word"], errors["predicted of nb-word"], strict=True):
+        assert words.split()[0] in WORDS[predicted]
+
+    page = run_errors(workspace, found.results[0].run, limit=2, offset=1)
+    assert page.attrs["total"] == (~bayes).sum()
+    assert page["id"].tolist() == run_errors(workspace, found.results[0].run)["id"][1:3].tolist()
 
 
 def test_seeds_give_a_mean_and_welchs_t_test(workspace):
@@ -91,3 +99,18 @@ def test_runs_on_other_rows_or_labels_are_not_compared(workspace):
         compare_runs(workspace, first, other)
     with pytest.raises(UsageError, match="15 of their test rows different true labels"):
         compare_runs(workspace, first, relabelled)
+
+
+def test_runs_whose_shared_test_texts_differ_are_refused(workspace):
+    parts = store_splits(workspace)
+    before = evaluate(workspace).results[0].run
+    store(workspace, {**parts, "train": rows(80, prefix="train")})
+    grown = evaluate(workspace).results[0].run
+    parts["test"].loc[:2, "text"] = parts["test"]["text"].str[::-1]
+    store(workspace, parts)
+    reworded = evaluate(workspace).results[0].run
+
+    assert compare_runs(workspace, grown, before)[0].different_texts == 0
+    with pytest.raises(UsageError, match="texts of 3 of the 30 shared test rows differ"):
+        compare_runs(workspace, reworded, before)
+    assert compare_runs(workspace, reworded, before, anyway=True)[0].different_texts == 3

@@ -17,7 +17,7 @@ from curate.baselines.planning import plan_runs
 from curate.schemas.errors import UsageError
 from curate.schemas.evaluation import EvaluateSettings
 from curate.store.runs import read_predictions, read_results, read_run, run_names
-from curate.store.splits import read_manifest
+from curate.store.versions import read_manifest
 from tests.baselines.corpora import TOPICS, rows, store, store_splits
 
 

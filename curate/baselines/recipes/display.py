@@ -28,6 +28,7 @@ def show_study(study: Study) -> None:
     if pairs:
         show_paragraph(f"Each difference is of the same model: {'; '.join(pairs)}.")
         show("Holm p is McNemar's p, adjusted for all of these comparisons.\n")
+    _show_list("Notes", study.notes)
     _show_list("Where this differs from the paper", study.differences)
     for file in study.files:
         show(f"Wrote {file}")

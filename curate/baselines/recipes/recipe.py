@@ -103,4 +103,6 @@ class Study(Record):
     """Each input that was not found, with where to get it."""
     differences: list[str]
     rows: list[Row] = []
+    notes: list[str] = []
+    """The models that do not beat a floor, and the comparisons whose test texts differ."""
     files: list[str] = []

@@ -14,7 +14,7 @@ from curate.baselines.recipes.steps import (
     input_step,
     splits_digest,
 )
-from curate.baselines.recipes.table import comparison_rows, write_tables
+from curate.baselines.recipes.table import comparison_rows, study_notes, write_tables
 from curate.console.terminal import say
 from curate.curation.audit.run import audit
 from curate.reports.html.page import write_report
@@ -52,7 +52,8 @@ def run_recipe(
     results = {
         name: evaluate(workspace, each.settings, cluster).results for name, each in recipe.experiments.items()
     }
-    study = study.model_copy(update={"rows": comparison_rows(workspace, recipe, results)})
+    rows = comparison_rows(workspace, recipe, results)
+    study = study.model_copy(update={"rows": rows, "notes": study_notes(rows, results)})
     folder = workspace.root / "studies" / recipe.name
     files = [*map(str, write_tables(study, folder)), _report(workspace, recipe, folder)]
     return study.model_copy(update={"files": files})
@@ -81,7 +82,7 @@ def _check_before_any_work(recipe: Recipe) -> None:
             )
     for name, experiment in recipe.experiments.items():
         with _blamed_on(f"experiments.{name}"):
-            plan_runs(experiment.settings, Manifest(name=name, curate_version="", settings={}), ())
+            plan_runs(experiment.settings, Manifest(name=name, curate_version=""), ())
 
 
 def _planned(

@@ -24,8 +24,8 @@ from curate.schemas.errors import UsageError
 from curate.schemas.generation import AugmentReport, AugmentSettings
 from curate.store.duplicates import dedup_settings
 from curate.store.recipes import has_rows, latest_review, rows_digest
-from curate.store.splits import read_manifest, splits_names
 from curate.store.summaries import read_summaries, save_summary
+from curate.store.versions import read_manifest, splits_names
 from curate.store.workspace import Workspace
 from curate.tables.files import file_sha256
 from curate.text.pretrained.checkpoints import fingerprint, is_local

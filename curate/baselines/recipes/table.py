@@ -7,7 +7,7 @@ import pandas as pd
 from curate.baselines.comparing import compare
 from curate.baselines.recipes.recipe import Recipe, Row, Study
 from curate.baselines.tables import HEADINGS, interval_text, markdown, results_frame, score_text, write_frame
-from curate.schemas.runs import Scores
+from curate.schemas.runs import Scores, floor_verdict
 from curate.store.workspace import Workspace
 from curate.tables.files import write_text
 
@@ -43,6 +43,18 @@ def comparison_rows(workspace: Workspace, recipe: Recipe, results: dict[str, lis
     return sorted(rows, key=lambda row: (row.test, row.result.floor))
 
 
+def study_notes(rows: list[Row], results: dict[str, list[Scores]]) -> list[str]:
+    notes = []
+    for row in rows:
+        if verdict := floor_verdict(row.result, results[row.experiment]):
+            notes.append(f"{row.experiment}, {row.test}: {verdict}")
+        if row.comparison and (differing := row.comparison.different_texts):
+            notes.append(
+                f"{row.experiment}, {row.test}: {differing:,} test texts differ from those of {row.against}."
+            )
+    return list(dict.fromkeys(notes))
+
+
 def scores_frame(study: Study) -> pd.DataFrame:
     """The table as numbers."""
     about = pd.DataFrame(row.model_dump(exclude={"result", "comparison"}) for row in study.rows)
@@ -74,8 +86,9 @@ def write_tables(study: Study, folder: Path) -> list[Path]:
     frame = study_frame(study)
     paths = [folder / f"results.{ending}" for ending in ("md", "tex", "csv")]
     text = markdown(frame)
-    if study.differences:
-        text += "\n" + markdown(pd.DataFrame({"Where this differs from the paper": study.differences}))
+    for title, lines in (("Notes", study.notes), ("Where this differs from the paper", study.differences)):
+        if lines:
+            text += "\n" + markdown(pd.DataFrame({title: lines}))
     write_text(paths[0], text)
     for path in paths[1:]:
         write_frame(frame, path)
