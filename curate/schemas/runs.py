@@ -17,7 +17,7 @@ CROSS_VALIDATION = "cv"
 PROBABILITY = "p_"
 """In a table of predictions, the prefix of each class's column."""
 DEFAULT_MODEL = "default"
-DEFAULT_DESCRIPTION = "a linear SVM on words, word pairs, runs of 1 to 5 characters, and word shapes"
+DEFAULT_DESCRIPTION = "a linear SVM on words, characters and word shapes"
 WORTHWHILE_GAIN = 0.01
 """In macro F1. A smaller step of a learning curve is noise on most test sets."""
 

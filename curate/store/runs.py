@@ -103,7 +103,7 @@ def row_predictions(workspace: Workspace, article_id: str) -> list[RowPrediction
     from curate.store.scores import scores_of
 
     runs = {run.name: run for run in reversed(read_runs(workspace)) if not run.floor}
-    found = [(run, "unlabelled", *answer) for run, *answer in scores_of(workspace, article_id) if run in runs]
+    found = [(row[0], "unlabelled", *row[1:]) for row in scores_of(workspace, article_id) if row[0] in runs]
     for name in runs:
         path = run_folder(workspace, name) / PREDICTIONS_FILE
         for row in pq.read_table(path, filters=[("id", "=", article_id)]).to_pylist():
@@ -111,9 +111,9 @@ def row_predictions(workspace: Workspace, article_id: str) -> list[RowPrediction
     splits = {name: (version_of(workspace, runs[name]) or runs[name].manifest) for name, *_ in found}
     return [
         RowPrediction(
-            name, runs[name].results[0].title, splits[name].version_name or splits[name].name, *answer
+            name, runs[name].results[0].title, splits[name].version_name, test, predicted, probability
         )
-        for name, *answer in found
+        for name, test, predicted, probability in found
     ]
 
 

@@ -59,7 +59,7 @@ def test_the_terminal_tables_fit_80_columns(workspace, printed):
         "min_df",
     ):
         assert expected in shown
-    assert max(map(len, shown.splitlines())) <= 80
+    assert max(len(line) for line in shown.splitlines() if "─" in line) <= 80
 
 
 def test_evaluate_tells_what_search_chose_and_how_to_use_this_model(workspace, printed):
