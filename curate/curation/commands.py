@@ -1,9 +1,14 @@
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
 
 from curate.console.results import Result
-from curate.schemas.options import Cluster
+from curate.schemas.options import Cluster, Option
 from curate.schemas.splits import Manifest, SplitSettings
+from curate.store.versions import read_versions
 from curate.store.workspace import Workspace
+
+if TYPE_CHECKING:
+    from curate.curation.splitting.differences import Difference
 
 
 def build_splits(
@@ -15,11 +20,12 @@ def build_splits(
     from curate.curation.splitting import build
     from curate.curation.splitting.display import show_splits
 
+    known = {each.version_name for each in read_versions(workspace)}
     manifest = build.build_splits(workspace, settings, cluster)
     audit = quick_audit(workspace, manifest.name)
 
     def show(built: Manifest) -> None:
-        show_splits(built)
+        show_splits(built, is_new=built.version_name not in known)
         show_findings(audit)
 
     def as_json(built: Manifest) -> dict[str, Any]:
@@ -28,6 +34,31 @@ def build_splits(
         return {**built.model_dump(mode="json"), "version": built.version, "findings": findings}
 
     return Result(manifest, show, _rows_by_part, json=as_json)
+
+
+def diff(
+    workspace: Workspace,
+    old: Annotated[str, Option("The earlier splits, such as default.v1.", "OLD")],
+    new: Annotated[str, Option("The later splits, such as default.v2 or default.", "NEW")],
+    *,
+    output: Annotated[
+        Path | None, Option("Write every change to this table.", "FILE", ("-o", "--output"))
+    ] = None,
+) -> "Result[Difference]":
+    """List the rows that were added, removed, relabelled, reworded or moved between two versions."""
+    from curate.curation.splitting.differences import diff_versions
+    from curate.curation.splitting.display import show_difference
+    from curate.tables.writer import write_table
+
+    difference = diff_versions(workspace, old, new)
+    if output:
+        write_table(difference.rows, output)
+    return Result(
+        difference,
+        lambda found: show_difference(found, output),
+        lambda found: found.rows,
+        json=lambda found: {"old": found.old, "new": found.new, "counts": found.counts, **found.ids},
+    )
 
 
 def _rows_by_part(manifest: Manifest) -> list[dict[str, Any]]:

@@ -14,6 +14,7 @@ NEAR_VALIDATION = "near_validation"
 NEAR_HELD_OUT = "near_held_out"
 FORMER_TEST = "former_test"
 OTHER_PART = "other_part"
+HELD_OUT = "held_out"
 SURPLUS_CLASS = "surplus_class"
 SURPLUS_SIZE = "surplus_size"
 
@@ -35,7 +36,8 @@ _WORDING = {
     NEAR_VALIDATION: "duplicate of a validation row",
     NEAR_HELD_OUT: "duplicate of a validation or test row",
     FORMER_TEST: "a test row in an earlier version",
-    OTHER_PART: "in another split in an earlier version",
+    OTHER_PART: "its story is in another split since an earlier version",
+    HELD_OUT: "of a publisher or a day that is kept for testing",
     SURPLUS_CLASS: "not needed for equal classes",
     SURPLUS_SIZE: "beyond the sizes asked for",
 }
@@ -63,4 +65,6 @@ def explain(code: str, target: str = "label") -> str:
 
 
 def code_of(stored: str) -> str:
+    if stored in _WORDING:
+        return stored
     return next((code for start, code in _FORMAT_1.items() if stored.startswith(start)), stored)

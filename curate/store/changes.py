@@ -8,6 +8,7 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import pyarrow.parquet as pq
 
@@ -18,7 +19,7 @@ from curate.schemas.filters import RowFilter
 from curate.schemas.splits import Manifest
 from curate.store.classes import Standing, read_standings
 from curate.store.command_lines import building_command, command_line
-from curate.store.versions import latest_version, splits_folder, version_with
+from curate.store.versions import latest_version, origin_of, splits_folder
 from curate.store.workspace import Workspace
 
 LEFT_OUT_FILE = "left-out.csv"
@@ -61,6 +62,13 @@ class Changes:
             (self.added, "row", "added"),
         )
         return ", ".join(f"{counted(len(ids), what)} {how}" for ids, what, how in kinds if ids)
+
+
+class LeftOutRow(NamedTuple):
+    id: str
+    reason: str
+    label: str | None
+    """The row's class at the time. Format 1 did not record it."""
 
 
 def changes_since(workspace: Workspace, manifest: Manifest, parts: Sequence[str] | None = None) -> Changes:
@@ -109,7 +117,7 @@ def rebuild_command(workspace: Workspace, manifest: Manifest) -> str:
     if not manifest.treatments:
         return command
     source = manifest.treatments[-1].get("from", "")
-    origin = _origin(workspace, manifest, len(manifest.treatments) - 1)
+    origin = origin_of(workspace, manifest, -1)
     origin = latest_version(workspace, origin.base_name if origin else source)
     if origin is None:
         return command
@@ -143,12 +151,20 @@ def read_by_id(
     return values
 
 
+def read_left_out(workspace: Workspace, manifest: Manifest) -> Iterator[LeftOutRow]:
+    """Derived splits have no such list."""
+    if (path := splits_folder(workspace, manifest.version_name) / LEFT_OUT_FILE).exists():
+        with path.open(encoding="utf-8-sig", newline="") as file:
+            for line in csv.DictReader(file):
+                yield LeftOutRow(line["id"], left_out.code_of(line["reason"]), line.get("label"))
+
+
 def revisions_to_record(workspace: Workspace, manifest: Manifest) -> dict[str, int]:
     """The revision of each text that has changed at some time. Derived splits keep their origin's texts."""
     current = "SELECT id, revision FROM articles WHERE revision > 0"
     if not manifest.treatments:
         return dict(workspace.db.execute(current))
-    origin = _origin(workspace, manifest, len(manifest.treatments) - 1)
+    origin = origin_of(workspace, manifest, -1)
     inherited = _recorded_revisions(workspace, origin) if origin else {}
     return dict(workspace.db.execute(f"{current} AND source = ?", [manifest.name])) | inherited
 
@@ -156,7 +172,7 @@ def revisions_to_record(workspace: Workspace, manifest: Manifest) -> dict[str, i
 def _cells(path: Path, column: str) -> Iterator[tuple[str, str]]:
     try:
         with pq.ParquetFile(path) as file:
-            for batch in file.iter_batches(5000, columns=["id", column], use_threads=False):
+            for batch in file.iter_batches(5000, columns=list({"id", column}), use_threads=False):
                 yield from zip(batch["id"].to_pylist(), batch[column].to_pylist(), strict=True)
     except (OSError, ValueError, KeyError) as error:
         raise UsageError(
@@ -169,16 +185,10 @@ def _recorded_revisions(workspace: Workspace, manifest: Manifest) -> dict[str, i
     return json.loads(path.read_bytes()) if path.exists() else {}
 
 
-def _origin(workspace: Workspace, manifest: Manifest, step: int) -> Manifest | None:
-    """The version that one of the treatments was applied to."""
-    treatment = manifest.treatments[step]
-    return version_with(workspace, treatment.get("from", ""), treatment.get("from_digest", ""))
-
-
 def _reworded(workspace: Workspace, manifest: Manifest, revised: list[str]) -> list[str]:
     """An edit that was undone, or one to a body that the model never sees, rewords nothing."""
     steps = [treatment["step"] for treatment in manifest.treatments]
-    whole = _origin(workspace, manifest, steps.index("summarize")) if "summarize" in steps else manifest
+    whole = origin_of(workspace, manifest, steps.index("summarize")) if "summarize" in steps else manifest
     if not (revised and whole):
         return revised
     from curate.store.reading import iter_articles
@@ -198,21 +208,17 @@ def _added(
     workspace: Workspace, manifest: Manifest, built: dict[str, str], now: dict[str, Standing]
 ) -> list[str]:
     if manifest.treatments:
-        origin = _origin(workspace, manifest, 0)
+        origin = origin_of(workspace, manifest, 0)
         unseen = _added(workspace, origin, read_by_id(workspace, origin, "label"), now) if origin else []
         return [id_ for id_ in unseen if id_ not in built]
     new = {id_: row for id_, row in now.items() if not (row.unready or row.is_augmented or id_ in built)}
-    if (path := splits_folder(workspace, manifest.version_name) / LEFT_OUT_FILE).exists():
-        with path.open(encoding="utf-8-sig", newline="") as file:
-            for line in csv.DictReader(file):
-                if (row := new.get(line["id"])) and not _has_become_usable(row, line, manifest):
-                    del new[line["id"]]
+    for before in read_left_out(workspace, manifest):
+        if (row := new.get(before.id)) and not _has_become_usable(before, row, manifest.settings.target):
+            del new[before.id]
     return list(new)
 
 
-def _has_become_usable(row: Standing, line: dict[str, str], manifest: Manifest) -> bool:
-    reason = left_out.code_of(line["reason"])
-    if manifest.settings.target != "label":
-        return reason in left_out.NOT_READY
-    is_settled = reason == left_out.OPPOSITE_COPIES and row.basis == "adjudicated"
-    return reason in left_out.NOT_READY or is_settled or line.get("label", row.value) != row.value
+def _has_become_usable(before: LeftOutRow, now: Standing, target: str) -> bool:
+    is_settled = before.reason == left_out.OPPOSITE_COPIES and now.basis == "adjudicated"
+    is_relabelled = before.label is not None and before.label != now.value
+    return before.reason in left_out.NOT_READY or (target == "label" and (is_settled or is_relabelled))

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
@@ -57,7 +58,10 @@ def write_splits(
                 "version_name": version_name,
                 "files": _write_parts(draft, batches),
             }
-            manifest = manifest.model_copy(update=written)
+            # Derived splits start as a copy of their origin's manifest, whose history is not theirs.
+            manifest = manifest.model_copy(
+                update=written | ({"continues": None} if manifest.treatments else {})
+            )
             if left_out is not None:
                 write_table(left_out, draft / LEFT_OUT_FILE)
             if last and folder.exists() and _repeats(manifest, last):
@@ -90,10 +94,15 @@ def _frame(table: pa.Table | pa.RecordBatch, columns: Sequence[str]) -> pd.DataF
 
 
 def _repeats(new: Manifest, last: Manifest) -> bool:
-    incidental = {"version_name": True, "continues": True, "notes": True, "settings": {"fresh"}}
+    incidental: dict[str, Any] = {
+        "version_name": True,
+        "continues": True,
+        "notes": True,
+        "settings": {"fresh"},
+    }
     if new.continues is None and last.continues is not None:
         return False
-    return new.model_dump(exclude=incidental) == last.model_dump(exclude=incidental)  # type: ignore[arg-type]
+    return new.model_dump(mode="json", exclude=incidental) == last.model_dump(mode="json", exclude=incidental)
 
 
 def _write_parts(folder: Path, batches: Iterable[tuple[str, pd.DataFrame]]) -> dict[str, SplitFile]:

@@ -65,6 +65,12 @@ def version_with(workspace: Workspace, name: str, digest: str) -> Manifest | Non
     )
 
 
+def origin_of(workspace: Workspace, manifest: Manifest, step: int) -> Manifest | None:
+    """The version that one of the manifest's treatments was applied to, if there is one."""
+    treatment = manifest.treatments[step] if manifest.treatments else {}
+    return version_with(workspace, treatment.get("from", ""), treatment.get("from_digest", ""))
+
+
 def earlier_versions(workspace: Workspace, manifest: Manifest) -> Iterator[Manifest]:
     """The versions that this one continues, back to the last fresh draw. The nearest comes first."""
     versions = {each.version_name: each for each in read_versions(workspace, manifest.base_name)}

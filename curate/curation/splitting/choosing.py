@@ -1,11 +1,25 @@
 """Which rows to keep when there are too many: spread over sources, or matched to other rows."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 CELLS = (64, 32, 16, 8, 4, 2, 1, 0)
 """Into how many cells each round cuts the range of the rows to be matched. The last ignores the range."""
+
+
+def by_seniority(
+    rows: pd.DataFrame, count: int, choose: Callable[[pd.DataFrame, int], pd.DataFrame]
+) -> pd.DataFrame:
+    """Rows of earlier versions come first. `choose` picks among equals when there are too many of them."""
+    taken = [rows[:0]]
+    for _, equals in rows.groupby("seniority"):
+        if count > 0:
+            taken.append(equals if len(equals) <= count else choose(equals, count))
+            count -= len(taken[-1])
+    return pd.concat(taken)
 
 
 def spread(rows: pd.DataFrame, count: int) -> pd.DataFrame:

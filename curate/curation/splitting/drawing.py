@@ -35,11 +35,13 @@ def in_large_group(rows: pd.DataFrame) -> "pd.Series[bool]":
 
 
 def draw(rows: pd.DataFrame, quota: "pd.Series[int]", least: "pd.Series[int]") -> "pd.Series[bool]":
-    """Whole groups that fill each class's quota without passing it, unless that leaves it under `least`."""
-    large = in_large_group(rows)
+    """Whole groups that fill each class's quota without passing it, unless that leaves it under `least`.
+
+    `rows` has the column `is_large`, from `in_large_group` of the rows that they are among.
+    """
     room = Counter(quota.to_dict())
     taken = []
-    for group, classes in _shuffled_groups(rows[~rows["group"].isin(rows["group"][large])]):
+    for group, classes in _shuffled_groups(rows[~rows["group"].isin(rows["group"][rows["is_large"]])]):
         if all(room[name] >= count for name, count in classes.items()):
             taken.append(group)
             room.subtract(classes)

@@ -3,26 +3,31 @@
 import pandas as pd
 import regex
 
-from curate.curation.splitting.choosing import resembling, spread
-from curate.curation.splitting.drawing import FEWEST_IN_A_LARGE_GROUP, apportion, draw
+from curate.console.wording import counted
+from curate.curation.splitting.choosing import by_seniority, resembling, spread
+from curate.curation.splitting.continuing import KeptTests
+from curate.curation.splitting.drawing import FEWEST_IN_A_LARGE_GROUP, apportion, draw, in_large_group
 from curate.curation.splitting.rows import BuildLog, Parts, class_counts, in_pool, in_words
 from curate.schemas.errors import UsageError
 from curate.schemas.splits import SplitSettings
-from curate.store.splits import read_manifest, read_split
-from curate.store.workspace import Workspace
 
 
 def named_tests(
-    workspace: Workspace,
     rows: pd.DataFrame,
     disputed: "pd.Series[bool]",
+    kept: KeptTests | None,
     settings: SplitSettings,
     log: BuildLog,
 ) -> Parts:
     """The test parts, before any missing class is supplied."""
-    parts, named_before = _kept(workspace, rows, settings, log)
+    parts = _kept(rows, kept, log) if kept else {}
     named = settings.named_tests
-    draws_its_own = settings.test_size is not None and "test" not in parts
+    was_drawn = rows["pinned_split"][rows["home"] == "test"].isna()
+    is_asked_for = settings.test_size is not None or settings.cutoff is not None
+    draws_its_own = "test" not in parts and (
+        is_asked_for or (not named and was_drawn.any() and was_drawn.all())
+    )
+    named_before = list(kept.manifest.settings.named_tests) if kept else []
     alone = len(named) == 1 and not draws_its_own and ("test" not in parts or named_before == list(named))
 
     def add(part: str, members: pd.DataFrame) -> None:
@@ -52,7 +57,14 @@ def named_tests(
             )
         elif part not in parts:
             free = unclaimed(rows[~disputed], parts)
-            add(part, _some(free[free["source"] == source], count, settings, f"--test-from {source}"))
+            old = members[(members["home"] == part) & ~disputed[members.index]]
+            free = free[(free["source"] == source) & ~free["group"].isin(old["group"])]
+            add(part, _some(free, old, count, settings, f"--test-from {source}"))
+    # What supplied a missing class before does so still, and a test set that is no longer named remains.
+    claimed = [index for members in parts.values() for index in members.index]
+    for home, members in rows[~disputed].drop(claimed, errors="ignore").groupby("home"):
+        if home in parts or str(home).startswith("test-"):
+            add(str(home), members)
     return parts
 
 
@@ -72,18 +84,29 @@ def with_missing_classes(
     settings: SplitSettings,
     log: BuildLog,
 ) -> pd.DataFrame:
-    """A part of one class, with as many spare rows of each other class."""
-    if part["target"].nunique() != 1:
+    """A part of one class, with as many rows of each other class. Rows with no other home are taken first."""
+    own = part[(part["pinned_split"].notna() | part["source"].isin(settings.named_tests))]
+    own = own if part["stays"].any() and len(own) else part
+    if own["target"].nunique() != 1:
         return part
+    newest_first = own.assign(seniority=-own["seniority"])
+
+    def like_the_newest(rows: pd.DataFrame, count: int) -> pd.DataFrame:
+        return resembling(rows, by_seniority(newest_first, count, spread), settings.match)
+
     added, group_sizes = [], spare["group"].value_counts()
-    for missing in sorted(set(classes) - set(part["target"])):
-        offered = spare[spare["target"] == missing].drop_duplicates("group")
-        if (same_language := offered["lang"].isin(part["lang"].unique())).any():
+    for missing in sorted(set(classes) - set(own["target"])):
+        had = int((part["target"] == missing).sum())
+        offered = _offered(spare[spare["target"] == missing], name, may_move=not had)
+        if (same_language := offered["lang"].isin(own["lang"].unique())).any():
             offered = offered[same_language]
-        count = len(part) if settings.equal_classes else min(len(part), len(offered) // 2)
-        if not 0 < count < len(offered) and (settings.equal_classes or settings.target == "label"):
+        count = min(len(own) - had, len(offered) // (1 if settings.equal_classes else 2))
+        if had and count <= 0:
+            continue
+        is_short = not 0 < count < len(offered) or (settings.equal_classes and count < len(own))
+        if not had and is_short and (settings.equal_classes or settings.target == "label"):
             raise UsageError(
-                f"{name} holds {len(part):,} {part['target'].iloc[0]} rows and no {missing} one, and only "
+                f"{name} holds {len(own):,} {own['target'].iloc[0]} rows and no {missing} one, and only "
                 f"{len(offered):,} unused {missing} rows are there to match them and to train on. "
                 f"Crawl or import more {missing} rows."
             )
@@ -91,34 +114,44 @@ def with_missing_classes(
         has_few_copies = offered["group"].map(group_sizes) < FEWEST_IN_A_LARGE_GROUP
         if has_few_copies.sum() >= count:
             offered = offered[has_few_copies]
-        added.append(resembling(offered, spread(part, count), settings.match))
+        added.append(by_seniority(offered, count, like_the_newest))
         spare = spare[~spare["group"].isin(added[-1]["group"])]
-        log.notes.append(f"{name} had no {missing} row, so {count:,} unused ones were added.")
+        log.notes.append(f"{name} lacked {missing} rows, so {count:,} unused ones were added.")
     return pd.concat([part, *added])
 
 
-def _kept(
-    workspace: Workspace, rows: pd.DataFrame, settings: SplitSettings, log: BuildLog
-) -> tuple[Parts, list[str]]:
-    if not (older := settings.name if settings.keep_test else settings.tests_of):
-        return {}, []
-    manifest, parts = read_manifest(workspace, older), {}
-    for part in manifest.test_parts:
-        ids = read_split(workspace, older, part, ["id"])["id"]
-        kept = rows[rows["id"].isin(ids)]
-        if kept.empty:
+def _offered(rows: pd.DataFrame, name: str, *, may_move: bool) -> pd.DataFrame:
+    """One row a story. `seniority` is the order of taking: former test rows, unused rows, then the others."""
+    if name == "val":
+        rows = rows[~rows["was_tested"]]
+    has_home = rows["home"].notna().groupby(rows["group"]).transform("any")
+    rows = rows.assign(seniority=1 - rows["was_tested"].astype(int) + has_home.astype(int))
+    return (rows if may_move else rows[~has_home]).drop_duplicates("group")
+
+
+def _kept(rows: pd.DataFrame, kept: KeptTests, log: BuildLog) -> Parts:
+    parts = {}
+    for part, ids in kept.ids.items():
+        parts[part] = rows[rows["id"].isin(ids)]
+        if parts[part].empty:
             raise UsageError(
-                f"No row of {part} in the splits {older!r} can still be used. Build new test rows."
+                f"No row of {part} in {kept.manifest.version_name} can still be used. Build new test rows."
             )
-        if gone := len(ids) - len(kept):
+        if gone := len(ids) - len(parts[part]):
             log.notes.append(
-                f"{gone:,} rows of the older {part} have been dropped or have no settled label now."
+                f"{counted(gone, 'row')} of {part} in {kept.manifest.version_name} cannot be used now. "
+                "left-out.csv says why."
             )
-        parts[part] = kept
-    return parts, sorted(name.partition("=")[0] for name in manifest.settings.get("test_from", []))
+    return parts
 
 
-def _some(rows: pd.DataFrame, count: int, settings: SplitSettings, option: str) -> pd.DataFrame:
+def _some(
+    rows: pd.DataFrame, old: pd.DataFrame, count: int, settings: SplitSettings, option: str
+) -> pd.DataFrame:
+    """`old` rows were drawn for an earlier version. They stay, and unused rows make up the count."""
+    if len(old):
+        unused = _offered(rows[rows["target"].isin(old["target"])], "test", may_move=False)
+        return pd.concat([old, spread(unused, max(0, count - len(old)))])
     counts = class_counts(rows, sorted(rows["target"].unique()))
     quota = apportion(count, counts, settings.equal_classes, option) if len(rows) else counts
     if len(rows) < count or (counts < quota).any():
@@ -126,7 +159,10 @@ def _some(rows: pd.DataFrame, count: int, settings: SplitSettings, option: str) 
             f"{option} asks for {count:,} rows, and it has {in_words(counts) or 'none'} "
             "that are distinct and not pinned. Ask for fewer."
         )
-    drawn = rows[draw(rows, quota, quota)]
+    rows = rows.assign(is_large=in_large_group(rows))
+    homeless = rows[rows["home"].isna()]
+    offered = homeless if (class_counts(homeless, list(quota.index)) >= quota).all() else rows
+    drawn = offered[draw(offered, quota, quota)]
     return pd.concat([spread(members, quota[str(name)]) for name, members in drawn.groupby("target")])
 
 

@@ -2,17 +2,16 @@
 
 import pandas as pd
 
-from curate.curation.splitting.choosing import resembling, spread
-from curate.curation.splitting.dividing import Sizes, divide
-from curate.curation.splitting.drawing import apportion
+from curate.curation.splitting.continuing import Earlier, KeptTests
+from curate.curation.splitting.dividing import divide
 from curate.curation.splitting.grouping import Grouped
 from curate.curation.splitting.named_tests import named_tests, unclaimed, with_missing_classes
-from curate.curation.splitting.rows import BuildLog, Parts, class_counts, in_pool, in_words
+from curate.curation.splitting.rows import BuildLog, Parts, Sizes, class_counts, in_pool, in_words
+from curate.curation.splitting.sizing import cut_to_size
 from curate.schemas import left_out
 from curate.schemas.errors import UsageError
 from curate.schemas.labels import AUTHENTIC, FAKE, LABELS
-from curate.schemas.splits import SplitSettings
-from curate.store.workspace import Workspace
+from curate.schemas.splits import Manifest, SplitSettings
 
 DEFAULT_SHARE = 0.15
 SETTLE_COPIES = (
@@ -26,30 +25,84 @@ WHERE_TO_GET = {
 }
 
 
-def plan(workspace: Workspace, grouped: Grouped, settings: SplitSettings, log: BuildLog) -> Parts:
-    rows = grouped.rows.assign(group_key=grouped.rows["shuffle_key"][grouped.rows["group"]].to_numpy())
+def plan(
+    grouped: Grouped, settings: SplitSettings, earlier: Earlier, kept: KeptTests | None, log: BuildLog
+) -> Parts:
+    """Rows leave their part for another only if the request cannot be met otherwise."""
+    for attempt in (earlier, earlier.releasing("train"), earlier.releasing("train", "val")):
+        trial = BuildLog([*log.left_out], [*log.notes])
+        try:
+            parts = _plan(grouped, settings, attempt, kept, trial)
+        except UsageError as error:
+            if not earlier.last:
+                raise
+            failure = error
+            continue
+        log.left_out, log.notes, log.first_days = trial.left_out, trial.notes, trial.first_days
+        return parts
+    advice = " Test rows of earlier versions are never trained on; --fresh draws all rows anew."
+    raise UsageError(f"{failure}{advice * (not settings.keep_test)}") from failure
+
+
+def _plan(
+    grouped: Grouped, settings: SplitSettings, earlier: Earlier, kept: KeptTests | None, log: BuildLog
+) -> Parts:
+    rows = earlier.marked(grouped.rows)
+    rows["group_key"] = rows["shuffle_key"][rows["group"]].to_numpy()
     disputed = is_disputed(grouped, settings)
-    tests = named_tests(workspace, rows, disputed, settings, log)
+    tests = named_tests(rows, disputed, kept, settings, log)
     is_test = rows.index.isin([index for part in tests.values() for index in part.index])
     rows = log.without(rows[~is_test], disputed[~is_test], left_out.OPPOSITE_COPIES)
     classes = _classes(rows[in_pool(rows, settings)], settings, log)
     for name in sorted(tests):
-        tests[name] = with_missing_classes(name, tests[name], unclaimed(rows, tests), classes, settings, log)
-        rows = rows.drop(tests[name].index, errors="ignore")
-        _note_unequal(name, tests[name], classes, settings, log)
+        if not (kept and name in kept.ids and len(tests[name]) <= len(kept.ids[name])):
+            tests[name] = with_missing_classes(
+                name, tests[name], unclaimed(rows, tests), classes, settings, log
+            )
+            rows = rows.drop(tests[name].index, errors="ignore")
     _note_shared_groups(tests, log)
     rows = log.without(rows, ~in_pool(rows, settings), left_out.OTHER_SOURCE)
     for part in tests.values():
         rows = log.without(rows, rows["group"].isin(part["group"]), left_out.NEAR_TEST)
-    pinned, free = _pinned(rows, classes, settings, log)
+    if kept and "test" in tests:
+        rows = log.without(
+            rows, _is_held_out(rows, tests["test"], kept.manifest, settings, log), left_out.HELD_OUT
+        )
+    pinned, free = _pinned(_in_one_part_a_group(rows, log), classes, settings, log)
     _check_matching(rows, classes, settings)
     sizes = _sizes(settings, tests, pinned, free, classes, log)
-    parts = divide(free, sizes, classes, settings, log)
+    parts = divide(free, sizes, classes, settings, earlier, log)
     for name, members in pinned.items():
         parts[name] = pd.concat([members, parts[name]]) if name in parts else members
-    counts = class_counts(rows, classes)
-    parts = {name: _cut_to_size(name, part, counts, settings, log) for name, part in parts.items()}
-    return {"val": rows.iloc[:0], **parts, **tests}
+    tested_groups = rows["group"][rows["was_tested"]]
+    for name in parts.keys() - {"test"}:
+        part = log.without(parts[name], parts[name]["was_tested"], left_out.FORMER_TEST)
+        parts[name] = log.without(part, part["group"].isin(tested_groups), left_out.NEAR_TEST)
+    parts = cut_to_size(parts, class_counts(rows, classes), settings, earlier, log) | tests
+    _note_unmet(parts, tests, classes, settings, log)
+    return {"val": rows[:0], **parts}
+
+
+def _is_held_out(
+    rows: pd.DataFrame, test: pd.DataFrame, origin: Manifest, settings: SplitSettings, log: BuildLog
+) -> "pd.Series[bool]":
+    """A kept test set stays one of unseen publishers, or of later days."""
+    if settings.by == "random" or origin.settings.by != settings.by or origin.settings.test_from:
+        return pd.Series(False, rows.index)
+    if settings.by == "time":
+        log.first_days["test"] = origin.first_days.get("test", test["published"].dropna().min())
+        return rows["published"] >= log.first_days["test"]
+    return rows["publisher"].isin(test["publisher"])
+
+
+def _in_one_part_a_group(rows: pd.DataFrame, log: BuildLog) -> pd.DataFrame:
+    """A new row or a correction can join stories of different parts. The held-out rows then stay."""
+    for part, reason in (("test", left_out.NEAR_TEST), ("val", left_out.NEAR_VALIDATION)):
+        place = rows["home"].fillna(rows["pinned_split"])
+        rows = log.without(
+            rows, rows["group"].isin(rows["group"][place == part]) & (place.fillna(part) != part), reason
+        )
+    return rows
 
 
 def is_disputed(grouped: Grouped, settings: SplitSettings) -> "pd.Series[bool]":
@@ -85,20 +138,21 @@ def _pinned(
     """The parts that imports pinned, and the rows that are free to move."""
     pinned = {}
     if (is_val := rows["pinned_split"] == "val").any():
-        val, rows = rows[is_val], rows[~is_val]
-        spare = unclaimed(rows, {"val": val})
-        pinned["val"] = with_missing_classes("val", val, spare, classes, settings, log)
+        val = rows[is_val | (rows["home"] == "val")]
+        filled = with_missing_classes("val", val, unclaimed(rows, {"val": val}), classes, settings, log)
+        # Rows that were drawn for --val-size count towards that size again.
+        pinned["val"] = filled.drop(val.index.difference(rows.index[is_val]) if settings.val_size else [])
         rows = rows.drop(pinned["val"].index, errors="ignore")
         rows = log.without(rows, rows["group"].isin(pinned["val"]["group"]), left_out.NEAR_VALIDATION)
     is_train = rows["pinned_split"] == "train"
     # With --by time, the first to be published is the one to keep.
-    ranked = rows.assign(movable=~is_train).sort_values(["movable", "published"], kind="stable")
+    ranked = rows.assign(movable=~is_train).sort_values(["movable", "seniority", "published"], kind="stable")
     repeats = ranked["text_key"].duplicated().reindex(rows.index) & ~is_train
     rows = log.without(rows, repeats, left_out.REPEATED_TEXT)
-    stays = rows["group"].isin(rows["group"][rows["pinned_split"] == "train"])
-    if stays.any():
-        pinned["train"] = rows[stays]
-    return pinned, rows[~stays]
+    with_pinned = rows["group"].isin(rows["group"][rows["pinned_split"] == "train"])
+    if with_pinned.any():
+        pinned["train"] = rows[with_pinned]
+    return pinned, rows[~with_pinned]
 
 
 def _sizes(
@@ -111,7 +165,8 @@ def _sizes(
 ) -> Sizes:
     """What to draw for test and validation. A part that was published is added to only on request."""
     given = settings.sizes
-    wanted = ["test"] * (not tests or ("test" in given and "test" not in tests))
+    is_asked_for = "test" in given or settings.cutoff is not None or "test" in set(free["home"])
+    wanted = ["test"] * (not tests or (is_asked_for and "test" not in tests))
     wanted += ["val"] * ("val" not in pinned or "val" in given)
     groups = class_counts(free.drop_duplicates(["group", "target"]), classes)
     too_few = groups[groups <= len(wanted)]
@@ -153,39 +208,6 @@ def _too_few_stories(stories: "pd.Series[int]", free: pd.DataFrame, drawn: list[
     return message + "Crawl or import more rows."
 
 
-def _cut_to_size(
-    name: str, part: pd.DataFrame, pool: "pd.Series[int]", settings: SplitSettings, log: BuildLog
-) -> pd.DataFrame:
-    classes, equal = list(pool.index), settings.equal_classes
-    counts, size = class_counts(part, classes), settings.sizes.get(name, 0)
-    if size >= 1:
-        quota = apportion(int(size), counts, equal, f"--{name}-size")
-    else:
-        quota = pd.Series(counts.min(), classes) if equal else counts
-        shares = [share for share in settings.sizes.values() if share < 1]
-        if name == "train" and len(shares) == 3 and sum(shares) < 1 - 1e-9:
-            quota = quota.clip(
-                upper=(size * (pool.clip(upper=pool.min()) if equal else pool)).round().astype("int64")
-            )
-    needs_all = equal or settings.target == "label"
-    if (counts < quota).any() or quota.sum() < max(1, size) or (needs_all and not quota.all()):
-        asked = f"{size:,.0f} rows{' in equal classes' * equal}" if size >= 1 else "rows of each class"
-        raise UsageError(
-            f"{name} needs {asked}, and whole groups give it {in_words(counts)}, out of {in_words(pool)}. "
-            "Ask for other sizes, or crawl or import more rows."
-        )
-    if (counts == quota).all():
-        return part
-    members = {target: part[part["target"] == target] for target in classes}
-    if equal:
-        models = spread(members.pop(str(counts.idxmin())), quota.min())
-        kept = [models, *(resembling(others, models, settings.match) for others in members.values())]
-    else:
-        kept = [others.nsmallest(quota[target], "shuffle_key") for target, others in members.items()]
-    is_surplus = ~part.index.isin(pd.concat(kept).index)
-    return log.without(part, is_surplus, left_out.SURPLUS_CLASS if equal else left_out.SURPLUS_SIZE)
-
-
 def _check_matching(rows: pd.DataFrame, classes: list[str], settings: SplitSettings) -> None:
     for name, column in (("topic", "topic"), ("date", "published")):
         if name in settings.match and not (counts := class_counts(rows[rows[column].notna()], classes)).all():
@@ -195,11 +217,18 @@ def _check_matching(rows: pd.DataFrame, classes: list[str], settings: SplitSetti
             )
 
 
-def _note_unequal(
-    name: str, part: pd.DataFrame, classes: list[str], settings: SplitSettings, log: BuildLog
+def _note_unmet(
+    parts: Parts, tests: Parts, classes: list[str], settings: SplitSettings, log: BuildLog
 ) -> None:
-    if settings.equal_classes and (counts := class_counts(part, classes)).nunique() > 1:
-        log.notes.append(f"{name} stays as it was given, with unequal classes: {in_words(counts)}.")
+    for name, part in sorted(parts.items()):
+        counts, size = class_counts(part, classes), settings.sizes.get(name, 0)
+        if settings.equal_classes and counts.nunique() > 1:
+            why = "it stays as it was given" if name in tests else "no row leaves it, and too few are spare"
+            log.notes.append(f"{name} has unequal classes ({in_words(counts)}): {why}.")
+        elif size >= 1 and len(part) != size and name not in tests:
+            log.notes.append(
+                f"{name} has {len(part):,} rows and not {size:,.0f}, since rows keep their part."
+            )
 
 
 def _note_shared_groups(tests: Parts, log: BuildLog) -> None:

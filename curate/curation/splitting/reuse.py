@@ -5,11 +5,13 @@ import pandas as pd
 from curate.curation.dedup.run import dedup
 from curate.curation.splitting.build import with_texts
 from curate.curation.splitting.choosing import spread
+from curate.curation.splitting.continuing import earlier_up_to
 from curate.curation.splitting.grouping import group_rows, snapshot
 from curate.curation.splitting.planning import is_disputed
 from curate.curation.splitting.rows import BuildLog, in_pool
 from curate.schemas.splits import SplitSettings
-from curate.store.splits import read_manifest, read_split
+from curate.store.splits import read_split
+from curate.store.versions import origin_of, read_manifest
 from curate.store.workspace import Workspace
 from curate.text.model_text import TextMaker
 
@@ -19,7 +21,8 @@ def unused_rows(
 ) -> pd.DataFrame:
     """Up to `count` more training rows of a class, in the columns of a split and spread over sources.
 
-    They share no group with any row of the splits, and obey the options that the splits were built with.
+    They share no group with any row of the splits or any earlier test row. They obey the options that
+    the splits were built with.
     """
     manifest = read_manifest(workspace, splits)
     settings, rules = manifest.settings.model_copy(update={"seed": seed, "match": []}), manifest.text
@@ -29,6 +32,9 @@ def unused_rows(
         grouped = group_rows(workspace, settings, BuildLog(), rules)
         rows = grouped.rows
         used = rows["id"].isin(pd.concat(parts.values()).stack()) | rows["pinned_split"].isin(["val", "test"])
+        used |= rows["id"].isin(
+            earlier_up_to(workspace, origin_of(workspace, manifest, 0) or manifest, settings).tested
+        )
         whole_tests = [source for source, size in settings.named_tests.items() if size is None]
         allowed = in_pool(rows, settings) & (
             ~rows["source"].isin(whole_tests) | (rows["pinned_split"] == "train")

@@ -15,6 +15,7 @@ from curate.store.workspace import Workspace
 from curate.text.normalise import normalise
 
 Parts = dict[str, pd.DataFrame]
+Sizes = dict[str, float]
 
 _COLUMNS = (
     *("seq", "id", "source", "outlet", "lang", "published", "fake_kind", "parent_id", "method", "kind"),
@@ -29,6 +30,7 @@ class BuildLog:
 
     left_out: list[pd.DataFrame] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    first_days: dict[str, str] = field(default_factory=dict)
 
     def without(
         self, rows: pd.DataFrame, unwanted: "pd.Series[bool] | np.ndarray", reason: str

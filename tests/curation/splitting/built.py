@@ -6,7 +6,12 @@ from curate.store.splits import read_split
 
 
 def build(workspace, **options):
-    """The manifest, and the rows of all parts with their `part`."""
+    """A fresh draw, unless the test rows are kept."""
+    return grow(workspace, **{"fresh": not options.get("keep_test"), **options})
+
+
+def grow(workspace, **options):
+    """The manifest of the next version, and the rows of all its parts with their `part`."""
     manifest = build_splits(workspace, SplitSettings(**options))
     parts = [read_split(workspace, manifest.name, part).assign(part=part) for part in manifest.files]
     return manifest, pd.concat(parts, ignore_index=True)

@@ -69,7 +69,7 @@ def test_sizes(workspace, corpus, options, expected):
         ({"train_size": 500}, "train needs 500 rows"),
         ({"test_size": 0.6, "val_size": 0.5}, "add up to 1.1"),
         ({"test_size": 1.5}, "cannot be 1.5"),
-        ({"by": "source"}, "3 sources or outlets of each class.* 1 authentic, 1 fake"),
+        ({"by": "source"}, "3 publishers of each class.* 1 authentic, 1 fake"),
         ({"train_from": ["fake"]}, "0 authentic, 40 fake.*a newspaper.*--all authentic"),
         ({"test_from": ["fake"]}, "0 fake besides the test rows.*a fact-checker"),
         ({"test_from": ["fake=50"]}, "asks for 50 rows, and it has 40 fake"),
@@ -138,8 +138,8 @@ def test_same_rows_whatever_the_order_of_import(workspace, tmp_path, stories, co
         add_articles(other, copies[::-1])
         build(other)
         add_articles(other, corpus[::-1])
-        assert build(other, fresh=True, **options)[0].files == first.files
-        assert build(other, fresh=True, seed=1, **options)[0].digest != first.digest
+        assert build(other, **options)[0].files == first.files
+        assert build(other, seed=1, **options)[0].digest != first.digest
 
 
 def test_balancing_spreads_over_sources_and_outlets(workspace, stories):

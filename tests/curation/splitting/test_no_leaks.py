@@ -15,7 +15,7 @@ from curate.store.articles import add_articles
 from curate.store.reading import read_articles
 from tests.curation.dedup.brute_force import plain_words, similar_pairs
 from tests.curation.dedup.stories import REPOSTS, Stories
-from tests.curation.splitting.built import build, counts, ids
+from tests.curation.splitting.built import build, counts, grow, ids
 
 OPTIONS = {
     "balanced": [True, False],
@@ -70,14 +70,18 @@ def test_no_group_is_ever_split(workspace, seed):
     add_articles(workspace, articles)
     chooser, built = random.Random(seed), 0
     before = ids(build(workspace)[1])
+    tested = set().union(*(before[part] for part in before if part.startswith("test")))
     for _ in range(MIXES_A_CORPUS):
         options = {name: chooser.choice(values) for name, values in OPTIONS.items()}
+        options["fresh"] = not options["keep_test"] and chooser.random() < 0.6
         try:
-            manifest, rows = build(workspace, **options)
+            manifest, rows = grow(workspace, **options)
         except UsageError:
             continue
         built += 1
         is_test = rows["part"].str.startswith("test")
+        tested = set(rows["id"][is_test]) | (set() if options["fresh"] else tested)
+        assert not tested & set(rows["id"][~is_test]), options
         for groups in (rows["id"].map(story_of), rows["group"], rows["text"]):
             assert rows["part"].mask(is_test, "test").groupby(groups).nunique().max() == 1, options
         assert rows["id"].nunique() + sum(manifest.left_out.values()) == len(articles), options
@@ -95,7 +99,7 @@ def test_no_group_is_ever_split(workspace, seed):
                 assert {id_ for id_ in before[part] & usable.keys() if not usable[id_].lineage} <= ids(rows)[
                     part
                 ]
-        for part in ("train", "val"):
+        for part in ("train", "val") if options["fresh"] else ():
             file, size = manifest.files[part], options[f"{part}_size"]
             assert not (options["balanced"] and len(set(file.labels.values())) > 1), options
             assert not size or size < 1 or file.rows == size, options

@@ -1,0 +1,164 @@
+"""What a new version takes over from the earlier versions of its name."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple, Self
+
+import pandas as pd
+
+from curate.console.wording import counted
+from curate.curation.splitting.rows import Parts
+from curate.schemas import left_out
+from curate.schemas.errors import UsageError
+from curate.schemas.splits import Manifest, SplitSettings
+from curate.schemas.text_rules import TextRules
+from curate.store.changes import read_by_id, read_left_out
+from curate.store.versions import earlier_versions, latest_version, read_manifest
+from curate.store.workspace import Workspace
+
+_SURPLUS = (left_out.SURPLUS_CLASS, left_out.SURPLUS_SIZE)
+
+
+@dataclass(frozen=True)
+class Earlier:
+    """With no `last` version, it is empty and every row is new."""
+
+    last: Manifest | None = None
+    parts: dict[str, str] = field(default_factory=dict)
+    """By id, the part that a row was last in. That may be before the last version."""
+    tested: frozenset[str] = frozenset()
+    """Every row that has been a test row since the last fresh draw."""
+    surplus: dict[str, str] = field(default_factory=dict)
+    """By id, the class of each row that the last version had no room for."""
+    released: frozenset[str] = frozenset()
+    """Those of `train`, `val` and `test` whose rows may go to another part, because the request needs it."""
+    is_rebalanced: bool = False
+    """Equal classes or other sizes are newly asked for, so rows may have to make room."""
+
+    def marked(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """The rows with four more columns.
+
+        home        the part that the row must be in, if it is in any
+        stays       it has a home, and was not surplus there: it is kept even if the classes are unequal
+        seniority   0 if it stays, 1 if it has been in a part before, and otherwise 2
+        was_tested  it must never be trained or validated on
+        """
+        part = rows["id"].map(self.parts).astype("str")
+        is_released = kind_of(part).isin(self.released)
+        home = part.mask(
+            is_released | (rows["pinned_split"].notna() & (rows["pinned_split"] != kind_of(part)))
+        )
+        had_room = part.notna() & ~rows["id"].isin(self.surplus.keys())
+        return rows.assign(
+            home=home,
+            stays=had_room & home.notna(),
+            seniority=2 - part.notna().astype(int) - had_room,
+            was_tested=rows["id"].isin(self.tested),
+        )
+
+    def releasing(self, *kinds: str) -> Self:
+        return replace(self, released=self.released.union(kinds))
+
+    def was_surplus(self, rows: pd.DataFrame) -> "pd.Series[bool]":
+        return rows["id"].map(self.surplus).astype("str") == rows["target"]
+
+    def notes(self, parts: Parts, settings: SplitSettings, rules: TextRules) -> Iterator[str]:
+        """What somebody who compares this version with the last one must know."""
+        if self.last is None:
+            return
+        name, before = self.last.version_name, self.last.settings
+        moved = sum(
+            (kind_of(rows["id"].map(self.parts).astype("str")).dropna() != part.split("-")[0]).sum()
+            for part, rows in parts.items()
+        )
+        if moved:
+            yield (
+                f"{counted(moved, 'row')} of {name} had to go to another split to meet this request. "
+                "No earlier test row is in training or validation."
+            )
+        elif settings.seed != before.seed or (self.is_rebalanced and settings.sizes != before.sizes):
+            yield f"Rows keep their split from {name}, whatever the seed and sizes. --fresh draws anew."
+        if before.equal_classes and not settings.equal_classes:
+            yield f"{name} had equal classes, and this version was built without --balanced."
+        if (rules.field, rules.drop_questions) != (self.last.text.field, self.last.text.drop_questions):
+            yield (
+                f"The texts are made in another way than in {name}, so scores on the two cannot be "
+                "compared. --keep-test keeps the texts."
+            )
+
+
+class KeptTests(NamedTuple):
+    """The test sets of `--keep-test` or `--tests-of`."""
+
+    manifest: Manifest
+    ids: dict[str, list[str]]
+    rules: TextRules | None
+    """The rules that gave their texts, unless the user asks for other texts."""
+
+
+def read_kept_tests(workspace: Workspace, settings: SplitSettings) -> KeptTests | None:
+    if not (name := settings.name if settings.keep_test else settings.tests_of):
+        return None
+    manifest = read_manifest(workspace, name)
+    ids = {part: list(read_by_id(workspace, manifest, "id", [part])) for part in manifest.test_parts}
+    other_field = settings.field not in ("auto", manifest.text.field)
+    if not other_field and (settings.repair or not manifest.settings.repair):
+        return KeptTests(manifest, ids, manifest.text)
+    if settings.keep_test:
+        option = f"--field {settings.field}" if other_field else "--no-repair"
+        raise UsageError(
+            f"--keep-test keeps the test texts of {manifest.version_name}, and {option} would change them. "
+            "Leave one of the two out. Without --keep-test, every row still keeps its part."
+        )
+    return KeptTests(manifest, ids, None)
+
+
+def read_earlier(workspace: Workspace, settings: SplitSettings) -> Earlier:
+    if settings.fresh or (last := latest_version(workspace, settings.name)) is None:
+        return Earlier()
+    return earlier_up_to(workspace, last, settings)
+
+
+def earlier_up_to(workspace: Workspace, last: Manifest, settings: SplitSettings) -> Earlier:
+    parts: dict[str, str] = {}
+    tested: set[str] = set()
+    is_divided_alike = True
+    for version in (last, *earlier_versions(workspace, last)):
+        is_divided_alike &= version.settings.by == last.settings.by
+        for part in version.files:
+            ids = read_by_id(workspace, version, "id", [part])
+            if part in version.test_parts:
+                tested.update(ids)
+            if is_divided_alike:
+                parts = dict.fromkeys(ids, part) | parts
+    surplus = {row.id: row.label or "" for row in read_left_out(workspace, last) if row.reason in _SURPLUS}
+    resized = {part for part, size in settings.sizes.items() if size != last.settings.sizes.get(part)}
+    newly_equal = settings.equal_classes and not last.settings.equal_classes
+    return Earlier(
+        last,
+        parts,
+        frozenset(tested),
+        surplus,
+        frozenset(_released(settings, last, resized)),
+        is_rebalanced=bool(resized) or newly_equal,
+    )
+
+
+def kind_of(parts: "pd.Series[str]") -> "pd.Series[str]":
+    """`test` for each of `test-NAME`."""
+    return parts.mask(parts.str.startswith("test", na=False), "test")
+
+
+def _released(settings: SplitSettings, last: Manifest, resized: set[str]) -> set[str]:
+    before = last.settings
+    is_divided_anew = settings.by != before.by and not (settings.keep_test and settings.by == "random")
+    is_cut_anew = settings.cutoff not in (None, before.cutoff, last.first_days.get("test"))
+    if is_divided_anew or is_cut_anew or (resized and settings.by == "time"):
+        return {"train", "val", "test"}
+    released = {"train", *resized & {"val"}} if resized else set()
+    if settings.keep_test or settings.tests_of:
+        # The test rows are exactly those that the user named, so no other comes back to them.
+        return released | {"test"}
+    if settings.named_tests != before.named_tests and not (before.keep_test and not settings.test_from):
+        return released | ({"test"} if settings.test_from else {"test", "train"})
+    return released
