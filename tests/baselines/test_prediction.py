@@ -184,7 +184,7 @@ def test_a_copied_run_works_without_its_workspace(workspace, run, tmp_path):
 def test_what_cannot_be_predicted_says_why(workspace, tmp_path):
     store_splits(workspace)
     folded = evaluate(workspace, EvaluateSettings(cv=2)).results[0].run
-    with pytest.raises(UsageError, match="Run `curate evaluate.*` first"):
+    with pytest.raises(UsageError, match=r"Run `curate evaluate.*` first"):
         predict_text(workspace, FAKE)
     with pytest.raises(UsageError, match="saved no model"):
         load_predictor(workspace, run=folded)
