@@ -1,7 +1,10 @@
 from curate.console.results import Result
 from curate.console.terminal import show, show_paragraph, show_table
+from curate.curation.advice import show_step
 from curate.reports.status import Status
 from curate.reports.status import status as read_status
+from curate.schemas.reasons import explain
+from curate.schemas.stages import WORDING
 from curate.store.workspace import Workspace
 
 RATINGS_SHOWN = 10
@@ -38,18 +41,24 @@ def show_status(found: Status) -> None:
         ]
         show_table(["round", "kind", "state", "items", "answers", "waiting"], rounds)
     unknown = dict(list(found.unknown_ratings.items())[:RATINGS_SHOWN])
+    if others := sum(found.unknown_ratings.values()) - sum(unknown.values()):
+        unknown["others"] = others
+    latest = found.latest_versions
     lines = {
-        "Stages": _tally(found.stages),
+        "Stages": _tally({WORDING[stage]: rows for stage, rows in found.stages.items()}),
         "Labels rest on": _tally(found.bases),
-        "Dropped (`curate dropped` lists them)": _tally(found.dropped),
+        "Dropped (`curate dropped` lists them)": _tally(
+            {explain(code): rows for code, rows in found.dropped.items()}
+        ),
         "Unknown ratings (add them to curate.toml, then `curate crawl --replay`)": _tally(unknown),
-        "Splits": ", ".join(found.splits),
+        "Splits": ", ".join(f"{name} ({latest[name]})" if name in latest else name for name in found.splits),
         "Runs": str(found.runs or ""),
-        "Next": found.next_step,
+        "Out of date": "; ".join(f"{name} ({how})" for name, how in found.out_of_date.items()),
     }
     for title, text in lines.items():
         if text:
             show_paragraph(f"{title}: {text}")
+    show_step(found.step)
 
 
 def _tally(counts: dict[str, int]) -> str:

@@ -16,14 +16,16 @@ from curate.console.wording import counted
 from curate.schemas import left_out, stages
 from curate.schemas.errors import UsageError
 from curate.schemas.filters import RowFilter
-from curate.schemas.splits import Manifest
+from curate.schemas.splits import Manifest, SplitSettings
 from curate.store.classes import Standing, read_standings
 from curate.store.command_lines import building_command, command_line
+from curate.store.decisions import decided_values
 from curate.store.versions import latest_version, origin_of, splits_folder
 from curate.store.workspace import Workspace
 
 LEFT_OUT_FILE = "left-out.csv"
 REVISIONS_FILE = "revisions.json"
+StandingsCache = dict[str, dict[str, Standing]]
 
 
 @dataclass(frozen=True)
@@ -71,11 +73,20 @@ class LeftOutRow(NamedTuple):
     """The row's class at the time. Format 1 did not record it."""
 
 
-def changes_since(workspace: Workspace, manifest: Manifest, parts: Sequence[str] | None = None) -> Changes:
-    """What has happened since this version was built. With `parts`, only to their rows; none is `added`."""
+def changes_since(
+    workspace: Workspace,
+    manifest: Manifest,
+    parts: Sequence[str] | None = None,
+    cache: StandingsCache | None = None,
+) -> Changes:
+    """What has happened since this version was built. With `parts`, only to their rows; none is `added`.
+
+    A caller that asks about several versions at one time can give them all one `cache`.
+    """
+    cache = {} if cache is None else cache
     # A row of the splits is not wrong merely because the filter would no longer choose it.
     unfiltered = manifest.settings.model_copy(update={**dict(RowFilter()), "human_labels": False})
-    now = read_standings(workspace, unfiltered)
+    now = _standings(workspace, unfiltered, cache)
     built = read_by_id(workspace, manifest, "label", parts)
     recorded = _recorded_revisions(workspace, manifest)
     dropped, disputed, relabelled, revised = [], [], [], []
@@ -90,11 +101,9 @@ def changes_since(workspace: Workspace, manifest: Manifest, parts: Sequence[str]
             relabelled.append(id_)
         elif row.revision != recorded.get(id_, 0):
             revised.append(id_)
-    added = []
-    if parts is None:
-        if unfiltered != manifest.settings:
-            now = read_standings(workspace, manifest.settings)
-        added = _added(workspace, manifest, built, now)
+    added = (
+        [] if parts else _added(workspace, manifest, built, _standings(workspace, manifest.settings, cache))
+    )
     reworded = _reworded(workspace, manifest, revised)
     return Changes(len(built), dropped, disputed, relabelled, reworded, added, manifest.settings.target)
 
@@ -169,6 +178,13 @@ def revisions_to_record(workspace: Workspace, manifest: Manifest) -> dict[str, i
     return dict(workspace.db.execute(f"{current} AND source = ?", [manifest.name])) | inherited
 
 
+def _standings(workspace: Workspace, settings: SplitSettings, cache: StandingsCache) -> dict[str, Standing]:
+    key = settings.model_dump_json(include={"target", "human_labels", *RowFilter.model_fields})
+    if key not in cache:
+        cache[key] = read_standings(workspace, settings)
+    return cache[key]
+
+
 def _cells(path: Path, column: str) -> Iterator[tuple[str, str]]:
     try:
         with pq.ParquetFile(path) as file:
@@ -210,12 +226,22 @@ def _added(
     if manifest.treatments:
         origin = origin_of(workspace, manifest, 0)
         unseen = _added(workspace, origin, read_by_id(workspace, origin, "label"), now) if origin else []
-        return [id_ for id_ in unseen if id_ not in built]
+        accepted = (
+            _accepted(workspace, manifest.base_name) if manifest.treatments[-1].get("reviewed_only") else []
+        )
+        return [id_ for id_ in (*unseen, *accepted) if id_ not in built and not now[id_].unready]
     new = {id_: row for id_, row in now.items() if not (row.unready or row.is_augmented or id_ in built)}
     for before in read_left_out(workspace, manifest):
         if (row := new.get(before.id)) and not _has_become_usable(before, row, manifest.settings.target):
             del new[before.id]
     return list(new)
+
+
+def _accepted(workspace: Workspace, source: str) -> list[str]:
+    """The augmented rows of these splits that have passed review."""
+    own = workspace.db.execute("SELECT id FROM articles WHERE source = ?", [source])
+    reviews = decided_values(workspace, "review")
+    return [id_ for (id_,) in own if reviews.get(id_) == "accept"]
 
 
 def _has_become_usable(before: LeftOutRow, now: Standing, target: str) -> bool:

@@ -1,5 +1,6 @@
 """A workspace: one folder with `curate.toml`, a SQLite file, and what commands write beside them."""
 
+import os
 import sqlite3
 import tomllib
 from collections.abc import Iterator
@@ -22,11 +23,13 @@ NEW_SETTINGS = "# Settings of this curate workspace. Each has a default, so this
 class Workspace:
     """Nothing is made on disk until the first write. Until then it reads as empty."""
 
-    def __init__(self, root: Path | str = ".") -> None:
+    def __init__(self, root: Path | str = ".", *, read_only: bool = False) -> None:
+        """With `read_only`, or without the right to write, nothing in the folder changes."""
         self.root = Path(root).expanduser().resolve()
         if self.root.is_file():
             raise UsageError(f"{self.root} is a file. A workspace is a folder.")
         self._connection: sqlite3.Connection | None = None
+        self._read_only = read_only
         self._on_disk = False
         self._entered = ExitStack()
 
@@ -47,11 +50,17 @@ class Workspace:
         return (self.root / DATABASE_FILE).exists()
 
     @property
+    def read_only(self) -> bool:
+        paths = (self.root, self.root / DATABASE_FILE)
+        return self._read_only or (self.exists and not all(os.access(path, os.W_OK) for path in paths))
+
+    @property
     def db(self) -> sqlite3.Connection:
         """The connection for reading. Writes go through `transaction`."""
         if self._connection is None or (not self._on_disk and self.exists):
             self._on_disk = self.exists
-            self._connection = _connect(self.root / DATABASE_FILE if self._on_disk else ":memory:")
+            connect = _connect_to_read if self.read_only else _connect
+            self._connection = connect(self.root / DATABASE_FILE) if self._on_disk else _connect(":memory:")
         return self._connection
 
     @property
@@ -61,6 +70,8 @@ class Workspace:
 
     def create(self) -> None:
         """Make the workspace, unless it is there."""
+        if self.read_only:
+            raise UsageError(f"{self.root} can only be read. Copy the folder, and work in the copy.")
         if not self.exists:
             make_folder(self.root)
             if not (self.root / SETTINGS_FILE).exists():
@@ -112,5 +123,21 @@ def _connect(location: Path | str) -> sqlite3.Connection:
     db.execute("PRAGMA synchronous = FULL")
     db.execute("PRAGMA fullfsync = ON")
     db.execute("PRAGMA foreign_keys = ON")
+    db.execute(RESOLVED_VIEW)
+    return db
+
+
+def _connect_to_read(path: Path) -> sqlite3.Connection:
+    # SQLite makes two files beside a database in WAL mode, even to read it, unless it is called immutable.
+    # If they are there already, they may hold the latest writes.
+    mode = "mode=ro" if path.with_name(f"{path.name}-wal").exists() else "immutable=1"
+    db = sqlite3.connect(f"{path.as_uri()}?{mode}", uri=True, isolation_level=None)
+    if stored_version(db) < FORMAT_VERSION:
+        # An empty name gives a temporary database, which is deleted when it is closed.
+        stored, db = db, sqlite3.connect("", isolation_level=None)
+        stored.backup(db)
+        stored.close()
+        with _transaction(db):
+            migrate(db)
     db.execute(RESOLVED_VIEW)
     return db

@@ -1,62 +1,101 @@
-import os
+import shlex
 import subprocess
 import sys
+import zipfile
+from pathlib import Path
 
-from curate.annotation.starting import start_round
-from curate.baselines.evaluation import evaluate
-from curate.curation.splitting.build import build_splits
+import pytest
+
+from curate.cli import app
 from curate.reports.status import status
-from curate.schemas.annotation import RoundRequest
 from curate.schemas.articles import Article, Decision
-from curate.schemas.evaluation import EvaluateSettings
-from curate.schemas.splits import SplitSettings
-from curate.store.articles import add_articles
+from curate.schemas.errors import UsageError
+from curate.schemas.reasons import NO_TEXT, PROPOSAL
+from curate.store.articles import add_articles, drop_articles
 from curate.store.decisions import record_decisions
-from tests.curation.generation.helpers import add_rows, article_text, labelled
+from curate.store.splits import read_split
+from curate.store.workspace import Workspace
+from tests.curation.dedup.stories import Stories
+from tests.curation.splitting.built import grow
 
 
-def test_counts_and_next_steps(workspace):
-    assert "crawl" in status(workspace).next_step
+def command_of(workspace):
+    return status(workspace).step.command.partition(" -C ")[0]
+
+
+def follow(workspace):
+    """Run the next step as it is printed, and return it."""
+    command = command_of(workspace)
+    assert not app().main(shlex.split(status(workspace).step.command)[1:], standalone_mode=False)
+    return command
+
+
+def test_counts(workspace):
+    assert follow(workspace) == "curate sources"
     assert not workspace.root.exists()
-    add_articles(workspace, [Article(id="a", source="checker", kind="claim", headline="x")])
-    assert "annotate start" in status(workspace).next_step
-    record_decisions(workspace, [Decision(article_id="a", basis="annotators", value="fake")])
-    assert "add authentic rows" in status(workspace).next_step
     news = {"source": "paper", "body": "y", "given_label": "authentic", "given_basis": "presumed"}
     add_articles(
         workspace,
-        [Article(id="b", **news), Article(id="c", **news), Article(id="d", dropped="no text", **news)],
+        [Article(id="b", **news), Article(id="c", **news), Article(id="d", dropped=NO_TEXT, **news)],
     )
-    assert status(workspace).next_step == "`curate build-splits --balanced`."
     record_decisions(workspace, [Decision(article_id="c", basis="annotators", value="fake")])
     found = status(workspace)
-    assert "adjudicate" in found.next_step
-    assert found.articles == 3
+    assert found.articles == 2
     assert found.sources["paper"] == {"fake": 1, "authentic": 1, "unlabelled": 0}
-    assert found.stages == {"ready": 2, "disputed": 1}
-    assert found.dropped == {"no text": 1}
+    assert found.stages == {"ready": 1, "disputed": 1}
+    assert found.dropped == {NO_TEXT: 1}
+    assert follow(workspace) == "curate annotate adjudicate --offline"
 
 
-def test_the_next_step_follows_the_splits_and_what_came_after_them(workspace):
-    add_rows(workspace, labelled(map(article_text, range(41))))
-    add_articles(workspace, [Article(id="a", source="checker", kind="claim", headline="A claim")])
-    build_splits(workspace, SplitSettings(name="older", seed=1))
-    build_splits(workspace, SplitSettings(balanced=True))
-    evaluate(workspace, EvaluateSettings(splits="older", models=["nb-word"]))
-    assert status(workspace).next_step == "`curate evaluate`."
-    evaluate(workspace, EvaluateSettings(models=["nb-word"]))
-    build_splits(workspace, SplitSettings(balanced=True))
-    assert "curate report" in status(workspace).next_step
-    add_rows(workspace, labelled(map(article_text, range(50, 52))))
-    assert "build-splits` command again: 2 more rows" in status(workspace).next_step
+@pytest.mark.parametrize(
+    ("fields", "expected"),
+    [
+        ({"given_label": "fake", "given_basis": "imported"}, "curate crawl "),
+        ({"given_label": "fake", "given_basis": "imported", "lang": "sw"}, "curate sources"),
+        ({"topic": "health"}, "curate build-splits --target topic"),
+        ({"hold": PROPOSAL}, "curate annotate start --task claim --offline"),
+    ],
+)
+def test_the_first_step_suits_the_rows(workspace, fields, expected):
+    add_articles(workspace, Stories().articles(4, None, "posts", **fields))
+    assert command_of(workspace).startswith(expected)
 
-    start_round(workspace, RoundRequest(annotators=["a"], offline=True, allow_unscreened=True))
-    assert "annotate import" in status(workspace).next_step
+
+def test_each_step_can_be_pasted(workspace):
+    stories = Stories()
+    add_articles(workspace, unlabelled := stories.articles(3, None, "posts"))
+    assert follow(workspace).startswith("curate annotate start --offline")
+    assert follow(workspace) == "curate annotate sheets round-1"
     with workspace.transaction() as db:
-        db.execute("UPDATE rounds SET is_open = 0, task = 'paraphrase'")
-    for manifest in workspace.root.glob("splits/*/manifest.json"):
-        os.utime(manifest, (0, 0))
-    assert "augment` command again" in status(workspace).next_step
+        db.execute("UPDATE rounds SET is_open = 0")
+    drop_articles(workspace, [row.id for row in unlabelled], "mistake")
+    add_articles(workspace, [*stories.articles(20, "fake"), *stories.articles(30, "authentic")])
+    assert follow(workspace) == "curate build-splits --balanced"
+    assert follow(workspace) == "curate evaluate"
+    assert command_of(workspace) == "curate report"
+
+    grow(workspace, name="my splits", test_size=10, repair=False, where=["lang=bn"])
+    drop_articles(workspace, read_split(workspace, "default", "train")["id"][:2], "mistake")
+    add_articles(workspace, stories.articles(3, "fake"))
+    assert status(workspace).out_of_date == dict.fromkeys(
+        ["my splits", "default"], "2 rows dropped, 3 rows added"
+    )
+    assert (
+        follow(workspace)
+        == "curate build-splits --where lang=bn --name 'my splits' --test-size 10 --no-repair"
+    )
+    assert list(status(workspace).out_of_date) == ["default"]
+    assert command_of(workspace) == "curate evaluate --splits 'my splits'"
+
+
+def test_a_read_only_workspace_of_format_1_is_read_and_left_as_it_is(tmp_path):
+    zipfile.ZipFile(Path(__file__).parents[1] / "store/formats/1.zip").extractall(tmp_path)
+    files = {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
+    with Workspace(next(tmp_path.rglob("curate.sqlite")).parent, read_only=True) as workspace:
+        assert status(workspace).latest_versions == {"default": "default.v1"}
+        with pytest.raises(UsageError, match="can only be read"):
+            drop_articles(workspace, ["a"], "mistake")
+    assert {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()} == files
 
 
 def test_users_text_cannot_drive_the_terminal_or_break_an_ascii_one(curate, workspace):

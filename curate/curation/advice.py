@@ -1,0 +1,210 @@
+"""The next step: one command that can be pasted, and that works on the workspace as it stands."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from curate.console.terminal import show, show_paragraph
+from curate.console.wording import counted
+from curate.schemas import stages
+from curate.schemas.labels import FAKE, LABELS
+from curate.schemas.reasons import PROPOSAL
+from curate.store.command_lines import command_line
+from curate.store.counts import count_rows, tally
+from curate.store.rounds import read_seats, round_progress
+from curate.store.workspace import Workspace
+
+if TYPE_CHECKING:
+    from curate.schemas.splits import Manifest
+    from curate.store.changes import Changes, StandingsCache
+
+FEWEST_ROWS_A_CLASS = 3
+"""One for each of training, validation and test."""
+STAND_IN_NAMES = ("annotator-1", "annotator-2", "annotator-3")
+
+
+class NextStep(NamedTuple):
+    command: str
+    reason: str = ""
+
+    def __str__(self) -> str:
+        return f"`{self.command}`. {self.reason}".strip()
+
+
+def next_step(workspace: Workspace) -> NextStep:
+    return Adviser(workspace).next_step()
+
+
+def show_next_step(workspace: Workspace) -> None:
+    show_step(next_step(workspace))
+
+
+def show_step(step: NextStep) -> None:
+    if step.reason:
+        show_paragraph(step.reason, hanging="")
+    show(f"Next: `{step.command}`")
+
+
+class Adviser:
+    """Reads what it needs once, so that `status` can show the same facts."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self.counts = count_rows(workspace)
+        self.stages = tally(self.counts, lambda each: each.stage)
+        self.ready = tally(self.counts, lambda each: each.label if each.stage == stages.READY else None)
+        self.rounds = round_progress(workspace)
+        self._changes: dict[str, Changes] = {}
+        self._standings: StandingsCache = {}
+
+    @cached_property
+    def versions(self) -> list["Manifest"]:
+        """The latest version of each name, the most recently built first."""
+        from curate.store.versions import latest_versions
+
+        return latest_versions(self.workspace)
+
+    def changes(self, manifest: "Manifest") -> "Changes":
+        from curate.store.changes import changes_since
+
+        if manifest.name not in self._changes:
+            self._changes[manifest.name] = changes_since(self.workspace, manifest, cache=self._standings)
+        return self._changes[manifest.name]
+
+    def next_step(self) -> NextStep:
+        return self._for_open_rounds() or self._for_splits() or self._for_rows()
+
+    def _step(self, *words: str, because: str = "") -> NextStep:
+        return NextStep(command_line(self.workspace, *words), because)
+
+    def _for_open_rounds(self) -> NextStep | None:
+        for each in reversed([each for each in self.rounds if each.is_open]):
+            missing = f"{each.name} waits for {counted(each.waiting, 'answer')}."
+            seats = [seat for seat in read_seats(self.workspace) if seat.round == each.name]
+            is_online = any(seat.project for seat in seats)
+            if each.waiting and not is_online:
+                hint = "Hand out its workbooks, and give those that come back to curate annotate import."
+                return self._step("annotate", "sheets", each.name, because=f"{missing} {hint}")
+            if each.waiting and not self._has_a_server:
+                return self._step("studio", "up", because=f"{missing} Label Studio is not running.")
+            if each.waiting:
+                return self._step("annotate", "sync", each.name, because=missing)
+            if each.kind in ("labelling", "adjudication"):
+                return self._step("annotate", "close", each.name, because=f"{each.name} has all its answers.")
+        return None
+
+    def _for_splits(self) -> NextStep | None:
+        if not self.versions:
+            return None
+        from curate.store.changes import rebuild_command
+        from curate.store.runs import read_results
+
+        manifest = self.versions[0]
+        changes, is_of_labels = self.changes(manifest), manifest.settings.target == "label"
+        if changes and is_of_labels and self._lacking:
+            return None
+        if is_of_labels and not changes.affected and (step := self._for_the_lead()):
+            return step
+        if changes:
+            since = f"Since {manifest.version_name} was built: {changes}."
+            return NextStep(rebuild_command(self.workspace, manifest), since)
+        option = () if manifest.name == "default" else ("--splits", manifest.name)
+        if not read_results(self.workspace, manifest.name):
+            return self._step("evaluate", *option)
+        return self._for_claims() or self._step(
+            "report", because="After the report, curate export writes a release to a folder that you name."
+        )
+
+    def _for_rows(self) -> NextStep:
+        in_use = [each for each in self.counts if each.stage not in (stages.DROPPED, stages.AUGMENTED)]
+        if not in_use:
+            return self._step(
+                "sources",
+                because="Crawl one of the sites that curate knows, or bring your own file to curate import. "
+                "curate demo shows the whole flow.",
+            )
+        if step := self._for_the_lead():
+            return step
+        if not self._lacking:
+            is_published = all(each.is_pinned for each in in_use if each.stage == stages.READY)
+            return self._step("build-splits", *["--balanced"] * (not is_published))
+        with_topic = sum(each.rows for each in in_use if each.has_topic)
+        if not self.ready and 2 * with_topic > sum(each.rows for each in in_use):
+            return self._step(
+                "build-splits", "--target", "topic", because="The rows have topics, not labels."
+            )
+        return self._for_claims() or self._for_unlabelled() or self._for_a_missing_class()
+
+    def _for_the_lead(self) -> NextStep | None:
+        if not (disputed := self.stages[stages.DISPUTED]):
+            return None
+        reason = f"Until the lead decides, the splits lack {counted(disputed, 'disputed row')}."
+        return self._step("annotate", "adjudicate", *self._offline, because=reason)
+
+    def _for_claims(self) -> NextStep | None:
+        held = tally(self.counts, lambda each: each.reason if each.stage == stages.HELD else None)
+        if held[PROPOSAL]:
+            reason = f"Somebody must confirm the wording of {counted(held[PROPOSAL], 'claim')}."
+            return self._start_a_round(reason, "--task", "claim")
+        if held and FAKE in self._lacking:
+            reason = f"The lead must word the claims of {counted(held.total(), 'fact-check')}."
+            return self._step("annotate", "adjudicate", *self._offline, because=reason)
+        return None
+
+    def _for_unlabelled(self) -> NextStep | None:
+        unasked = tally(
+            self.counts, lambda each: None if each.basis or each.stage != stages.UNLABELLED else each.stage
+        )
+        return self._start_a_round(f"{counted(unasked.total(), 'row')} can be labelled.") if unasked else None
+
+    def _for_a_missing_class(self) -> NextStep:
+        from curate.crawlers.sources import declared_sources
+
+        label = self._lacking[0]
+        reason = f"Splits need more {label} rows. Crawl some, or bring your own file to curate import."
+        languages = list(tally(self.counts, lambda each: None if each.stage == stages.DROPPED else each.lang))
+        wanted = ("fact-checker" if label == FAKE else "news", next(iter(languages), ""))
+        used = {each.source for each in self.counts}
+        sites = [
+            site
+            for site in declared_sources(self.workspace)
+            if (site.kind, site.language) == wanted and not site.is_api and site.name not in used
+        ]
+        if not sites:
+            return self._step("sources", because=reason)
+        return self._step(
+            "crawl", max(sites, key=lambda site: site.checked == "saved page").name, because=reason
+        )
+
+    def _start_a_round(self, reason: str, *options: str) -> NextStep:
+        from curate.annotation.candidates import screening_results
+
+        words = ["annotate", "start", *options, *self._offline]
+        if screening_results(self.workspace).selected:
+            return self._step(*words, because=reason)
+        rounds = [each.name for each in self.rounds if each.kind == "labelling"]
+        team = [seat.annotator for seat in read_seats(self.workspace) if seat.round in rounds[-1:]]
+        reason += " Put your annotators' names in place of these." * (not team)
+        return self._step(
+            *words, "--allow-unscreened", "--annotators", *team or STAND_IN_NAMES, because=reason
+        )
+
+    @property
+    def _lacking(self) -> list[str]:
+        return sorted(
+            (each for each in LABELS if self.ready[each] < FEWEST_ROWS_A_CLASS), key=self.ready.__getitem__
+        )
+
+    @property
+    def _offline(self) -> list[str]:
+        return [] if self._has_a_server else ["--offline"]
+
+    @property
+    def _has_a_server(self) -> bool:
+        from curate.annotation.studio.managed import serving
+        from curate.annotation.studio.vault import read_vault
+
+        try:
+            return bool(read_vault(self.workspace).in_use or serving(self.workspace))
+        except PermissionError:
+            # Only the workspace's owner may read its keys.
+            return False
