@@ -12,7 +12,7 @@ from curate.annotation.studio.client import StudioTask
 from curate.annotation.studio.project import written_in
 from curate.annotation.vetting import seconds_taken
 from curate.console.terminal import say
-from curate.schemas.annotation import AnswerColumns, ImportRequest, Reading
+from curate.schemas.annotation import ImportRequest
 from curate.schemas.errors import UsageError
 from curate.tables.columns import find_column
 from curate.tables.reader import read_table
@@ -37,6 +37,8 @@ class Written(NamedTuple):
     """The answer and the reason. Only an export leaves their order open."""
     wording: str | None = None
     seconds: float | None = None
+    export_key: str | None = None
+    """The same for one annotation in every form of a Label Studio export."""
 
 
 def read_export(path: Path | Frame) -> list[StudioTask] | None:
@@ -70,6 +72,8 @@ def _annotation(exported: dict[str, Any]) -> dict[str, Any]:
         "was_cancelled": exported.get("was_cancelled"),
         "lead_time": exported.get("lead_time"),
         "updated_at": str(exported.get("updated_at") or ""),
+        "created_at": str(exported.get("created_at") or ""),
+        "key": exported.get("created_at") and f"{exported.get('id')} {exported['created_at']}",
         "completed_by": author.get("id"),
         "updated_by": editor.get("id") if isinstance(editor, dict) else editor,
         "worker": str(author.get("email") or f"user-{author['id']}"),
@@ -90,7 +94,15 @@ def answers_in_export(path: Path | Frame, tasks: list[StudioTask]) -> tuple[list
             elif choices and not annotation["was_cancelled"]:
                 where = f"{path}, task {number}"
                 answers.append(
-                    Written(where, item, annotation["worker"], choices, None, seconds_taken(annotation))
+                    Written(
+                        where,
+                        item,
+                        annotation["worker"],
+                        choices,
+                        None,
+                        seconds_taken(annotation),
+                        annotation["key"],
+                    )
                 )
     return answers, changed
 
@@ -98,8 +110,13 @@ def answers_in_export(path: Path | Frame, tasks: list[StudioTask]) -> tuple[list
 def answers_in_table(path: Path | Frame, request: ImportRequest) -> list[Written]:
     """The answers of a returned workbook, or of a long or wide table."""
     names = (sheets.TICKET, sheets.ANSWER, sheets.REASON, sheets.WORDING)
-    table = read_table([path], expected=(*names, "item", "worker", "label"))
+    table = read_table([path], sheet=request.sheet, expected=(*names, "item", "worker", "label"))
     columns = [find_column(table.columns, name) for name in names]
+    if {"annotation_id", "annotator", "lead_time"} <= set(table.columns) and not request.item:
+        raise UsageError(
+            f"{path} is a flat Label Studio export, which does not say who changed an answer. "
+            "Export the project again, as JSON."
+        )
     if not (columns[0] and columns[1]):
         return _in_plain_table(path, request)
     cells = [table[column].str.strip() if column else [""] * len(table) for column in columns]
@@ -124,8 +141,8 @@ def answers_in_table(path: Path | Frame, request: ImportRequest) -> list[Written
 
 
 def _in_plain_table(path: Path | Frame, request: ImportRequest) -> list[Written]:
-    answers = read_answers([path], Reading(**request.model_dump(include=set(AnswerColumns.model_fields))))
-    if answers.attrs["layout"] not in ("long", "wide"):
+    answers = read_answers([path], request)
+    if answers.attrs["layout"] in ("counts", "contingency"):
         raise UsageError(f"{path} counts answers without saying whose they are. Give item, worker and label.")
     for note in answers.attrs["notes"]:
         if note not in answers.attrs["missing_notes"]:

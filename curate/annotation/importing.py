@@ -40,6 +40,8 @@ from curate.store.articles import stored_articles
 from curate.store.judgments import (
     Answer,
     current_answers,
+    exported_seats,
+    save_exported_seats,
     store_answers,
 )
 from curate.store.round_rows import read_pool, read_texts
@@ -223,11 +225,8 @@ def _store_others(
             workspace, written, source
         )
         seqs = match_items(workspace, written, request)
-    accounts = (server.accounts.items() for server in read_vault(workspace).servers().values())
-    by_login = {account.login: name for items in accounts for name, account in items}
-    workers = [by_login.get(answer.worker, answer.worker) for answer in written]
-    names = known_spellings(workspace, dict.fromkeys(workers))
-    workers = [names[worker] for worker in workers]
+    workers, earlier_round = _workers(workspace, written)
+    request = request.model_copy(update={"round": request.round or earlier_round})
     round_ = _round_for(workspace, request, first_file, set(zip(workers, seqs, strict=True)))
     save_round(workspace, round_)
     truths = {row.seq: row.truth for row in read_pool(workspace, "all", RowFilter())}
@@ -241,6 +240,10 @@ def _store_others(
         for answer, worker, seq in zip(_decoded(written, request.fake), workers, seqs, strict=True)
     ]
     tally.add(workspace, round_, store_answers(workspace, answers))
+    keyed = zip(written, answers, strict=True)
+    save_exported_seats(
+        workspace, {each.export_key: answer.seat for each, answer in keyed if each.export_key}
+    )
     for other in open_rounds(workspace):
         if (other.kind, other.form.task) == ("labelling", round_.form.task) and other.name != round_.name:
             seats_there = read_seats(workspace, other)
@@ -249,6 +252,25 @@ def _store_others(
                 f"of the items have answers in {other.name} too. Closing counts both rounds. If other people "
                 f"gave them, import again with --round {shlex.quote(other.name)} to measure agreement"
             ] = len(answered & set(seqs))
+
+
+def _workers(workspace: Workspace, written: list[Written]) -> tuple[list[str], str | None]:
+    """Each answer's annotator, and the round that holds these answers if they were imported before."""
+    accounts = (server.accounts.items() for server in read_vault(workspace).servers().values())
+    same = {account.login: name for items in accounts for name, account in items}
+    seats = {seat.id: seat for seat in read_seats(workspace)}
+    stored = {key: seats[seat] for key, seat in exported_seats(workspace).items()}
+    authors = {key: seat.annotator for key, seat in stored.items()}
+    # Where both forms of an export come together, the one with addresses gives the names.
+    for answer in sorted(written, key=lambda answer: "@" not in answer.worker):
+        if answer.export_key:
+            same[answer.worker] = authors.setdefault(
+                answer.export_key, same.get(answer.worker, answer.worker)
+            )
+    workers = [same.get(answer.worker, answer.worker) for answer in written]
+    names = known_spellings(workspace, dict.fromkeys(workers))
+    rounds = (stored[answer.export_key].round for answer in written if answer.export_key in stored)
+    return [names[worker] for worker in workers], next(rounds, None)
 
 
 def _name_after(file: Path | Frame) -> str:

@@ -12,7 +12,7 @@ from curate.schemas.options import Option, Seed
 RoundKind = Literal["labelling", "screening", "practice", "adjudication"]
 Layout = Literal["full", "headline", "joined"]
 """Headline and body; the headline alone; or both as one text, where some items have no headline."""
-AnswerLayout = Literal["long", "wide", "counts", "contingency"]
+AnswerLayout = Literal["long", "wide", "transposed", "counts", "contingency"]
 Method = Literal["reliability", "majority"]
 PROBLEMS = {
     "other_author": "someone else answered in this project",
@@ -156,8 +156,8 @@ class ScreeningRule(Record):
     select: Annotated[int, Field(ge=1)] = 3
 
 
-class AnswerColumns(Record):
-    """The columns of a table of answers, where their names do not say."""
+class Reading(Record):
+    """How to read a table of answers, where its header does not say."""
 
     item: Annotated[str | None, Option("The column of the items' ids.", "COL")] = None
     worker: Annotated[str | None, Option("In a long table: who answered.", "COL")] = None
@@ -165,15 +165,26 @@ class AnswerColumns(Record):
     annotators: Annotated[
         list[str], Option("In a wide table: one annotator's column. Repeatable.", "COL", ("--annotator",))
     ] = []
-
-
-class Reading(AnswerColumns):
     layout: Annotated[AnswerLayout | None, Option("The table's layout, where that is not clear.")] = None
     missing: Annotated[list[str] | None, Option("A value that means no answer. Repeatable.", "VALUE")] = None
     sheet: Annotated[str | None, Option("The sheet of a workbook.", "NAME")] = None
 
 
-class ImportRequest(FormRequest, AnswerColumns):
+class Scale(Record):
+    order: Annotated[
+        list[str],
+        AfterValidator(_choices),
+        Option(
+            "The ratings from lowest to highest, with commas. Adds ordinal alpha and weighted kappa.", "A,B,C"
+        ),
+    ] = []
+    ordinal: Annotated[
+        bool, Option("The same, where the order is that of numbers or of a round's choices.")
+    ] = False
+    weights: Annotated[Literal["quadratic", "linear"], Option("Of the weighted kappa.")] = "quadratic"
+
+
+class ImportRequest(FormRequest, Reading):
     round: Annotated[
         str | None, Option("By default, named after the file.", "NAME", ("--round", "--name"))
     ] = None

@@ -1,7 +1,7 @@
 """People's answers in rounds."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
 from curate.schemas.annotation import Incident, Judgment
@@ -92,6 +92,16 @@ def answer_history(workspace: Workspace, article_id: str) -> list[Judgment]:
         [article_id],
     )
     return [Judgment(**dict(zip(fields, row, strict=True))) for row in rows]
+
+
+def exported_seats(workspace: Workspace) -> dict[str, int]:
+    """The seat of each annotation that came in a Label Studio export, by its key."""
+    return dict(workspace.db.execute("SELECT key, seat FROM exported_answers"))
+
+
+def save_exported_seats(workspace: Workspace, seats: Mapping[str, int]) -> None:
+    with workspace.transaction() as db:
+        db.executemany("INSERT OR IGNORE INTO exported_answers VALUES (?, ?)", seats.items())
 
 
 def add_incidents(workspace: Workspace, incidents: Iterable[tuple[int, int, str]]) -> None:

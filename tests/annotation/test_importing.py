@@ -52,6 +52,7 @@ def answers(workspace, round_name="answers"):
         ("Answers\n\nITEM;Annotator;Label\nid1;a; FAKE\n\nid3;A;Real\n", {}),
         ("id,a,b\nid1,fake,\nid2,,skip\nid3,authentic,\n", {"annotators": ["a", "b"]}),
         ("item,worker,label\nhttps://example.org/1,a,fake\nhttps://example.org/3,a,authentic\n", {}),
+        ("coder,id1,id2,id3\na,fake,,real\n", {}),
         ("item,worker,label\n১,a,0\n৩,a,1\n", {"fake": "0"}),
         ("কী,কে,রায়\nid1,a,fake\nid3,a,authentic\n", {"item": "কী", "worker": "কে", "label": "রায়"}),
         ("item,worker,label\n1.0,a,Fake.\n3.0,a,authentic\n", {}),
@@ -75,6 +76,7 @@ def test_any_table_of_answers(workspace, rows, text, request_):
         ("item,worker,label\n1,a,fake\n2,a,fake\n", {}, "could refer to .*--id-column"),
         ("item,worker,label\nid1,a,fake\nid2,a,maybe\n", {}, "'maybe' is not an answer"),
         (",fake,authentic\nfake,2,0\nauthentic,0,1\n", {}, "without saying whose"),
+        ("id,annotator,annotation_id,lead_time,label\n1,4,33,2.5,fake\n", {}, "flat Label Studio export"),
         ("ticket,answer\nt00,fake\n", {}, "row 2: 't00' is no ticket"),
         ("ticket,answer\nt00,\n", {}, "no answer is filled in"),
     ],
@@ -162,6 +164,15 @@ def test_real_exports(workspace, real_data, name):
     assert (
         set(judgments.query("item == '28'")["label"]) == {"authentic"} and judgments["reason"].notna().all()
     )
+
+
+@pytest.mark.parametrize("imports", [[[0], [1]], [[1], [0]], [[1, 0]]])
+def test_both_forms_of_one_export_count_each_person_once(workspace, real_data, imports):
+    forms = [real_data / "label-studio" / f"ls-export-sample{form}.json" for form in ("", "-plain")]
+    results = [import_answers(workspace, [forms[form] for form in together]) for together in imports]
+    assert sum(result.new for result in results) == 8
+    (closed,) = close_rounds(workspace)
+    assert (len(closed.annotators), closed.answers) == (3, 8)
 
 
 def test_files_imported_one_by_one_are_counted_together(workspace, rows):

@@ -1,11 +1,9 @@
 """Reading annotators' answers from a file: long, wide, a table of counts or a contingency table."""
 
-import re
-
 import pandas as pd
 
 from curate.annotation.agreement.layouts import ITEM, LABEL, TRUTH, WORKER, as_long
-from curate.annotation.agreement.spelling import answer_key, respelling
+from curate.annotation.agreement.spelling import NUMBER, answer_key, respelling
 from curate.schemas.annotation import AnswerLayout, Reading
 from curate.schemas.errors import UsageError
 from curate.tables.columns import listed
@@ -14,7 +12,6 @@ from curate.tables.sources import Table, each_table
 
 _OFTEN_MISSING = ("na", "n/a", "#n/a", "nan", "null")
 _MISSING_AMONG_NUMBERS = (*_OFTEN_MISSING, "none", "-", ".", "?", "*")
-_NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
 
 
 def read_answers(source: Table, reading: Reading | None = None) -> pd.DataFrame:
@@ -52,11 +49,11 @@ def _without_missing(
         marks = tuple(map(answer_key, reading.missing))
     elif layout == "contingency":
         marks = ()
-    elif all(_NUMBER.fullmatch(key) or key in ("", *_MISSING_AMONG_NUMBERS) for key in keys.values()):
+    elif all(NUMBER.fullmatch(key) or key in ("", *_MISSING_AMONG_NUMBERS) for key in keys.values()):
         marks = _MISSING_AMONG_NUMBERS
     else:
         # A wide table must put something where there is no answer; a long one just has no row.
-        marks = _OFTEN_MISSING if layout == "wide" else ()
+        marks = _OFTEN_MISSING if layout != "long" else ()
     missing = [text for text, key in keys.items() if key and key in marks]
     if reading.missing is None:
         if missing:

@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from curate.console.results import Result
 from curate.console.terminal import say, show
-from curate.schemas.annotation import Method, Reading
+from curate.schemas.annotation import Method, Reading, Scale
 from curate.schemas.errors import UsageError
 from curate.schemas.options import Option
 from curate.store.rounds import read_rounds
@@ -20,7 +20,9 @@ _SURE = 0.8
 Answers = Annotated[Table, Option("A round's name, or a table of answers.", "ROUND|FILE", shell_type=str)]
 
 
-def agreement(workspace: Workspace, answers: Answers, reading: Reading) -> "Result[AgreementReport]":
+def agreement(
+    workspace: Workspace, answers: Answers, reading: Reading, scale: Scale
+) -> "Result[AgreementReport]":
     """Measure how far annotators agree.
 
     A file is long (item, worker, label), wide (a column an annotator), a table of counts (a column a label)
@@ -31,8 +33,10 @@ def agreement(workspace: Workspace, answers: Answers, reading: Reading) -> "Resu
     from curate.annotation.agreement.report import measure_agreement
     from curate.annotation.agreement.rounds import round_agreement
 
-    name = _round_named(workspace, answers)
-    report = round_agreement(workspace, name) if name else measure_agreement(read_answers(answers, reading))
+    if name := _round_named(workspace, answers):
+        report = round_agreement(workspace, name, scale, reading.missing or ())
+    else:
+        report = measure_agreement(read_answers(answers, reading), scale)
     rows = [{"measure": title, **dict(estimate)} for title, estimate in report.estimates().items()]
     return Result(report, show_agreement, lambda _: rows)
 

@@ -61,11 +61,18 @@ def _show_pairs(report: AgreementReport) -> None:
         telling = [pair for pair in pairs if pair.items >= _SHARED_ITEMS_TO_RANK] or pairs
         pairs = sorted(telling, key=lambda pair: 1 if pair.kappa is None else pair.kappa)[:_MOST_ROWS]
     if pairs and report.cohen_kappa is None:
+        columns = 5 if report.weighted_kappa else 4
         show_table(
-            ("annotator", "with", "items", "kappa"),
+            ("annotator", "with", "items", "kappa", "weighted")[:columns],
             (
-                (pair.first, pair.second, pair.items, "undefined" if pair.undefined else pair.kappa)
-                for pair in pairs
+                (
+                    each.first,
+                    each.second,
+                    each.items,
+                    "undefined" if each.undefined else each.kappa,
+                    each.weighted_kappa,
+                )[:columns]
+                for each in pairs
             ),
             _title("Cohen's kappa", len(pairs), len(report.pairs), "lowest"),
         )

@@ -28,12 +28,16 @@ _NOT_ANNOTATORS = [
     *("remark", "remarks", "content", "claim", "url", "source", "date", "topic", "category", *TRUTH, *ITEM),
 ]
 _CLASS_WORDS = {"fake", "real", "authentic", "true", "false", "yes", "no", "positive", "negative"}
-_ANNOTATOR_STEMS = (*WORKER, "r", "a", "w", "ann", "expert", "reviewer", "observer", "person")
-_NUMBERED = re.compile(r"(\D+)\d+|(rater|annotator|coder|worker|judge)\w")
+_PEOPLE = (*WORKER, "expert", "reviewer", "observer", "evaluator", "assessor", "participant")
+_ANNOTATOR_STEMS = (*_PEOPLE, "r", "a", "w", "ann", "person")
+_NUMBERED = re.compile(r"(\D+)\d+|(rater|annotator|coder|worker|judge|observer|reviewer|expert)\w")
 _COUNT = r"[0-9]{1,9}(?:\.0*)?|"
 
 
 def as_long(table: pd.DataFrame, reading: Reading, notes: list[str]) -> tuple[AnswerLayout, pd.DataFrame]:
+    if reading.layout == "transposed" or (not reading.layout and _has_a_row_an_annotator(table, reading)):
+        notes.append("Read with a row for each annotator and a column for each item.")
+        return "transposed", _transposed(table, reading, notes)
     worker = _column(table, reading.worker, "--worker", WORKER)
     label = _column(table, reading.label, "--label", LABEL)
     item = _column(table, reading.item, "--item", ITEM) if worker and not label else None
@@ -71,6 +75,36 @@ def as_long(table: pd.DataFrame, reading: Reading, notes: list[str]) -> tuple[An
 
 def _column(table: pd.DataFrame, named: str | None, option: str, usual: Sequence[str]) -> str | None:
     return named_column(table.columns, named, option) if named else find_column(table.columns, *usual)
+
+
+def _has_a_row_an_annotator(table: pd.DataFrame, reading: Reading) -> bool:
+    first, *rest = table.columns
+    if reading.item or reading.label or reading.annotators or matching_columns(table.columns, *ITEM, *LABEL):
+        return False
+    names = table[_column(table, reading.worker, "--worker", ()) or first]
+    if len(rest) < 2 or not names.is_unique or _is_numbered_with_others(first, list(table.columns)):
+        return False
+    return (
+        bool(reading.worker)
+        or column_key(first).removesuffix("name").removesuffix("id").removesuffix("s") in _PEOPLE
+        or all(_stem(name) in _PEOPLE for name in names if not find_column([name], *TRUTH))
+        or all(_stem(name) in ITEM for name in rest)
+    )
+
+
+def _transposed(table: pd.DataFrame, reading: Reading, notes: list[str]) -> pd.DataFrame:
+    people = _column(table, reading.worker, "--worker", ()) or table.columns[0]
+    if not table[people].is_unique:
+        raise UsageError(f"the column {people!r} names some annotators twice. Give each of them one row.")
+    cells = table.set_index(people).transpose()
+    if left_out := matching_columns(cells.index, *_NOT_ANNOTATORS):
+        notes.append(f"Not read as items: {listed(left_out)}.")
+    cells = cells.drop(index=left_out)
+    truth, no_people = find_column(cells.columns, *TRUTH), matching_columns(cells.columns, *_NOT_ANNOTATORS)
+    if summaries := [name for name in no_people if name != truth]:
+        notes.append(f"Not read as annotators: {listed(summaries)}.")
+    items, cells = cells.index.to_series(), cells.set_axis(range(1, len(cells) + 1))
+    return _wide(items, cells.drop(columns=no_people), cells[truth] if truth else None)
 
 
 def _long(table: pd.DataFrame, reading: Reading, worker: str | None, label: str | None) -> pd.DataFrame:

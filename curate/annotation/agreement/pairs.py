@@ -1,5 +1,8 @@
 """Cohen's kappa for every two annotators who share items."""
 
+from collections.abc import Iterator
+from itertools import starmap
+
 import numpy as np
 from scipy import sparse
 
@@ -14,10 +17,11 @@ class Pair(Record):
     items: int
     observed: float
     kappa: float | None
+    weighted_kappa: float | None = None
     undefined: str | None = None
 
 
-def pair_kappas(votes: Votes) -> list[Pair]:
+def pair_kappas(votes: Votes, weights: Floats | None = None) -> list[Pair]:
     if len(votes.workers) < 2:
         return []
     chose = [_items_by_workers(votes, label) for label in range(len(votes.labels))]
@@ -26,16 +30,30 @@ def pair_kappas(votes: Votes) -> list[Pair]:
     if not shared.nnz:
         return []
     first, second, items = shared.row, shared.col, shared.data
-    agreed, by_chance = np.zeros(len(items)), np.zeros(len(items))
-    for label in chose:
-        on_shared = (label.T @ answered).tocsr()
-        agreed += (label.T @ label).tocsr()[first, second]
-        by_chance += on_shared[first, second] * on_shared[second, first]
+    on_shared = [(label.T @ answered).tocsr() for label in chose]
+
+    def observed_and_chance(credit: Floats) -> Iterator[tuple[float, float]]:
+        agreed, by_chance = np.zeros(len(items)), np.zeros(len(items))
+        for one, other in np.argwhere(credit):
+            agreed += credit[one, other] * (chose[one].T @ chose[other]).tocsr()[first, second]
+            by_chance += credit[one, other] * on_shared[one][first, second] * on_shared[other][second, first]
+        return zip(agreed / items, by_chance / items**2, strict=True)
+
+    plain = observed_and_chance(np.eye(len(chose)))
+    weighted = [None] * len(items) if weights is None else list(starmap(_kappa, observed_and_chance(weights)))
     names = [str(worker) for worker in votes.workers]
     pairs = [
-        _pair(*sorted((names[one], names[other])), items=int(count), observed=observed, chance=chance)
-        for one, other, count, observed, chance in zip(
-            first, second, items, agreed / items, by_chance / items**2, strict=True
+        Pair(
+            first=min(names[one], names[other]),
+            second=max(names[one], names[other]),
+            items=int(count),
+            observed=observed,
+            kappa=_kappa(observed, chance),
+            weighted_kappa=weighted_kappa,
+            undefined=None if chance < 1 else ONE_LABEL,
+        )
+        for one, other, count, (observed, chance), weighted_kappa in zip(
+            first, second, items, plain, weighted, strict=True
         )
     ]
     return sorted(pairs, key=lambda pair: (pair.first, pair.second))
@@ -55,12 +73,5 @@ def _items_by_workers(votes: Votes, label: int) -> sparse.csr_array:
     return sparse.csr_array((np.ones(chosen.sum()), places), shape=(len(votes.items), len(votes.workers)))
 
 
-def _pair(*names: str, items: int, observed: float, chance: float) -> Pair:
-    return Pair(
-        first=names[0],
-        second=names[1],
-        items=items,
-        observed=observed,
-        kappa=(observed - chance) / (1 - chance) if chance < 1 else None,
-        undefined=None if chance < 1 else ONE_LABEL,
-    )
+def _kappa(observed: float, chance: float) -> float | None:
+    return (observed - chance) / (1 - chance) if chance < 1 else None

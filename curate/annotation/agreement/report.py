@@ -7,7 +7,9 @@ from curate.annotation.agreement import coefficients
 from curate.annotation.agreement.coefficients import Estimate
 from curate.annotation.agreement.gold import AnnotatorScore, score_annotators
 from curate.annotation.agreement.pairs import Pair, contingency_table, pair_kappas
+from curate.annotation.agreement.scales import places_on
 from curate.annotation.agreement.votes import Votes, encode, given_answers, is_filled
+from curate.schemas.annotation import Scale
 from curate.schemas.articles import Record
 
 MOST_DISPUTED = 10
@@ -38,6 +40,9 @@ class AgreementReport(Record):
     gwet_ac1: Estimate
     cohen_kappa: Estimate | None
     """Only where there are exactly two annotators."""
+    ordinal_alpha: Estimate | None = None
+    weighted_kappa: Estimate | None = None
+    """Only for ordered ratings. The kappa is Cohen's for two annotators, and otherwise Fleiss'."""
     pairs: list[Pair]
     annotators: list[AnnotatorScore]
     reasons: list[ReasonShare]
@@ -52,18 +57,34 @@ class AgreementReport(Record):
             "Krippendorff's alpha": self.krippendorff_alpha,
             "Gwet's AC1": self.gwet_ac1,
             "Cohen's kappa": self.cohen_kappa,
+            "Ordinal alpha": self.ordinal_alpha,
+            "Weighted kappa": self.weighted_kappa,
             "Observed agreement": self.observed,
         }
         return {name: estimate for name, estimate in named.items() if estimate}
 
 
-def measure_agreement(judgments: pd.DataFrame) -> AgreementReport:
+def measure_agreement(judgments: pd.DataFrame, scale: Scale | None = None) -> AgreementReport:
     """`judgments` has a row an answer: `item`, `worker`, `label`, and optionally `reason` and `truth`."""
     answers = given_answers(judgments)
     votes = encode(answers)
     counts = votes.counts
     disputed = np.flatnonzero(np.count_nonzero(counts, axis=1) > 1)
     order = np.lexsort((-counts[disputed].sum(axis=1), coefficients.item_agreement(counts[disputed])))
+    table = contingency_table(votes) if len(votes.workers) == 2 else None
+    weights = ordinal_alpha = weighted_kappa = None
+    notes = list(judgments.attrs.get("notes", ()))
+    if scale and (scale.order or scale.ordinal):
+        places = places_on(scale, list(map(str, votes.labels)))
+        weights = coefficients.distance_weights(places, 2 if scale.weights == "quadratic" else 1)
+        ordinal_alpha = coefficients.krippendorff_alpha(counts, coefficients.ordinal_weights(counts, places))
+        weighted_kappa = (
+            coefficients.fleiss_kappa(counts, weights)
+            if table is None
+            else coefficients.cohen_kappa(table, weights)
+        )
+        ranked = " < ".join(map(str, votes.labels[places.argsort()]))
+        notes.append(f"The order is {ranked}. The weighted kappa has {scale.weights} weights.")
     return AgreementReport(
         items=len(votes.items),
         annotator_count=len(votes.workers) or None,
@@ -73,8 +94,10 @@ def measure_agreement(judgments: pd.DataFrame) -> AgreementReport:
         fleiss_kappa=coefficients.fleiss_kappa(counts),
         krippendorff_alpha=coefficients.krippendorff_alpha(counts),
         gwet_ac1=coefficients.gwet_ac1(counts),
-        cohen_kappa=coefficients.cohen_kappa(contingency_table(votes)) if len(votes.workers) == 2 else None,
-        pairs=pair_kappas(votes),
+        cohen_kappa=None if table is None else coefficients.cohen_kappa(table),
+        ordinal_alpha=ordinal_alpha,
+        weighted_kappa=weighted_kappa,
+        pairs=pair_kappas(votes, weights),
         annotators=score_annotators(answers),
         reasons=_reason_shares(answers),
         disputed_items=len(disputed),
@@ -82,7 +105,7 @@ def measure_agreement(judgments: pd.DataFrame) -> AgreementReport:
             Dispute(item=str(votes.items[item]), votes=_by_label(votes, counts[item].tolist()))
             for item in disputed[order[:MOST_DISPUTED]]
         ],
-        notes=list(judgments.attrs.get("notes", ())),
+        notes=notes,
     )
 
 

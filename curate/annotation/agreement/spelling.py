@@ -7,6 +7,7 @@ import pandas as pd
 from curate.text.normalise import normalise
 from curate.text.tokens import ascii_digits
 
+NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
 _POINT_AT_END = re.compile(r"(?<=\d)(?:\.0+)?[eE]\+0+$|(?<=\d)\.0+$|(?<=\w)\.$")
 
 

@@ -7,3 +7,21 @@ UPDATE incidents SET problem = CASE problem
     WHEN 'the answer was deleted on the server; the synced one is kept' THEN 'answer_deleted'
     ELSE 'task_deleted'
 END;
+
+-- Whose each imported annotation is, since one form of an export names people and another numbers them.
+CREATE TABLE exported_answers (
+    key TEXT PRIMARY KEY,
+    seat INTEGER NOT NULL REFERENCES seats (id)
+) WITHOUT ROWID;
+
+-- A hash of each text that went into a workbook, which tells whether it has been edited there.
+CREATE TABLE written_cells (
+    ticket TEXT NOT NULL,
+    field TEXT NOT NULL,
+    digest TEXT NOT NULL,
+    PRIMARY KEY (ticket, field, digest)
+) WITHOUT ROWID;
+
+-- An item that the lead skipped still waits for a ruling.
+UPDATE judgments SET is_current = 0 WHERE label IS NULL
+    AND seat IN (SELECT id FROM seats JOIN rounds ON name = round WHERE kind = 'adjudication');

@@ -47,6 +47,30 @@ def test_layouts_and_spellings_give_the_same_answers(read, content, options):
     assert list(read(content, **options).itertuples(index=False, name=None)) == ANSWERS
 
 
+@pytest.mark.parametrize(
+    ("heading", "options"),
+    [
+        ("coder", {}),
+        ("Annotator ID", {}),
+        ("Observers", {}),
+        ("rater name", {}),
+        ("who", {"worker": "who"}),
+        ("", {"layout": "transposed"}),
+    ],
+)
+def test_a_row_an_annotator(read, heading, options):
+    answers = read(f"{heading},1,2,3,4\nnorth,fake,real,real,real\nsouth,fake,NA,fake,real\n", **options)
+    assert list(answers.itertuples(index=False, name=None)) == ANSWERS
+
+
+@pytest.mark.parametrize(
+    "content",
+    [",x,y,z\nCoder A,1,2,1\nCoder B,1,2,2\ngold,1,2,2\n", "name,item 1,item 2,item 3\nm,1,2,1\nn,1,2,2\n"],
+)
+def test_the_names_of_rows_or_columns_tell_a_row_an_annotator(read, content):
+    assert read(content).nunique()[["item", "worker"]].tolist() == [3, 2]
+
+
 def test_labels_stay_as_written(read):
     labels = ["01", "1", "-1", "+", "-", "NA", "Half True"]
     answers = read("item,worker,label\n" + "".join(f"00{n},w,{label}\n" for n, label in enumerate(labels)))
