@@ -5,7 +5,7 @@ from typing import Any
 
 import regex
 
-from curate.baselines.corpus import Texts, as_texts
+from curate.baselines.corpus import SharedTexts, as_texts
 from curate.schemas.languages.words import Cleaning
 from curate.text.language_files import cached, tables
 from curate.text.scripts import HAN, LATIN, main_script
@@ -31,8 +31,8 @@ def _short_forms() -> tuple[Any, dict[str, str]]:
     return regex.compile(r"(?<![\p{L}\p{M}])\L<forms>", forms=list(full_forms)), full_forms
 
 
-def cleaned(texts: Sequence[str]) -> Texts:
-    result: Texts = as_texts(texts).shared(
-        "clean", lambda strings: as_texts([clean(text) for text in Texts(strings)])
+def cleaned(texts: Sequence[str]) -> SharedTexts:
+    result: SharedTexts = as_texts(texts).shared(
+        "clean", lambda strings: as_texts([clean(text) for text in SharedTexts(strings)])
     )
     return result

@@ -1,75 +1,94 @@
 """Settings and reports of `augment`, `translate` and `summarize`."""
 
-from typing import Final, Literal, get_args
+from typing import Annotated, Final, Literal, get_args
 
 from pydantic import Field
 
 from curate.schemas.articles import Record
+from curate.schemas.options import Option, Seed, SplitsName
 
 AugmentMethod = Literal["replace", "paraphrase", "backtranslate", "llm"]
 AUGMENT_METHODS: Final[tuple[AugmentMethod, ...]] = get_args(AugmentMethod)
-"""A row of splits with one of these as its `method` is a copy, fit for training only."""
+"""A row of splits with one of these as its `method` is an augmented row, fit for training only."""
+_Limit = Annotated[int | None, Option("Take only this many rows, the same share of each class.", "N")]
 
 
 class Decoding(Record):
     """How a sequence-to-sequence model is run."""
 
-    beams: int = Field(4, ge=1, le=32)
-    prefix: str | None = None
-    """Put before each input, in place of the model's known one. `{source}` and `{target}` name languages."""
-    full_precision: bool = False
-    """32-bit weights in place of 8-bit or 16-bit ones."""
+    beams: Annotated[int, Option("The width of the beam search.", "N")] = Field(4, ge=1, le=32)
+    prefix: Annotated[
+        str | None,
+        Option("What the model wants before each input. It may hold {source} and {target}.", "TEXT"),
+    ] = None
+    full_precision: Annotated[bool, Option("Compute in 32 bits, which is several times slower.")] = False
 
 
 class AugmentSettings(Decoding):
-    name: str
-    splits: str = "default"
+    name: Annotated[str, Option("The name of the new splits.", "NEW")]
+    splits: SplitsName = "default"
     methods: list[AugmentMethod] = Field(["replace"], min_length=1)
     models: dict[AugmentMethod, str] = {}
     """By method, in place of each language's default. `backtranslate` takes one, or `OUT,BACK`."""
-    copies: int = Field(1, ge=1, le=20)
-    """Of each row, by each method."""
-    only: str | None = None
-    """Copy this class alone, and restore the balance from unused rows of the others."""
-    seed: int = 0
-    limit: int | None = Field(None, ge=1)
-    """Copy at most this many rows."""
-    word_share: float = Field(0.3, gt=0, le=0.5)
-    max_words: int = Field(10, ge=1)
-    via: str | None = None
-    """The language that back-translation passes through."""
-    endpoint: str | None = None
-    concurrency: int = Field(4, ge=1, le=64)
-    timeout: float = Field(120, gt=0)
-    meaning_model: str = "auto"
-    """The sentence encoder that judges drift. `none`, or `auto` without torch, judges by shared words."""
-    reviewed_only: bool = False
+    copies: Annotated[int, Option("Rewordings of a row, by each method.", "N")] = Field(1, ge=1, le=20)
+    only: Annotated[
+        str | None, Option("Augment this class alone, and balance it with unused real rows.", "CLASS")
+    ] = None
+    seed: Seed = 0
+    limit: _Limit = Field(None, ge=1)
+    word_share: Annotated[float, Option("replace: the share of words to change.", "SHARE")] = Field(
+        0.3, gt=0, le=0.5
+    )
+    max_words: Annotated[int, Option("replace: the most words to change.", "N")] = Field(10, ge=1)
+    via: Annotated[
+        str | None, Option("backtranslate: the language between. [default: en, or de for English]", "LANG")
+    ] = None
+    endpoint: Annotated[
+        str | None, Option("llm: an OpenAI-compatible server. A key goes in CURATE_LLM_KEY.", "URL")
+    ] = None
+    concurrency: Annotated[int, Option("llm: requests at once.", "N")] = Field(4, ge=1, le=64)
+    timeout: Annotated[float, Option("llm: seconds to wait for a reply.", "S")] = Field(120, gt=0)
+    meaning_model: Annotated[
+        str, Option("The sentence encoder that judges drift, or `none` to judge by shared words.", "ID")
+    ] = "auto"
+    reviewed_only: Annotated[bool, Option("Keep only the rows that a paraphrase round accepted.")] = False
 
 
 class TranslateSettings(Decoding):
-    source: str
-    name: str
-    to: str
-    from_language: str | None = None
-    """In place of each row's own language."""
-    model: str | None = None
-    only: Literal["fake", "authentic"] | None = None
-    limit: int | None = Field(None, ge=1)
-    seed: int = 0
+    source: Annotated[str, Option("The import or crawled source to translate.", "SOURCE", positional=True)]
+    to: Annotated[str, Option("The language to translate into, such as bn or fa.", "LANG")]
+    name: Annotated[
+        str, Option("The translations' name. [default: SOURCE-LANG]", "NAME", flags=("--as", "--name"))
+    ] = ""
+    from_language: Annotated[
+        str | None, Option("The rows' language, in place of the one recorded.", "LANG", flags=("--from",))
+    ] = None
+    model: Annotated[str | None, Option("A Hugging Face id or a folder.", "ID")] = None
+    only: Annotated[Literal["fake", "authentic"] | None, Option("Translate this class alone.")] = None
+    limit: _Limit = Field(None, ge=1)
+    seed: Seed = 0
 
 
 class SummaryRecipe(Decoding):
     """All that decides a text's summary, so that `predict` can make the same one."""
 
-    method: Literal["extractive", "chunked"] = "extractive"
-    model: str | None = None
-    tokenizer: str | None = None
-    """Whose tokens the limits count. Without one, mBERT's count is estimated."""
-    max_tokens: int = Field(512, ge=16)
-    chunk_tokens: int | None = Field(None, ge=8)
-    """The longest chunk, and the longest summary. By default 450 for each 512 of `max_tokens`."""
-    keep_flagged: bool = False
-    """Keep a summary with numbers or names that its article lacks, in place of an extract."""
+    method: Annotated[
+        Literal["extractive", "chunked"],
+        Option("extractive picks the text's own sentences. chunked asks a model, and --model implies it."),
+    ] = "extractive"
+    model: Annotated[str | None, Option("chunked: a Hugging Face id or a folder.", "ID")] = None
+    tokenizer: Annotated[
+        str | None, Option("Count this model's tokens. [default: an estimate of mBERT's]", "ID")
+    ] = None
+    max_tokens: Annotated[int, Option("Summarise texts of this many tokens or more.", "N")] = Field(
+        512, ge=16
+    )
+    chunk_tokens: Annotated[
+        int | None, Option("The longest chunk, and the longest summary. [default: 450 of 512]", "N")
+    ] = Field(None, ge=8)
+    keep_flagged: Annotated[
+        bool, Option("Keep summaries with numbers or names that their article lacks.")
+    ] = False
 
     @property
     def budget(self) -> int:
@@ -77,8 +96,8 @@ class SummaryRecipe(Decoding):
 
 
 class SummarizeSettings(SummaryRecipe):
-    name: str
-    splits: str = "default"
+    name: Annotated[str, Option("The name of the new splits. [default: SPLITS-summaries]", "NEW")] = ""
+    splits: SplitsName = "default"
 
 
 class ModelUsed(Record):
@@ -97,6 +116,7 @@ class AugmentReport(Record):
     name: str
     parents: int
     copies: int
+    """Augmented rows that were kept."""
     by_method: dict[str, int]
     by_label: dict[str, int]
     dropped: dict[str, int]

@@ -43,9 +43,8 @@ def gregorian_day(calendar: Calendar, year: int, month: int, day: int) -> date |
 
 @cache
 def first_of_month(calendar: Calendar, year: int, month: int) -> datetime:
-    days = bisect_left(
-        _DAYS_SEARCHED, (year, month), key=lambda days: _in(calendar, _FIRST_NOON + timedelta(days))
-    )
+    wanted: tuple[int, ...] = (year, month)
+    days = bisect_left(_DAYS_SEARCHED, wanted, key=lambda days: _in(calendar, _FIRST_NOON + timedelta(days)))
     return _FIRST_NOON + timedelta(days)
 
 

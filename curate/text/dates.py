@@ -174,7 +174,8 @@ def _day_and_year(tokens: list[str], start: int, end: int, known: DateWords) -> 
 
 def _numbers_from(tokens: list[str], known: DateWords, *, backwards: bool) -> list[str]:
     """The numbers next to a month, the nearest first, padded with empty ones. A day may be in words."""
-    numbers, at = [], 0
+    numbers: list[str] = []
+    at = 0
     while at < len(tokens) and len(numbers) < 2:
         for length in range(min(_LONGEST_PHRASE + 1, len(tokens) - at), 0, -1):
             if day := known.days.get("".join(tokens[at : at + length][:: -1 if backwards else 1])):

@@ -147,7 +147,7 @@ def _flags() -> NDArray[np.uint8]:
         takes_marks[code] = takes_marks[ord(unicodedata.normalize("NFD", chr(code))[0])] = True
     basic[takes_marks] |= _COMBINES << _SHIFT
     for spelling in tables(Spelling).values():
-        for first, *rest in spelling.everywhere:
+        for first, *rest in map(list, spelling.everywhere):
             flags[ord(first)] |= _COMBINES << _SHIFT if rest else _CHANGES
             flags[list(map(ord, rest[:1]))] |= _COMBINES
         flags[[ord(letters[0]) for letters in spelling.letters]] |= _CHANGES

@@ -1,4 +1,4 @@
-"""`curate augment`: new splits in which training rows have reworded copies."""
+"""`curate augment`: new splits that also hold rewordings of the training rows."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -6,10 +6,11 @@ from typing import Any
 
 import pandas as pd
 
-from curate.curation.generation import catalogue, checks, derived
-from curate.curation.generation import copies as deciding
+from curate.curation.generation import catalogue, derived, selection
 from curate.curation.generation.engine import Engine
+from curate.curation.generation.lexicon import knows_facts
 from curate.curation.generation.rewriting import Rewriter
+from curate.schemas import faults
 from curate.schemas.articles import stable_id
 from curate.schemas.errors import UsageError
 from curate.schemas.generation import AUGMENT_METHODS, AugmentMethod, AugmentReport, AugmentSettings, Example
@@ -19,7 +20,7 @@ from curate.store.splits import COLUMNS
 from curate.store.summaries import save_summary
 from curate.store.workspace import Workspace
 from curate.text.model_text import TextMaker
-from curate.text.profiles import PROFILES, language_code
+from curate.text.profiles import language_code, profile
 
 EXAMPLES = 3
 RARE_LANGUAGE_SHARE = 0.05
@@ -38,24 +39,24 @@ def augment(workspace: Workspace, settings: AugmentSettings, cluster: str | None
     derived.check_collection_name(workspace, settings.name, AUGMENT_METHODS, "--name")
     parents = _parents(parts["train"], settings)
     plan = _plan(parents, settings)
-    most_copies = sum(len(rows) for _, _, rows in plan) * settings.copies
-    spare = _spare_rows(workspace, manifest, parts["train"], most_copies, settings)
+    most_added = sum(len(rows) for _, _, rows in plan) * settings.copies
+    spare = _spare_rows(workspace, manifest, parts["train"], most_added, settings)
 
-    copies = pd.DataFrame(_copies(Engine(workspace, cluster), plan, manifest, settings))
-    copies = copies.drop_duplicates("id", ignore_index=True).astype({"reason": "str"})
-    deciding.apply_reviews(workspace, copies)
+    augmented = pd.DataFrame(_drafts(Engine(workspace, cluster), plan, manifest, settings))
+    augmented = augmented.drop_duplicates("id", ignore_index=True).astype({"reason": "str"})
+    selection.apply_reviews(workspace, augmented)
     real = {**parts, "train": pd.concat([parts["train"], spare])}
-    deciding.drop_repeats_and_leaks(copies, real, derived.copy_threshold(manifest, real))
+    selection.drop_repeats_and_leaks(augmented, real, derived.duplicate_threshold(manifest, real))
     if settings.reviewed_only:
-        deciding.drop_unreviewed(copies)
-    deciding.equalise_rates(copies, parents, settings.seed)
-    kept = copies[copies["reason"].isna()]
+        selection.drop_unreviewed(augmented)
+    selection.equalise_rates(augmented, parents, settings.seed)
+    kept = augmented[augmented["reason"].isna()]
 
     train = pd.concat([parts["train"], kept[list(COLUMNS)]], ignore_index=True)
     added = spare[derived.within_quota(spare, _shortfalls(train, 0, settings.only))]
     parts["train"] = pd.concat([train, added], ignore_index=True)
-    report = _report(settings, plan, parents, copies, added, parts["train"])
-    deciding.store_copies(workspace, copies, settings)
+    report = _report(settings, plan, parents, augmented, added, parts["train"])
+    selection.store_augmented(workspace, augmented, settings)
     treatment = {
         "step": "augment",
         "from": settings.splits,
@@ -64,7 +65,7 @@ def augment(workspace: Workspace, settings: AugmentSettings, cluster: str | None
         "kept": report.by_method,
         "dropped": report.dropped,
     }
-    note = f"{len(kept):,} training rows are generated copies ({', '.join(settings.methods)})."
+    note = f"{len(kept):,} training rows are generated rewordings ({', '.join(settings.methods)})."
     derived.write_parts(workspace, manifest, settings.name, parts, treatment, [note])
     save_summary(workspace, "augment", settings.name, report.model_dump(mode="json"))
     return report
@@ -79,7 +80,7 @@ def _tidied(settings: AugmentSettings) -> AugmentSettings:
         raise UsageError("--endpoint is for --method llm. Add that, or leave --endpoint out.")
     if settings.copies > settings.beams and {"paraphrase", "backtranslate"} & set(settings.methods):
         raise UsageError(
-            f"{settings.copies} different copies need as many beams. Add --beams {settings.copies}."
+            f"{settings.copies} different rewordings need as many beams. Add --beams {settings.copies}."
         )
     tidy = {
         "name": checked_name(settings.name, "name of splits"),
@@ -101,7 +102,7 @@ def _parents(train: pd.DataFrame, settings: AugmentSettings) -> pd.DataFrame:
 
 
 def _plan(parents: pd.DataFrame, settings: AugmentSettings) -> _Plan:
-    """Each method for each language. A stray row in a language that a method cannot do gets no copy."""
+    """Each method for each language. A stray row in a language that a method cannot do is not augmented."""
     positions = defaultdict(list)
     for position, lang in enumerate(derived.languages(parents["lang"], parents["text"])):
         positions[lang].append(position)
@@ -114,7 +115,7 @@ def _plan(parents: pd.DataFrame, settings: AugmentSettings) -> _Plan:
     return plan
 
 
-def _copies(
+def _drafts(
     engine: Engine, plan: _Plan, manifest: Manifest, settings: AugmentSettings
 ) -> Iterator[dict[Any, Any]]:
     maker = TextMaker(manifest.text)
@@ -139,32 +140,32 @@ def _copies(
                 }
 
 
-def _shortfalls(train: pd.DataFrame, copies: int, only: str | None) -> dict[str, int]:
-    """How many rows each other class lacks to be as large as the copied one."""
+def _shortfalls(train: pd.DataFrame, added: int, only: str | None) -> dict[str, int]:
+    """How many rows each other class lacks to be as large as the augmented one."""
     sizes = derived.counts(train["label"])
     if only is None:
         return {}
-    return {label: sizes[only] + copies - size for label, size in sizes.items() if label != only}
+    return {label: sizes[only] + added - size for label, size in sizes.items() if label != only}
 
 
 def _spare_rows(
-    workspace: Workspace, manifest: Manifest, train: pd.DataFrame, copies: int, settings: AugmentSettings
+    workspace: Workspace, manifest: Manifest, train: pd.DataFrame, added: int, settings: AugmentSettings
 ) -> pd.DataFrame:
-    """Enough unused rows even if every copy passes, so that a refusal comes before the long work."""
+    """Enough unused rows even if every rewording passes, so that a refusal comes before the long work."""
     spare = [train.iloc[:0]]
-    for label, lacking in _shortfalls(train, copies, settings.only).items():
+    for label, lacking in _shortfalls(train, added, settings.only).items():
         if lacking <= 0:
             continue
         if any(step["step"] == "summarize" for step in manifest.treatments):
             raise UsageError("--only adds rows that are not summarised. Augment first, then summarize.")
         from curate.curation.splitting.reuse import unused_rows
 
-        spare.append(unused_rows(workspace, settings.splits, label, lacking, settings.seed))
+        spare.append(unused_rows(workspace, manifest.version_name, label, lacking, settings.seed))
         if len(spare[-1]) < lacking:
             raise UsageError(
-                f"Up to {copies:,} copies of {settings.only} rows need {lacking:,} more {label} rows "
+                f"Up to {added:,} augmented {settings.only} rows need {lacking:,} more {label} rows "
                 f"for balance, and only {len(spare[-1]):,} are unused. Import or crawl more, lower --copies "
-                "or --limit, or leave out --only to copy every class."
+                "or --limit, or leave out --only to augment every class."
             )
     return pd.concat(spare, ignore_index=True)
 
@@ -173,28 +174,28 @@ def _report(
     settings: AugmentSettings,
     plan: _Plan,
     parents: pd.DataFrame,
-    copies: pd.DataFrame,
+    augmented: pd.DataFrame,
     added: pd.DataFrame,
     train: pd.DataFrame,
 ) -> AugmentReport:
-    kept = copies[copies["reason"].isna()]
-    dropped = derived.counts(copies["reason"])
+    kept = augmented[augmented["reason"].isna()]
+    dropped = derived.counts(augmented["reason"])
     models = {model for _, rewriter, _ in plan for model in rewriter.models}
     models |= {rewriter.similarity.model for _, rewriter, _ in plan if rewriter.similarity}
     shown = derived.shuffled(kept, settings.seed).groupby("method").head(EXAMPLES)
     notes = []
     if settings.only and len(kept):
         notes.append(
-            f"Only {settings.only} rows have copies, so a model can learn what generated text looks like."
+            f"Only {settings.only} rows were augmented, so a model can learn what generated text looks like."
         )
-    if checks.NO_ANSWER in dropped:
+    if faults.NO_ANSWER in dropped:
         notes.append(
             "The endpoint gave no answer for some texts. Running the command again asks for those alone."
         )
     if strays := len(parents) * len(settings.methods) - sum(len(rows) for _, _, rows in plan):
-        notes.append(f"{strays:,} copies were not made, of rows in a language that is rare here.")
-    if unknown := {rewriter.lang or "unknown" for _, rewriter, _ in plan} - set(PROFILES):
-        notes.append(f"Negations and number words are not fully checked in: {', '.join(sorted(unknown))}.")
+        notes.append(f"{strays:,} rewordings were not made, of rows in a language that is rare here.")
+    if unknown := {profile(each.lang).name for _, each, _ in plan if not knows_facts(each.lang)}:
+        notes.append(f"Negations and number words are not fully checked in {' or '.join(sorted(unknown))}.")
     return AugmentReport(
         name=settings.name,
         parents=len(parents),

@@ -3,6 +3,7 @@
 from curate.schemas.errors import UsageError
 from curate.schemas.generation import ModelUsed
 from curate.text.pretrained.embedding import MULTILINGUAL_MODEL
+from curate.text.profiles import profile
 
 MASKED = "FacebookAI/xlm-roberta-base"
 SUMMARISER = "csebuetnlp/mT5_multilingual_XLSum"
@@ -24,29 +25,12 @@ _PREFIXES = {
     "madlad400": {"translate": "<2{target_code}> "},
     "t5-": _T5,
 }
-_LANGUAGES = {
-    "ar": ("Arabic", "arb_Arab"),
-    "as": ("Assamese", "asm_Beng"),
-    "bn": ("Bengali", "ben_Beng"),
-    "de": ("German", "deu_Latn"),
-    "en": ("English", "eng_Latn"),
-    "es": ("Spanish", "spa_Latn"),
-    "fa": ("Persian", "pes_Arab"),
-    "fr": ("French", "fra_Latn"),
-    "hi": ("Hindi", "hin_Deva"),
-    "ne": ("Nepali", "npi_Deva"),
-    "ps": ("Pashto", "pbt_Arab"),
-    "ro": ("Romanian", "ron_Latn"),
-    "ta": ("Tamil", "tam_Taml"),
-    "tr": ("Turkish", "tur_Latn"),
-    "ur": ("Urdu", "urd_Arab"),
-}
 
 
 def paraphraser(lang: str | None) -> str:
     if lang is None or lang not in _PARAPHRASERS:
         raise UsageError(
-            f"There is no default paraphraser for {language_name(lang)} text. Name one with --model, or use "
+            f"There is no default paraphraser for {profile(lang).name}. Name one with --model, or use "
             "--method backtranslate or --method llm."
         )
     return _PARAPHRASERS[lang]
@@ -61,18 +45,14 @@ def prefix(model: str, job: str, source: str = "", target: str = "", given: str 
     name = model.replace("\\", "/").rstrip("/").rpartition("/")[2].lower()
     known = next((jobs for family, jobs in _PREFIXES.items() if name.startswith(family)), {})
     text = known.get(job, "") if given is None else given
-    blanks = {"source": language_name(source), "target": language_name(target), "target_code": target}
+    blanks = {
+        "source": profile(source or None).name,
+        "target": profile(target or None).name,
+        "target_code": target,
+    }
     for blank, value in blanks.items():
         text = text.replace(f"{{{blank}}}", value)
     return text
-
-
-def language_name(lang: str | None) -> str:
-    return _LANGUAGES[lang][0] if lang in _LANGUAGES else lang or "this"
-
-
-def nllb_code(lang: str) -> str | None:
-    return _LANGUAGES[lang][1] if lang in _LANGUAGES else None
 
 
 def with_licences(models: set[str]) -> list[ModelUsed]:

@@ -1,27 +1,14 @@
 """What a generated text must pass. Each check gives the reason for which the text is dropped."""
 
-import unicodedata
-from collections import Counter
-from functools import cache
-
 import regex
 
 from curate.curation.generation import facts
-from curate.text.profiles import PROFILES
-from curate.text.tokens import match_key
-
-EQUALS_PARENT = "equals its parent"
-SPECIAL_TOKENS = "holds special tokens"
-CHANGES_SCRIPT = "changes script"
-CHANGES_NUMBER = "changes or invents a number"
-CHANGES_NEGATION = "gains or loses a negation"
-DRIFTS = "drifts in meaning"
-EMPTY = "empty output"
-CUT_OFF = "cut off"
-REFUSED = "refused by the model"
-UNREADABLE = "the model cannot read it"
-NO_ANSWER = "no answer from the endpoint"
-UNTRANSLATED = "not in the target language"
+from curate.curation.generation.lexicon import knows_facts
+from curate.schemas import faults
+from curate.text.negations import count_negations
+from curate.text.profiles import profile
+from curate.text.scripts import HAN, letters_by_script
+from curate.text.tokens import match_key, words
 
 LARGEST_SCRIPT_SHIFT = 0.3
 LARGEST_LENGTH_RATIO = 1.5
@@ -29,49 +16,49 @@ LENGTH_SLACK = 20
 _MARKUP = regex.compile(
     r"""<[^<>\s]{1,30}>|\[[A-Z]{3,5}\]|\[["']|["']\]|__\w+__|\\[nu]|://|[▁Ġ⁇\ufffd*`#{}|]"""
 )
-_SCRIPT_OF_LANGUAGE = {"bn": "BENGALI", "fa": "ARABIC", "en": "LATIN"}
+NO_ANSWER = faults.NO_ANSWER
 
 
-def fault(original: str, text: str) -> str | None:
+def fault(original: str, text: str, lang: str | None = None) -> str | None:
     """Why the text is no rewording of the original. None if it passes all that needs no model."""
     if text == original:
-        return EQUALS_PARENT
+        return faults.EQUALS_PARENT
     if reason := malformed(original, text):
         return reason
     if match_key(text) == match_key(original):
-        return EQUALS_PARENT
+        return faults.EQUALS_PARENT
     before, after = script_shares(original), script_shares(text)
     if after.keys() - before.keys() or any(
         share - after.get(script, 0) > LARGEST_SCRIPT_SHIFT for script, share in before.items()
     ):
-        return CHANGES_SCRIPT
-    if reason := _changed_fact(original, text):
+        return faults.CHANGES_SCRIPT
+    if reason := _changed_fact(original, text, lang, lang):
         return reason
     # Unrelated texts share more words the longer they are.
     fewest_shared = 0.2 + 0.15 * min(1, len(original) / 1000)
     if (
         not _of_like_length(original, text, LARGEST_LENGTH_RATIO)
         or shared_words(original, text) < fewest_shared
-        or facts.swaps_a_name(original, text)
+        or facts.swaps_a_name(original, text, lang)
     ):
-        return DRIFTS
+        return faults.DRIFTS
     return None
 
 
 def translation_fault(original: str, text: str, source: str, target: str) -> str | None:
-    """The same for a translation. Number words and negations are known only in languages with a profile."""
+    """The same for a translation. Number words and negations count only if both languages have them."""
     if reason := malformed(original, text):
         return reason
     # A word or two is often a name, which a translator may leave as it is.
-    if original.count(" ") >= 3:
-        script = _SCRIPT_OF_LANGUAGE.get(target)
+    if len(words(original)) > 3:
+        script = profile(target).script
         if match_key(text) == match_key(original) or (script and script_shares(text).get(script, 0) < 0.4):
-            return UNTRANSLATED
+            return faults.UNTRANSLATED
     if not _of_like_length(original, text, 2 * LARGEST_LENGTH_RATIO):
-        return DRIFTS
-    if source in PROFILES and target in PROFILES:
-        return _changed_fact(original, text)
-    return None if facts.digit_groups(original) == facts.digit_groups(text) else CHANGES_NUMBER
+        return faults.DRIFTS
+    if knows_facts(source) and knows_facts(target):
+        return _changed_fact(original, text, source, target)
+    return None if facts.digit_groups(original) == facts.digit_groups(text) else faults.CHANGES_NUMBER
 
 
 def has_special_tokens(original: str, text: str) -> bool:
@@ -86,34 +73,32 @@ def shared_words(first: str, second: str) -> float:
 
 
 def script_shares(text: str) -> dict[str, float]:
-    letters: Counter[str] = Counter()
-    for char, count in Counter(text).items():
-        if script := script_of(char):
-            letters[script] += count
+    letters = letters_by_script(text)
     return {script: count / letters.total() for script, count in letters.items()}
-
-
-@cache
-def script_of(char: str) -> str | None:
-    """LATIN, BENGALI, ARABIC and so on for a letter or vowel sign."""
-    if unicodedata.category(char)[0] not in "LM":
-        return None
-    script = unicodedata.name(char, "").partition(" ")[0]
-    return None if script == "COMBINING" else script
 
 
 def malformed(original: str, text: str) -> str | None:
     if not any(map(str.isalpha, text)):
-        return EMPTY
-    return SPECIAL_TOKENS if has_special_tokens(original, text) else None
+        return faults.EMPTY
+    return faults.SPECIAL_TOKENS if has_special_tokens(original, text) else None
 
 
-def _changed_fact(original: str, text: str) -> str | None:
-    if facts.invented_numbers(original, text) or facts.invented_numbers(text, original):
-        return CHANGES_NUMBER
-    return CHANGES_NEGATION if facts.negations(original) != facts.negations(text) else None
+def _changed_fact(original: str, text: str, source: str | None, target: str | None) -> str | None:
+    gained = facts.invented_numbers(original, text, source, target)
+    if gained or facts.invented_numbers(text, original, target, source):
+        return faults.CHANGES_NUMBER
+    return (
+        faults.CHANGES_NEGATION
+        if count_negations(original, source) != count_negations(text, target)
+        else None
+    )
 
 
 def _of_like_length(first: str, second: str, ratio: float) -> bool:
-    shorter, longer = sorted((len(first), len(second)))
+    shorter, longer = sorted((_length(first), _length(second)))
     return longer <= shorter * ratio + LENGTH_SLACK
+
+
+def _length(text: str) -> int:
+    """A Chinese character says about as much as three letters do."""
+    return len(text) + 2 * letters_by_script(text)[HAN]

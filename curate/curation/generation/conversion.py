@@ -8,10 +8,10 @@ from filelock import FileLock
 from huggingface_hub import cached_assets_path
 
 from curate.console.terminal import say
-from curate.modelling.checkpoints import fingerprint
 from curate.schemas.articles import stable_id
 from curate.schemas.errors import UsageError
 from curate.tables.files import staged
+from curate.text.pretrained.checkpoints import fingerprint
 
 TOKENIZER_FOLDER = "tokenizer"
 FACTS_FILE = "curate.json"

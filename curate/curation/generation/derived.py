@@ -1,6 +1,7 @@
 """What new splits and new collections share: their name, their parents and their manifest."""
 
 import math
+from collections import Counter
 from fractions import Fraction
 from typing import Any
 
@@ -11,21 +12,31 @@ from curate.schemas.articles import stable_id
 from curate.schemas.errors import UsageError
 from curate.schemas.names import checked_name
 from curate.schemas.splits import Manifest
-from curate.store.splits import read_manifest, read_split, write_splits
+from curate.store.changes import require_current
+from curate.store.generated import methods_in
+from curate.store.splits import read_split, write_splits
+from curate.store.versions import read_manifest, version_with
 from curate.store.workspace import Workspace
-from curate.text.profiles import guess_language
+from curate.text.identify import identify_languages
 
 Parts = dict[str, pd.DataFrame]
 
 
 def read_parts(workspace: Workspace, splits: str, new_name: str) -> tuple[Manifest, Parts]:
+    """The splits to start from. They must be up to date, unless they are asked for by their version."""
     manifest = read_manifest(workspace, splits)
-    earlier = [manifest.name, splits, *(step["from"] for step in manifest.treatments)]
+    earlier = [manifest.base_name, splits, *(_base_name(workspace, step) for step in manifest.treatments)]
     if checked_name(new_name, "name of splits").casefold() in map(str.casefold, earlier):
         raise UsageError(
             f"The new splits would replace {new_name!r}, which they come from. Give another --name."
         )
-    return manifest, {part: read_split(workspace, splits, part) for part in manifest.files}
+    require_current(workspace, manifest)
+    return manifest, {part: read_split(workspace, manifest.version_name, part) for part in manifest.files}
+
+
+def _base_name(workspace: Workspace, step: dict[str, Any]) -> str:
+    origin = version_with(workspace, step["from"], step.get("from_digest", ""))
+    return origin.base_name if origin else str(step["from"])
 
 
 def write_parts(
@@ -37,24 +48,22 @@ def write_parts(
     notes: list[str],
     left_out: dict[str, int] | None = None,
 ) -> Manifest:
-    all_left_out = dict(origin.left_out)
-    for reason, rows in (left_out or {}).items():
-        all_left_out[reason] = all_left_out.get(reason, 0) + rows
     changes = {
         "name": name,
+        "continues": None,
         "curate_version": __version__,
         "treatments": [*origin.treatments, {**treatment, "from_digest": origin.digest}],
-        "left_out": all_left_out,
+        "left_out": dict(Counter(origin.left_out) + Counter(left_out)),
         "notes": [*origin.notes, *notes],
     }
     return write_splits(workspace, origin.model_copy(update=changes), parts.items())
 
 
-def copy_threshold(manifest: Manifest, parts: Parts) -> float:
-    """How alike near-copies are in these splits: a raised `dedup --threshold` or templated rows raise it."""
+def duplicate_threshold(manifest: Manifest, parts: Parts) -> float:
+    """How alike duplicates are in these splits: a raised `dedup --threshold` or templated rows raise it."""
     from curate.curation.dedup.copies import GROUPING_THRESHOLD, THRESHOLD
 
-    chosen: float = manifest.settings.get("dedup", {}).get("threshold", THRESHOLD)
+    chosen: float = manifest.settings.dedup.get("threshold", THRESHOLD)
     rows = pd.concat(parts.values(), ignore_index=True)
     if chosen <= GROUPING_THRESHOLD or near_another_group(rows, GROUPING_THRESHOLD).any():
         return chosen
@@ -69,16 +78,14 @@ def near_another_group(rows: pd.DataFrame, threshold: float) -> "pd.Series[bool]
 
 def check_collection_name(workspace: Workspace, name: str, methods: tuple[str, ...], option: str) -> None:
     """Generated rows are stored under a name, which must not be that of other rows."""
-    for (method,) in workspace.db.execute("SELECT DISTINCT method FROM articles WHERE source = ?", [name]):
-        if method not in methods:
-            raise UsageError(f"This workspace has other rows under the name {name!r}. Give another {option}.")
+    if not methods_in(workspace, name).issubset(methods):
+        raise UsageError(f"This workspace has other rows under the name {name!r}. Give another {option}.")
 
 
 def languages(langs: "pd.Series[str]", texts: "pd.Series[str]") -> list[str | None]:
-    return [
-        lang if isinstance(lang, str) else guess_language(text)
-        for lang, text in zip(langs, texts, strict=True)
-    ]
+    """Each row's recorded language, or else the one that its text is identified as."""
+    identified = iter(identify_languages(texts[langs.isna()].tolist()))
+    return [lang if isinstance(lang, str) else next(identified) for lang in langs]
 
 
 def shuffled(rows: pd.DataFrame, seed: int) -> pd.DataFrame:
@@ -97,7 +104,7 @@ def sample_by_label(rows: pd.DataFrame, limit: int | None, seed: int) -> pd.Data
 
 
 def equal_rate_quotas(passed: dict[str, int], rows: dict[str, int]) -> dict[str, int]:
-    """How many copies each class keeps, so that all have the lowest class's rate, to within one copy."""
+    """How many augmented rows each class keeps, so that all have the lowest class's rate, to within one."""
     rate = min(Fraction(passed.get(label, 0) + 1, size) for label, size in rows.items())
     return {label: math.ceil(rate * size) - 1 for label, size in rows.items()}
 

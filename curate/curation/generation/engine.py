@@ -1,12 +1,12 @@
 """The engine under every method: each distinct input once, in batches of like length, cached as it goes."""
 
-import json
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Protocol, TypeVar
 
 from curate.cluster import map_batches
 from curate.console.terminal import progress
 from curate.schemas.articles import stable_id
+from curate.store.generated import cache_outputs, cached_outputs
 from curate.store.workspace import Workspace
 
 Input = tuple[str, ...]
@@ -15,7 +15,7 @@ Outputs = dict[str, Any]
 Output = TypeVar("Output")
 
 
-class Task(Protocol[Output]):
+class BatchModel(Protocol[Output]):
     """A model with its settings. It travels to a cluster's workers, and loads its weights there."""
 
     @property
@@ -39,44 +39,29 @@ class Engine:
         self.workspace = workspace
         self.cluster = cluster
 
-    def run(self, task: Task[Output], inputs: Iterable[Input], description: str) -> dict[Input, Output]:
-        """The task's output for each input, but for those that failed."""
-        identity = task.identity
+    def run(
+        self, model: BatchModel[Output], inputs: Iterable[Input], description: str
+    ) -> dict[Input, Output]:
+        """The model's output for each input, but for those that failed."""
+        identity = model.identity
         keys = {item: stable_id(identity, *item) for item in sorted(set(inputs), key=_longest_first)}
-        outputs = self._cached(keys)
+        stored = cached_outputs(self.workspace, keys.values()) if self.workspace else {}
+        outputs = {item: stored[key] for item, key in keys.items() if key in stored}
         # Batches are cut before cached inputs leave them, so a resumed run pads as a clean run does.
-        missing = ([item for item in batch if item not in outputs] for batch in _batches(keys, task))
+        missing = ([item for item in batch if item not in outputs] for batch in _batches(keys, model))
         batches = [batch for batch in missing if batch]
         if not batches:
             return outputs
         # Short and long inputs take turns, so that the time left is right from the start.
         batches.sort(key=lambda batch: keys[batch[0]])
         with progress(description, sum(map(len, batches))) as advance:
-            for batch, results in zip(batches, map_batches(task, batches, self.cluster), strict=True):
+            for batch, results in zip(batches, map_batches(model, batches, self.cluster), strict=True):
                 done = {item: made for item, made in zip(batch, results, strict=True) if made is not None}
-                self._store({keys[item]: made for item, made in done.items()})
+                if self.workspace:
+                    cache_outputs(self.workspace, {keys[item]: made for item, made in done.items()})
                 outputs.update(done)
                 advance(len(batch))
         return outputs
-
-    def _cached(self, keys: dict[Input, str]) -> dict[Input, Any]:
-        if self.workspace is None:
-            return {}
-        stored = dict(
-            self.workspace.db.execute(
-                "SELECT key, output FROM generated WHERE key IN (SELECT value FROM json_each(?))",
-                [json.dumps(list(keys.values()))],
-            )
-        )
-        return {item: json.loads(stored[key]) for item, key in keys.items() if key in stored}
-
-    def _store(self, outputs: dict[str, Any]) -> None:
-        if self.workspace is not None:
-            with self.workspace.transaction() as db:
-                db.executemany(
-                    "INSERT OR REPLACE INTO generated VALUES (?, ?)",
-                    ((key, json.dumps(output, ensure_ascii=False)) for key, output in outputs.items()),
-                )
 
 
 def _size(item: Input) -> int:
@@ -87,11 +72,11 @@ def _longest_first(item: Input) -> tuple[int, Input]:
     return -_size(item), item
 
 
-def _batches(longest_first: Iterable[Input], task: Task[Any]) -> Iterator[list[Input]]:
+def _batches(longest_first: Iterable[Input], model: BatchModel[Any]) -> Iterator[list[Input]]:
     batch: list[Input] = []
     for item in longest_first:
         if batch and (
-            len(batch) == task.batch_rows or (len(batch) + 1) * _size(batch[0]) > task.batch_characters
+            len(batch) == model.batch_rows or (len(batch) + 1) * _size(batch[0]) > model.batch_characters
         ):
             yield batch
             batch = []

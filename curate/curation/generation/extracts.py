@@ -8,8 +8,8 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 from curate.curation.generation.facts import stems
-from curate.modelling.checkpoints import ONE_BATCH_AT_A_TIME
 from curate.schemas.errors import require_extra
+from curate.text.pretrained.checkpoints import ONE_BATCH_AT_A_TIME
 from curate.text.tokens import sentences
 
 CountTokens = Callable[[Sequence[str]], list[int]]

@@ -5,8 +5,9 @@ from itertools import pairwise
 
 import regex
 
-from curate.curation.generation import wordlists
-from curate.text.tokens import ascii_digits, caseless, sentences, words
+from curate.curation.generation.lexicon import lexicon
+from curate.text.negations import is_negation
+from curate.text.tokens import ascii_digits, caseless, sentences, spaced, words
 
 STEM_LETTERS = 4
 MOST_CAPITALS_IN_PROSE = 0.7
@@ -16,25 +17,25 @@ _NUMBER_OR_WORD = regex.compile(
     r"|[\p{L}\p{M}\u200c\u200d]+|[^\s-]"
 )
 _SEPARATORS = regex.compile(r"(?<=[0-9])(?:[.,٫٬]| (?=[0-9]{3}\b))(?=[0-9])")
-_WORD_WITH_APOSTROPHE = regex.compile(r"[\p{L}\p{M}\u200c\u200d]+(?:'t\b)?")
 
 
-def numbers(text: str) -> set[Decimal]:
+def numbers(text: str, lang: str | None = None) -> set[Decimal]:
     """The values that the text names, in digits of any script or in words: 5,000 is five thousand.
 
-    "One" in words is left out, since all three languages also use it as an article.
+    "One" in words is left out, since many languages also use it as an article.
     """
+    known = lexicon(lang)
     found: list[Decimal] = []
     follows_number = follows_tens = False
-    for token in _NUMBER_OR_WORD.finditer(caseless(text)):
-        word = _without_counter(token[0])
-        value = wordlists.NUMBER_WORDS.get(word)
-        if word == wordlists.PERSIAN_AND and follows_tens:
+    for token in _NUMBER_OR_WORD.finditer(spaced(caseless(text))):
+        word = known.without_ending(token[0])
+        value = known.numbers.get(word)
+        if word in known.joiners and follows_tens:
             continue
         if token["number"]:
             found.append(Decimal(regex.sub("[,٬]", "", word).replace("٫", ".")))
-        elif word in wordlists.SCALE_WORDS:
-            found.append((found.pop() if follows_number else Decimal(1)) * wordlists.SCALE_WORDS[word])
+        elif word in known.scales:
+            found.append((found.pop() if follows_number else Decimal(1)) * known.scales[word])
         elif value is not None and follows_tens and value < 10:
             found[-1] += value
         elif value is not None and value != 1:
@@ -46,10 +47,10 @@ def numbers(text: str) -> set[Decimal]:
     return set(found)
 
 
-def invented_numbers(original: str, text: str) -> set[Decimal]:
-    """Numbers of the text that the original lacks."""
-    invented = numbers(text) - numbers(original)
-    if 1 in invented and any(_number_word(word) == 1 for word in words(original)):
+def invented_numbers(original: str, text: str, source: str | None, target: str | None) -> set[Decimal]:
+    """Numbers of the text that the original lacks. `source` and `target` are their languages."""
+    invented = numbers(text, target) - numbers(original, source)
+    if 1 in invented and any(lexicon(source).value_of(word) == 1 for word in words(original)):
         invented.remove(Decimal(1))
     return invented
 
@@ -59,18 +60,15 @@ def digit_groups(text: str) -> set[str]:
     return set(regex.findall("[0-9]+", _SEPARATORS.sub("", ascii_digits(text))))
 
 
-def negations(text: str) -> int:
-    return sum(map(_is_negation, _WORD_WITH_APOSTROPHE.findall(text.casefold())))
-
-
-def states_a_fact(word: str) -> bool:
+def states_a_fact(word: str, lang: str | None) -> bool:
     """Whether swapping this word would change a number, a negation, a day or a well-known place."""
-    return bool(
+    known = lexicon(lang)
+    return (
         any(char.isdigit() for char in word)
-        or _number_word(word) is not None
-        or _without_counter(word.casefold()) in wordlists.SCALE_WORDS
-        or negations(word)
-        or _is_day_or_place(word)
+        or known.value_of(word) is not None
+        or known.without_ending(word.casefold()) in known.scales
+        or is_negation(word, lang)
+        or known.is_day_or_place(word)
     )
 
 
@@ -85,28 +83,25 @@ def known_share(original: str, text: str) -> float:
     return sum(map(len, own & stems(original))) / max(1, sum(map(len, own)))
 
 
-def swaps_a_name(original: str, text: str) -> bool:
+def swaps_a_name(original: str, text: str, lang: str | None) -> bool:
     """Whether a name or a day has gone and another has come. One of the two alone is often a rewording."""
-    gone, come = _names_and_days(original) - stems(text), _names_and_days(text) - stems(original)
+    gone = _names_and_days(original, lang) - stems(text)
+    come = _names_and_days(text, lang) - stems(original)
     return any(not (old.startswith(new) or new.startswith(old)) for old in gone for new in come)
 
 
-def _names_and_days(text: str) -> set[str]:
+def _names_and_days(text: str, lang: str | None) -> set[str]:
     found = []
     for sentence in sentences(text):
         its_words = words(sentence)
         capitalised = [word for word in its_words if word[0].isupper()]
         if len(capitalised) <= MOST_CAPITALS_IN_PROSE * len(its_words):
             found += [word for word in its_words[1:] if word[0].isupper() and len(word) > 1]
-        found += filter(_is_day_or_place, its_words)
+        found += filter(lexicon(lang).is_day_or_place, its_words)
     return stems(" ".join(found))
 
 
-def _is_day_or_place(word: str) -> bool:
-    return word.casefold() in wordlists.DAYS or word.startswith(wordlists.PLACES)
-
-
-def invented_names(original: str, text: str) -> list[str]:
+def invented_names(original: str, text: str, lang: str | None) -> list[str]:
     """Words of the text that look like names and that the original lacks, in any inflection."""
     known = set(words(original.casefold()))
     openings = {word[:length] for word in known for length in range(3, len(word) + 1)}
@@ -116,7 +111,7 @@ def invented_names(original: str, text: str) -> list[str]:
         shortest = len(word) if word.isascii() else max(3, len(word) - 3)
         return not (
             word in known
-            or word.removesuffix("s") in known
+            or any(word.removesuffix(ending) in known for ending in lexicon(lang).name_endings)
             or (len(word) > STEM_LETTERS + 1 and word[: STEM_LETTERS + 1] in openings)
             or (not word.isascii() and word[:shortest] in openings)
         )
@@ -125,31 +120,15 @@ def invented_names(original: str, text: str) -> list[str]:
     for sentence in sentences(text):
         padded = ["", *words(sentence), ""]
         for (before, word), after in zip(pairwise(padded), padded[2:], strict=False):
-            if word[0].isalpha() and len(word) > 1 and is_new(word) and looks_like_name(before, word, after):
+            is_word = word[0].isalpha() and len(word) > 1
+            if is_word and is_new(word) and looks_like_name(before, word, after, lang):
                 found.append(word)
     return list(dict.fromkeys(found))
 
 
-def looks_like_name(before: str, word: str, after: str) -> bool:
+def looks_like_name(before: str, word: str, after: str, lang: str | None) -> bool:
     """By its capital, or in scripts without capitals by the words around it. `before` is "" at the start."""
     if word[0].isupper():
         return bool(before) or after[:1].isupper() or word.isupper()
-    return (
-        word.startswith(wordlists.PLACES)
-        or before in wordlists.TITLES
-        or after.startswith(wordlists.AFTER_A_NAME)
-    )
-
-
-def _without_counter(word: str) -> str:
-    return word if word in wordlists.NUMBER_WORDS else wordlists.BENGALI_COUNTERS.sub("", word)
-
-
-def _number_word(word: str) -> Decimal | None:
-    return wordlists.NUMBER_WORDS.get(_without_counter(word.casefold()))
-
-
-def _is_negation(word: str) -> bool:
-    return word in wordlists.NEGATIONS or (
-        word not in wordlists.NOT_NEGATED and bool(wordlists.NEGATED_WORD.fullmatch(word))
-    )
+    known = lexicon(lang)
+    return word.startswith(known.places) or before in known.titles or after.startswith(known.after_a_name)

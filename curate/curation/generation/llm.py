@@ -11,16 +11,20 @@ from typing import Any
 import httpx
 import regex
 
-from curate.curation.generation import checks, facts
+from curate.curation.generation import facts
 from curate.curation.generation.engine import Input, Outputs
+from curate.schemas import faults
 from curate.schemas.errors import CurateError, UsageError
+from curate.schemas.languages.generation import Generation
+from curate.text.language_files import tables
+from curate.text.normalise import normalise
+from curate.text.profiles import GENERIC
+from curate.web import client_for, send_with_retries
 
 KEY_VARIABLE = "CURATE_LLM_KEY"
 LONGEST_PASSAGE = 1200
-ATTEMPTS = 6
+RETRIES = 5
 FAILURES_THAT_END_A_RUN = 4
-FIRST_WAIT_SECONDS = 1.0
-LONGEST_WAIT_SECONDS = 120
 TEMPERATURE = 0.7
 MOST_KNOWN_IN_AN_ASIDE = 0.25
 INSTRUCTIONS = (
@@ -33,9 +37,6 @@ _THINKING = regex.compile(r"(?s)^.*</think>")
 _PREAMBLE = regex.compile(r"^[^\n]{0,120}:\**\s*\n")
 _LABEL = regex.compile(r"^[^:\n]{1,80}:\** +")
 _QUOTED = regex.compile(r'(?s)["“«]([^"“”«»]*)["”»]')
-_REFUSAL = regex.compile(
-    r"(?i)(i'?m sorry|i am sorry|i apologi[sz]e|sorry, |i can(no|['’])t|i won['’]t|as an ai)"
-)
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,8 @@ class Chat:
     model: str
     concurrency: int = 4
     timeout: float = 120
+    instructions: str = INSTRUCTIONS
+    """With others, the reply is not trimmed as a paraphrase is."""
     batch_characters: int = 1_000_000
 
     def __post_init__(self) -> None:
@@ -61,7 +64,7 @@ class Chat:
 
     @property
     def identity(self) -> str:
-        return repr(("chat", self.url, self.model, INSTRUCTIONS, TEMPERATURE))
+        return repr(("chat", self.url, self.model, self.instructions, TEMPERATURE))
 
     @property
     def url(self) -> str:
@@ -74,7 +77,7 @@ class Chat:
     def __call__(self, batch: Sequence[Input]) -> list[Outputs | None]:
         stopped = Event()
         with (
-            httpx.Client(headers=_authorisation(), timeout=self.timeout) as client,
+            client_for(self.url, headers=_authorisation(), timeout=self.timeout) as client,
             ThreadPoolExecutor(self.concurrency) as threads,
         ):
             replies: list[Outputs | None] = []
@@ -93,54 +96,53 @@ class Chat:
         passage, seed = item
         request = {
             "model": self.model,
-            "messages": [{"role": "system", "content": INSTRUCTIONS}, {"role": "user", "content": passage}],
+            "messages": [
+                {"role": "system", "content": self.instructions},
+                {"role": "user", "content": passage},
+            ],
             "temperature": TEMPERATURE,
             "seed": int(seed),
         }
-        for attempt in range(ATTEMPTS):
-            wait = FIRST_WAIT_SECONDS * 2**attempt
-            try:
-                response = client.post(self.url, json=request)
-            except httpx.ConnectError as error:
-                if attempt:
-                    raise self._unreachable(str(error)) from None
-                trouble = "no connection"
-            except httpx.TransportError as error:
-                trouble = type(error).__name__
-            else:
-                trouble = f"HTTP {response.status_code}"
-                if response.status_code in (408, 429) or response.is_server_error:
-                    wait = _asked_wait(response) or wait
-                elif option := _refused_option(response, request):
-                    del request[option]
-                    continue
-                else:
-                    return self._reply(response, passage)
-            if attempt + 1 == ATTEMPTS or stopped.wait(min(wait, LONGEST_WAIT_SECONDS)):
-                break
-        return trouble
+        try:
+            response = self._post(client, stopped, request)
+        except httpx.ConnectError as error:
+            raise self._unreachable(str(error)) from None
+        except httpx.TransportError as error:
+            return type(error).__name__
+        if response.status_code in (408, 429) or response.is_server_error:
+            return f"HTTP {response.status_code}"
+        return self._reply(response, passage)
+
+    def _post(self, client: httpx.Client, stopped: Event, request: dict[str, Any]) -> httpx.Response:
+        sent = client.build_request("POST", self.url, json=request)
+        response = send_with_retries(client, sent, RETRIES, wait=stopped.wait)
+        if option := _refused_option(response, request):
+            del request[option]
+            return self._post(client, stopped, request)
+        return response
 
     def _reply(self, response: httpx.Response, passage: str) -> Outputs:
         if response.status_code == 400 and regex.search("content_(filter|policy)", response.text):
-            return {"fault": checks.REFUSED}
+            return {"fault": faults.REFUSED}
         if not response.is_success:
             raise UsageError(self._explained(response))
         try:
             # A server that blocks a text may send no choice, or one without a message.
             choice = (response.json()["choices"] or [{}])[0]
             message, ending = choice.get("message") or {}, choice.get("finish_reason") or ""
-            text = _bare(message.get("content") or "", passage)
+            text = _THINKING.sub("", message.get("content") or "").strip()
         except (ValueError, LookupError, TypeError, AttributeError):
             raise UsageError(
                 f"{self.url} did not answer as an OpenAI-compatible server does. Check --endpoint."
             ) from None
         if message.get("refusal") or str(ending).startswith("content_filter"):
-            return {"fault": checks.REFUSED}
-        if _REFUSAL.match(text) and not _REFUSAL.match(passage):
-            return {"fault": checks.REFUSED}
+            return {"fault": faults.REFUSED}
+        if _is_refusal(text) and not _is_refusal(passage):
+            return {"fault": faults.REFUSED}
+        text = _bare(text, passage) if self.instructions == INSTRUCTIONS else text
         if ending == "length":
-            return {"fault": checks.CUT_OFF}
-        return {"texts": [text]} if text else {"fault": checks.EMPTY}
+            return {"fault": faults.CUT_OFF}
+        return {"texts": [text]} if text else {"fault": faults.EMPTY}
 
     def _explained(self, response: httpx.Response) -> str:
         status = response.status_code
@@ -165,9 +167,9 @@ def _authorisation() -> dict[str, str]:
     return {"Authorization": f"Bearer {key}"} if key else {}
 
 
-def _asked_wait(response: httpx.Response) -> float | None:
-    seconds = response.headers.get("retry-after", "")
-    return float(seconds) if regex.fullmatch(r"[0-9]+(\.[0-9]+)?", seconds) else None
+def _is_refusal(text: str) -> bool:
+    openings = (opening for each in tables(Generation).values() for opening in each.refusals)
+    return any(regex.match(opening, normalise(text, GENERIC.code), regex.IGNORECASE) for opening in openings)
 
 
 def _refused_option(response: httpx.Response, request: dict[str, Any]) -> str | None:
@@ -177,9 +179,8 @@ def _refused_option(response: httpx.Response, request: dict[str, Any]) -> str | 
     return next((name for name in ("temperature", "seed") if name in request and name in response.text), None)
 
 
-def _bare(reply: str, passage: str) -> str:
+def _bare(text: str, passage: str) -> str:
     """The reply without what chat models put around an answer. A passage is one line."""
-    text: str = _THINKING.sub("", reply).strip()
     if not passage.endswith(":"):
         text = _PREAMBLE.sub("", text).strip()
     if ": " not in passage and (label := _LABEL.match(text)) and _is_aside(label[0], passage):

@@ -11,13 +11,13 @@ import torch
 from transformers import AutoModelForMaskedLM
 from transformers.modeling_outputs import BaseModelOutput
 
-from curate.curation.generation.checks import script_of
 from curate.curation.generation.engine import Input
 from curate.text.normalise import normalise
 from curate.text.pretrained.batches import length_batches
 from curate.text.pretrained.devices import best_device, compute_dtype
 from curate.text.pretrained.encoder import Encoder
 from curate.text.pretrained.loading import load_model, load_tokenizer
+from curate.text.scripts import script_of
 
 PROPOSALS = 8
 

@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from importlib.util import find_spec
 
 from curate.curation.generation.engine import Input
-from curate.modelling.checkpoints import fingerprint, located
-from curate.schemas.errors import EXTRA_MODULES, CurateError, require_extra
+from curate.schemas.errors import CurateError, require_extra
+from curate.text.pretrained.checkpoints import fingerprint, located
 from curate.text.pretrained.embedding import MULTILINGUAL_MODEL, embed
 
 LEAST_SIMILARITY = 0.75
@@ -37,9 +36,7 @@ class Similarity:
 
 def similarity_for(choice: str) -> Similarity | None:
     """The encoder that `--meaning-model` asks for. None leaves drift to the check of shared words."""
-    if choice == "auto":
-        return Similarity(MULTILINGUAL_MODEL) if all(map(find_spec, EXTRA_MODULES["neural"])) else None
     if choice == "none":
         return None
-    require_extra("neural", "--meaning-model")
-    return Similarity(located(choice))
+    require_extra("neural", "Judging drift with a model, which `--meaning-model none` turns off,")
+    return Similarity(MULTILINGUAL_MODEL if choice == "auto" else located(choice))

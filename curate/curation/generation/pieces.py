@@ -7,23 +7,24 @@ from typing import Self
 
 import regex
 
+from curate.schemas.languages.generation import Generation
+from curate.text import cldr
+from curate.text.language_files import tables
 from curate.text.normalise import normalise
 from curate.text.profiles import profile
-from curate.text.tokens import sentences
+from curate.text.scripts import LINK
+from curate.text.tokens import CLOSERS, SENTENCE_MARKS, sentences
 
 LONGEST_SENTENCE = 400
 """In characters. Sentence models lose words from longer inputs."""
 
-LINK = regex.compile(r"(?:https?://|www\.)\S+|\b[\w.+-]+@[\w-]+\.[\w.]+")
 _LETTER = regex.compile(r"\p{L}")
 _PAUSE = regex.compile(r"(?r)[,;:،؛] ")
-_ENDING = regex.compile(r"""(?r)( ?[.!?।؟۔|]+|)(["')\]»]*)$""")
+_ENDING = regex.compile(rf"(?r)( ?[{SENTENCE_MARKS}|]+|)([{regex.escape(CLOSERS)}]*)$")
 _DIGITS = regex.compile(r"\d+")
-_SPACE_BEFORE_MARK = regex.compile(r" (?=[,;:!?।،؟.](?: |$))")
-_PERSIAN_PREFIX = regex.compile(r"\b(ن?می) (?=\p{Arabic})")
+_SPACE_BEFORE_MARK = regex.compile(rf" (?=[,;:،{SENTENCE_MARKS}](?: |$))")
 _HALF_SPACED = regex.compile(r"[\p{L}\p{M}]+(?:\u200c[\p{L}\p{M}]+)+")
 _AFTER_A_STOP = regex.compile(r"(?<=\p{Ll}{3}[.!?] )\p{Ll}")
-_OWN_DIGITS = {"bn": "০", "fa": "۰"}
 
 
 @dataclass(frozen=True)
@@ -69,12 +70,12 @@ class Pieces:
 
 
 def in_form_of(original: str, output: str, lang: str | None) -> str:
-    """A rewording typed as the original is, since a model's typing habits would mark every copy."""
+    """A rewording typed as the original is, since a model's typing habits would mark every augmented row."""
     text = " ".join(normalise(output, lang).split())
     if not _SPACE_BEFORE_MARK.search(original):
         text = _SPACE_BEFORE_MARK.sub("", text)
     if "\u200c" in original:
-        text = _PERSIAN_PREFIX.sub("\\1\u200c", text)
+        text = _with_half_spaces(text, lang)
         for word in _HALF_SPACED.findall(original):
             text = text.replace(word.replace("\u200c", " "), word)
     if written := {_in_digits(digits, "0"): digits for digits in _DIGITS.findall(original)}:
@@ -88,14 +89,11 @@ def in_form_of(original: str, output: str, lang: str | None) -> str:
 def in_form_of_language(original: str, translation: str, lang: str) -> str:
     """A translation with the digits and sentence ends that writers of its language use."""
     text = " ".join(normalise(translation, lang).split())
-    if lang in _OWN_DIGITS:
-        text = _DIGITS.sub(lambda digits: _in_digits(digits[0], _OWN_DIGITS[lang]), text)
-    if lang == "fa":
-        text = _PERSIAN_PREFIX.sub("\\1\u200c", text)
-    stop, own = _ENDING.search(original)[1], _ENDING.search(text)[1]
-    return _ended_with(
-        text, stop and (profile(lang).full_stop if lang == "bn" and own == "." else own or stop)
+    text = _DIGITS.sub(
+        lambda digits: _in_digits(digits[0], cldr.zero_digit(lang)), _with_half_spaces(text, lang)
     )
+    stop, own = _ENDING.search(original)[1], _ENDING.search(text)[1]
+    return _ended_with(text, stop and (profile(lang).full_stop if own == "." else own or stop))
 
 
 def as_whole_sentences(original: str, summary: str, lang: str, *, cut: bool) -> str:
@@ -106,6 +104,13 @@ def as_whole_sentences(original: str, summary: str, lang: str, *, cut: bool) -> 
         text = " ".join(whole) or last.rpartition(" ")[0]
     text = _AFTER_A_STOP.sub(lambda letter: letter[0].upper(), text) if original[:1].isupper() else text
     return _ended_with(text, _ENDING.search(text)[1] or profile(lang).full_stop)
+
+
+def _with_half_spaces(text: str, lang: str | None) -> str:
+    for code, habits in tables(Generation).items():
+        if habits.half_spaced_prefixes and lang in (None, code):
+            text = regex.sub(r"\b(\L<words>) (?=\p{L})", "\\1\u200c", text, words=habits.half_spaced_prefixes)
+    return text
 
 
 def _ended_with(text: str, stop: str) -> str:

@@ -10,9 +10,9 @@ import regex
 from curate.curation.generation import facts
 from curate.curation.generation.engine import Engine, Input
 from curate.curation.generation.pieces import Pieces
-from curate.modelling.checkpoints import ONE_BATCH_AT_A_TIME, fingerprint
 from curate.schemas.generation import AugmentSettings
-from curate.text.tokens import word_spans, words
+from curate.text.pretrained.checkpoints import ONE_BATCH_AT_A_TIME, fingerprint
+from curate.text.tokens import SENTENCE_MARKS, UNSPACED, word_spans, words
 
 ROUNDS = 3
 LEAST_CHANCE = 0.04
@@ -20,7 +20,8 @@ LEAST_CHANCE_FOR_A_SURPRISE = 0.5
 """Where the model did not expect the original word, its own guesses seldom mean the same."""
 
 _OPENS_A_WORD = regex.compile(r"""(?r)(?:^|[\s(\[«,।،]|(?<![\p{L}\p{M}])["'])$""")
-_CLOSES_A_WORD = regex.compile(r"""$|[\s)\]»,;!?।،؟"]|[.:'](?![\p{L}\p{N}])""")
+_CLOSES_A_WORD = regex.compile(rf"""$|[.:'](?![\p{{L}}\p{{N}}])|(?!\.)[\s)\]»,;،"{SENTENCE_MARKS}]""")
+_UNSPACED = regex.compile(UNSPACED)
 
 Proposals = list[tuple[str, float]]
 
@@ -54,7 +55,10 @@ class _Site:
 
 
 @dataclass
-class _Copy:
+class _Variant:
+    """One augmented row in the making."""
+
+    lang: str | None
     sentences: list[str]
     wanted: int
     untried: list[_Site]
@@ -82,7 +86,7 @@ class _Copy:
         present = {word.casefold() for word in (*words(before)[-1:], original, *words(after)[:1])}
         for word, chance in proposals:
             same_case = (word.istitle(), word.isupper()) == (original.istitle(), original.isupper())
-            if same_case and word.casefold() not in present and not facts.states_a_fact(word):
+            if same_case and word.casefold() not in present and not facts.states_a_fact(word, self.lang):
                 is_sure = chance >= (LEAST_CHANCE if expected else LEAST_CHANCE_FOR_A_SURPRISE)
                 (self.changes if is_sure else self.doubtful).append((chance, site, word))
                 return
@@ -107,31 +111,31 @@ def _with(sentence: str, changes: list[tuple[_Site, str]]) -> str:
 
 
 def replace_words(
-    engine: Engine, task: FillGaps, texts: Sequence[Pieces], settings: AugmentSettings
+    engine: Engine, task: FillGaps, texts: Sequence[Pieces], lang: str | None, settings: AugmentSettings
 ) -> list[list[list[str]]]:
-    """For each copy, the versions of each sentence, the copies of one text together."""
+    """For each augmented row, the versions of each of its sentences. The rows of one text are together."""
     texts_with = Counter(word for pieces in texts for word in set(words(pieces.text)))
-    copies = []
+    variants = []
     for pieces in texts:
         sentences = pieces.texts
-        sites = [site for index, sentence in enumerate(sentences) for site in _sites(index, sentence)]
+        sites = [site for index, sentence in enumerate(sentences) for site in _sites(index, sentence, lang)]
         length = sum(len(words(sentence)) for sentence in sentences)
         wanted = min(settings.max_words, max(1, round(settings.word_share * length)))
         for number in range(settings.copies):
             order = random.Random(f"{settings.seed} {number} {pieces.text}").sample(sites, len(sites))
             # A word that no other text has is often a name, so it is tried last.
             order.sort(key=lambda site: texts_with[sentences[site.piece][site.start : site.end]] > 1)
-            copies.append(_Copy(sentences, wanted, order))
+            variants.append(_Variant(lang, sentences, wanted, order))
     for round_number in range(1, ROUNDS + 1):
-        asked = [(copy, site) for copy in copies for site in copy.next_sites()]
-        gaps = (copy.gap(site) for copy, site in asked)
+        asked = [(variant, site) for variant in variants for site in variant.next_sites()]
+        gaps = (variant.gap(site) for variant, site in asked)
         proposals = engine.run(task, gaps, f"Replacing words, pass {round_number} of {ROUNDS}")
-        for copy, site in asked:
-            copy.consider(site, proposals[copy.gap(site)])
-    return [copy.versions() for copy in copies]
+        for variant, site in asked:
+            variant.consider(site, proposals[variant.gap(site)])
+    return [variant.versions() for variant in variants]
 
 
-def _sites(piece: int, sentence: str) -> list[_Site]:
+def _sites(piece: int, sentence: str, lang: str | None) -> list[_Site]:
     """Whole words that are no number, unit, negation or name, nor part of a hashtag or a compound."""
     spans = word_spans(sentence)
     around = ["", *(sentence[start:end] for start, end in spans), ""]
@@ -140,9 +144,16 @@ def _sites(piece: int, sentence: str) -> list[_Site]:
     return [
         _Site(piece, position, start, end)
         for position, (start, end) in enumerate(spans)
-        if _OPENS_A_WORD.search(sentence[max(0, start - 2) : start])
-        and _CLOSES_A_WORD.match(sentence, end)
-        and not facts.states_a_fact(around[position + 1])
+        if _stands_alone(sentence, start, end)
+        and not facts.states_a_fact(around[position + 1], lang)
         and not around[position][-1:].isdigit()
-        and not facts.looks_like_name(*around[position : position + 3])
+        and not facts.looks_like_name(around[position], around[position + 1], around[position + 2], lang)
     ]
+
+
+def _stands_alone(sentence: str, start: int, end: int) -> bool:
+    if _UNSPACED.match(sentence, start):
+        return True
+    return bool(
+        _OPENS_A_WORD.search(sentence[max(0, start - 2) : start]) and _CLOSES_A_WORD.match(sentence, end)
+    )

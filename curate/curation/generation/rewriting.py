@@ -16,10 +16,11 @@ from curate.curation.generation.meaning import (
 from curate.curation.generation.pieces import Pieces, in_form_of
 from curate.curation.generation.replacement import FillGaps, replace_words
 from curate.curation.generation.seq2seq import Seq2Seq
-from curate.modelling.checkpoints import located
+from curate.schemas import faults
 from curate.schemas.articles import stable_id
 from curate.schemas.errors import UsageError, require_extra
 from curate.schemas.generation import AugmentMethod, AugmentSettings
+from curate.text.pretrained.checkpoints import located
 
 
 @dataclass(frozen=True)
@@ -30,11 +31,11 @@ class Draft:
 
 @dataclass
 class _Slot:
-    """One piece of one copy."""
+    """One piece of one augmented row."""
 
     original: str
     attempt: str
-    """The model's first answer, which shows why a dropped copy was dropped."""
+    """The model's first answer, which shows why a dropped row was dropped."""
     fault: str | None
     passed: list[str] = field(default_factory=list)
 
@@ -74,12 +75,12 @@ class Rewriter:
 
     def rewrite(self, engine: Engine, texts: Sequence[str]) -> list[Draft]:
         """`settings.copies` drafts of each text, the drafts of one text together."""
-        copies = self._slots(engine, texts)
+        rows = self._slots(engine, texts)
         if self.similarity:
             _drop_drifting(
-                engine, self.similarity, self._least, [slot for _, slots in copies for slot in slots]
+                engine, self.similarity, self._least, [slot for _, slots in rows for slot in slots]
             )
-        return [_draft(pieces, slots) for pieces, slots in copies]
+        return [_draft(pieces, slots) for pieces, slots in rows]
 
     def _plan_round_trip(self, named: str | None) -> None:
         if self.lang is None:
@@ -98,11 +99,14 @@ class Rewriter:
     def _replaced(self, engine: Engine, texts: Sequence[str]) -> _Slots:
         cut = list(map(Pieces.by_sentence, texts))
         task = FillGaps(located(self.models[0]), self.settings.full_precision)
-        each_copy = (pieces for pieces in cut for _ in range(self.settings.copies))
+        repeated = (pieces for pieces in cut for _ in range(self.settings.copies))
         return [
-            (pieces, [_checked(old, new) for old, new in zip(pieces.texts, sentences, strict=True)])
+            (
+                pieces,
+                [_checked(old, new, self.lang) for old, new in zip(pieces.texts, sentences, strict=True)],
+            )
             for pieces, sentences in zip(
-                each_copy, replace_words(engine, task, cut, self.settings), strict=True
+                repeated, replace_words(engine, task, cut, self.lang, self.settings), strict=True
             )
         ]
 
@@ -122,7 +126,7 @@ class Rewriter:
         ]
 
     def _in_turn(self, slot: _Slot, number: int) -> _Slot:
-        """Each copy starts from another of the beam's answers; the seed says from which."""
+        """Each augmented row starts from another of the beam's answers; the seed says from which."""
         first = (int(stable_id(str(self.settings.seed), slot.original), 16) + number) % max(
             len(slot.passed), 1
         )
@@ -135,7 +139,7 @@ class Rewriter:
         ]
         asked = ((passage, seed) for pieces in cut for passage in pieces.texts for seed in seeds)
         replies = engine.run(self._chat, asked, "Asking for paraphrases")
-        silence = {"fault": checks.NO_ANSWER}
+        silence = {"fault": faults.NO_ANSWER}
         return [
             (pieces, [self._answered(text, replies.get((text, seed), silence)) for text in pieces.texts])
             for pieces in cut
@@ -145,13 +149,15 @@ class Rewriter:
     def _answered(self, original: str, outputs: Outputs) -> _Slot:
         if "fault" in outputs:
             return _Slot(original, original, outputs["fault"])
-        return _checked(original, [in_form_of(original, text, self.lang) for text in outputs["texts"]])
+        return _checked(
+            original, [in_form_of(original, text, self.lang) for text in outputs["texts"]], self.lang
+        )
 
 
-def _checked(original: str, answers: list[str]) -> _Slot:
-    faults = {answer: checks.fault(original, answer) for answer in answers}
-    passed = [answer for answer, fault in faults.items() if fault is None]
-    return _Slot(original, answers[0], faults[answers[0]], passed)
+def _checked(original: str, answers: list[str], lang: str | None) -> _Slot:
+    found = {answer: checks.fault(original, answer, lang) for answer in answers}
+    passed = [answer for answer, fault in found.items() if fault is None]
+    return _Slot(original, answers[0], found[answers[0]], passed)
 
 
 def _drop_drifting(engine: Engine, task: Similarity, least: float, slots: list[_Slot]) -> None:
@@ -159,19 +165,19 @@ def _drop_drifting(engine: Engine, task: Similarity, least: float, slots: list[_
         scores = engine.run(task, ((slot.original, slot.passed[0]) for slot in slots), "Checking the meaning")
         slots = [slot for slot in slots if scores[slot.original, slot.passed[0]] < least]
         for slot in slots:
-            slot.attempt, slot.fault = slot.passed.pop(0), checks.DRIFTS
+            slot.attempt, slot.fault = slot.passed.pop(0), faults.DRIFTS
 
 
 def _draft(pieces: Pieces, slots: list[_Slot]) -> Draft:
-    """A copy is dropped when more of it failed than passed."""
+    """A row is dropped when more of it failed than passed."""
     failed: Counter[str] = Counter()
     for slot in slots:
-        if not slot.passed and slot.fault and slot.fault != checks.EQUALS_PARENT:
+        if not slot.passed and slot.fault and slot.fault != faults.EQUALS_PARENT:
             failed[slot.fault] += len(slot.original)
     attempt = pieces.filled([slot.attempt for slot in slots])
-    if checks.NO_ANSWER in failed:
-        return Draft(attempt, checks.NO_ANSWER)
+    if faults.NO_ANSWER in failed:
+        return Draft(attempt, faults.NO_ANSWER)
     if failed.total() > sum(len(slot.original) for slot in slots if slot.passed):
         return Draft(attempt, failed.most_common(1)[0][0])
     text = pieces.filled([slot.passed[0] if slot.passed else slot.original for slot in slots])
-    return Draft(text, checks.EQUALS_PARENT if text == pieces.text else None)
+    return Draft(text, faults.EQUALS_PARENT if text == pieces.text else None)

@@ -1,6 +1,7 @@
 """Paraphrase, translation and summary models, run by CTranslate2. This module imports without it."""
 
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -9,17 +10,20 @@ from pathlib import Path
 from typing import Any, Self
 
 from curate.console.terminal import say
-from curate.curation.generation import catalogue, checks
+from curate.curation.generation import catalogue
 from curate.curation.generation.engine import Input, Outputs
-from curate.modelling.checkpoints import ONE_BATCH_AT_A_TIME, fingerprint, located
+from curate.schemas import faults
 from curate.schemas.errors import UsageError, require_extra
 from curate.schemas.generation import Decoding
+from curate.text.pretrained.checkpoints import ONE_BATCH_AT_A_TIME, fingerprint, located
+from curate.text.profiles import language_code, profile
 
 MOST_UNKNOWN_TOKENS = 0.2
 LONGEST_INPUT_TOKENS = 1024
 MOST_CPU_LANES = 8
 ROWS_A_CPU_LANE = 16
 """The same on every machine, since padding changes the rounding and so, now and then, a word."""
+_LANGUAGE_TOKEN = re.compile("(?:__)?([a-z]{2,3})(?:__|_[A-Z][A-Za-z]+)")
 
 
 @dataclass(frozen=True)
@@ -68,7 +72,7 @@ class Seq2Seq:
                 int(item[1]) if self.summarises else 2 * len(ids) + 16
                 for item, ids in zip(batch, sources, strict=True)
             ]
-            outputs: list[Outputs | None] = [{"fault": checks.UNREADABLE}] * len(batch)
+            outputs: list[Outputs | None] = [{"fault": faults.UNREADABLE}] * len(batch)
             readable = [index for index, ids in enumerate(sources) if loaded.can_read(ids)]
             readable.sort(key=limits.__getitem__)
             started: list[tuple[int, Any]] = []
@@ -107,7 +111,7 @@ class Seq2Seq:
             text = tokenizer.decode([token for token in best if token != end])
             return {"texts": [text], "cut": best[-1:] != [end]}
         # Special tokens are kept, so that the checks see where a word was lost.
-        return {"texts": tokenizer.batch_decode(ended)} if ended else {"fault": checks.CUT_OFF}
+        return {"texts": tokenizer.batch_decode(ended)} if ended else {"fault": faults.CUT_OFF}
 
 
 class _Loaded:
@@ -139,10 +143,18 @@ class _Loaded:
     def _language_token(self, lang: str | None) -> str:
         """M2M100 writes Bengali as __bn__, NLLB as ben_Beng and mBART as bn_IN."""
         known = [*getattr(self.tokenizer, "lang_token_to_id", ()), *self.tokenizer.all_special_tokens]
-        for token in known:
-            if token in (f"__{lang}__", catalogue.nllb_code(lang or "")) or token.startswith(f"{lang}_"):
-                return str(token)
+        named = [
+            token for token in known if (code := _LANGUAGE_TOKEN.fullmatch(token)) and _code(code[1]) == lang
+        ]
+        if named:
+            # NLLB has some languages in two scripts.
+            return str(max(named, key=lambda token: token.endswith(f"_{profile(lang).script}")))
         raise UsageError(f"{self.name} does not know the language {lang!r}. Name another model with --model.")
+
+
+def _code(written: str) -> str:
+    # NLLB's Pashto is the southern dialect, which CLDR does not fold into the language.
+    return "ps" if written == "pbt" else language_code(written)
 
 
 def _translator(folder: Path, full_precision: bool) -> Any:

@@ -12,10 +12,11 @@ from curate.curation.generation.engine import Engine, Outputs
 from curate.curation.generation.extracts import chunks, extract, token_counter
 from curate.curation.generation.pieces import as_whole_sentences
 from curate.curation.generation.seq2seq import Seq2Seq
+from curate.schemas import faults
 from curate.schemas.errors import UsageError
 from curate.schemas.generation import SummaryRecipe
 from curate.text.normalise import normalise
-from curate.text.profiles import GENERIC, guess_language
+from curate.text.profiles import GENERIC, guess_language, profile
 
 SPECIAL_TOKENS_OF_A_CLASSIFIER = 2
 SHORTEST_SUMMARY_TOKENS = 8
@@ -58,11 +59,11 @@ def summaries_of(texts: Sequence[str], recipe: SummaryRecipe, engine: Engine) ->
     return dict(zip(long, map(Summary, extracts), strict=True))
 
 
-def unsupported(article: str, summary: str) -> str | None:
+def unsupported(article: str, summary: str, lang: str | None = None) -> str | None:
     """What the summary states that the article does not."""
-    if invented := facts.invented_numbers(article, summary):
+    if invented := facts.invented_numbers(article, summary, lang, lang):
         return "numbers that the article lacks: " + ", ".join(f"{number:f}" for number in sorted(invented))
-    if names := facts.invented_names(article, summary):
+    if names := facts.invented_names(article, summary, lang):
         return "names that the article lacks: " + ", ".join(names)
     if facts.known_share(article, summary) < LEAST_SHARE_OF_KNOWN_WORDS:
         return "mostly words that the article lacks"
@@ -95,7 +96,7 @@ def _chunked(texts: list[str], lang: str, recipe: SummaryRecipe, engine: Engine)
     outputs = engine.run(replace(task, batch_rows=32, batch_characters=48_000), asked, "Summarising chunks")
     if len(outputs) >= 10 and all("fault" in output for output in outputs.values()):
         raise UsageError(
-            f"{task.model} cannot read {catalogue.language_name(lang)} text. Name another model with "
+            f"{task.model} cannot read {profile(lang).name}. Name another model with "
             "--model, or use --method extractive."
         )
     summaries = {}
@@ -121,7 +122,11 @@ def _of_chunk(
         as_whole_sentences(chunk, output["texts"][0], lang, cut=output["cut"]) if "texts" in output else ""
     )
     broken = output.get("fault") or checks.malformed(chunk, written)
-    flag = broken or unsupported(article, written)
+    flag = (
+        faults.WORDS[broken]
+        if broken
+        else unsupported(article, written, None if lang == GENERIC.code else lang)
+    )
     if broken or (flag and not recipe.keep_flagged):
         return Summary(extract(chunk, share, token_counter(recipe.tokenizer)), flag, written)
     return Summary(written, flag, written)

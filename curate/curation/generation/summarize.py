@@ -8,7 +8,6 @@ import pandas as pd
 from curate.curation.generation import catalogue, derived
 from curate.curation.generation.engine import Engine
 from curate.curation.generation.summaries import SPECIAL_TOKENS_OF_A_CLASSIFIER, summaries_of
-from curate.modelling.checkpoints import located
 from curate.schemas.errors import UsageError
 from curate.schemas.generation import (
     AUGMENT_METHODS,
@@ -18,16 +17,17 @@ from curate.schemas.generation import (
     SummaryCount,
     SummaryRecipe,
 )
+from curate.schemas.left_out import NEAR_HELD_OUT, REPEATED_TEXT
 from curate.schemas.names import checked_name
 from curate.store.summaries import save_summary
+from curate.store.versions import read_manifest
 from curate.store.workspace import Workspace
+from curate.text.pretrained.checkpoints import located
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 STEP = "summarize"
-COPY_OF_HELD_OUT = "its summary is a near-copy of a held-out row"
-SAME_AS_PARENT = "a copy whose summary equals its parent's"
 SHOWN_CHARACTERS = 200
 
 
@@ -35,7 +35,8 @@ def summarize(
     workspace: Workspace, settings: SummarizeSettings, cluster: str | None = None
 ) -> SummarizeReport:
     """Write the splits `settings.name`. All parts and classes are treated alike, and no test row is lost."""
-    name, recipe = checked_name(settings.name, "name of splits"), _recipe(settings)
+    name = settings.name or f"{read_manifest(workspace, settings.splits).base_name}-summaries"
+    name, recipe = checked_name(name, "name of splits"), _recipe(settings)
     manifest, parts = derived.read_parts(workspace, settings.splits, name)
     rows = pd.concat([rows.assign(part=part) for part, rows in parts.items()], ignore_index=True)
     originals = rows["text"].tolist()
@@ -49,7 +50,7 @@ def summarize(
     ]
     left_out: dict[str, int] = {}
     if made:
-        rows, left_out = _without_new_copies(rows, derived.copy_threshold(manifest, parts))
+        rows, left_out = _without_new_duplicates(rows, derived.duplicate_threshold(manifest, parts))
     parts = {part: rows[rows["part"] == part] for part in parts}
     report = SummarizeReport(
         name=name,
@@ -103,14 +104,14 @@ def _recipe(settings: SummarizeSettings) -> SummaryRecipe:
     )
 
 
-def _without_new_copies(rows: pd.DataFrame, threshold: float) -> tuple[pd.DataFrame, dict[str, int]]:
-    """Two articles that share their main sentences have become copies, so their groups are joined."""
+def _without_new_duplicates(rows: pd.DataFrame, threshold: float) -> tuple[pd.DataFrame, dict[str, int]]:
+    """Two articles that share their main sentences have become duplicates, so their groups are joined."""
     families = _families(rows, threshold)
     rank = rows["part"].map({"train": 0, "val": 1}).fillna(2)
     leaks = rank < rank.groupby(families).transform("max")
     parents_text = rows["parent_id"].map(rows.drop_duplicates("id").set_index("id")["text"])
     repeats = rows["method"].isin(AUGMENT_METHODS) & (rows["text"] == parents_text) & ~leaks
-    left_out = {COPY_OF_HELD_OUT: int(leaks.sum()), SAME_AS_PARENT: int(repeats.sum())}
+    left_out = {NEAR_HELD_OUT: int(leaks.sum()), REPEATED_TEXT: int(repeats.sum())}
     kept = rows[~leaks & ~repeats]
     kept = kept.assign(group=kept["group"].groupby(families[~leaks & ~repeats]).transform("first"))
     return kept, {reason: count for reason, count in left_out.items() if count}

@@ -9,13 +9,15 @@ from curate.curation.generation import catalogue, checks, derived
 from curate.curation.generation.engine import Engine, Outputs
 from curate.curation.generation.pieces import Pieces, in_form_of_language
 from curate.curation.generation.seq2seq import Seq2Seq
+from curate.schemas import faults
 from curate.schemas.articles import Article, Lineage, stable_id
 from curate.schemas.errors import UsageError
 from curate.schemas.generation import Example, TranslateReport, TranslateSettings
+from curate.schemas.history import Cause
 from curate.schemas.names import checked_name
 from curate.store.articles import add_articles
 from curate.store.filters import check_sources
-from curate.store.reading import read_articles
+from curate.store.generated import dropped_by_people, usable_rows
 from curate.store.summaries import save_summary
 from curate.store.workspace import Workspace
 from curate.text.normalise import normalise
@@ -34,7 +36,8 @@ def translate(
     workspace: Workspace, settings: TranslateSettings, cluster: str | None = None
 ) -> TranslateReport:
     """Store the translations as the source `settings.name`. Those that fail a check are stored as dropped."""
-    name, target = checked_name(settings.name), language_code(settings.to)
+    target = language_code(settings.to)
+    name = checked_name(settings.name or f"{settings.source}-{target}")
     settings = settings.model_copy(update={"name": name, "to": target})
     check_sources(workspace, [settings.source])
     if name == settings.source:
@@ -67,7 +70,11 @@ def translate(
                 if len(examples) < EXAMPLES:
                     original, text = headline.text or body.text, article.headline or article.body
                     examples.append(Example(id=article.id, original=original, text=text))
-    add_articles(workspace, articles, replace=True)
+    by_people = dropped_by_people(workspace, name)
+    articles = [
+        each.model_copy(update={"dropped": by_people.get(each.id, each.dropped)}) for each in articles
+    ]
+    add_articles(workspace, articles, replace=True, cause=Cause("generate"))
     if left_out:
         notes.append(f"{left_out:,} sentences failed a check, and are left out of their translations.")
     kept = {article.lineage.parent_id for article in articles if article.lineage and not article.dropped}
@@ -86,12 +93,9 @@ def translate(
 
 
 def _originals(workspace: Workspace, settings: TranslateSettings) -> tuple[pd.DataFrame, list[str]]:
-    rows = read_articles(
-        workspace,
-        ("id", "headline", "body", "label", "lang", *_INHERITED),
-        where="usable AND source = ? AND (? IS NULL OR label = ?)",
-        parameters=[settings.source, settings.only, settings.only],
-    )
+    rows = usable_rows(workspace, settings.source, ("id", "headline", "body", "label", "lang", *_INHERITED))
+    if settings.only:
+        rows = rows[rows["label"] == settings.only].reset_index(drop=True)
     if settings.from_language:
         rows["lang"] = language_code(settings.from_language)
     else:
@@ -107,9 +111,8 @@ def _originals(workspace: Workspace, settings: TranslateSettings) -> tuple[pd.Da
     skipped = (
         f"{(~wanted).sum():,} rows were passed over: they are in {settings.to}, or in an unknown language."
     )
-    return derived.sample_by_label(rows[wanted], settings.limit, settings.seed), [] if wanted.all() else [
-        skipped
-    ]
+    notes = [] if wanted.all() else [skipped]
+    return derived.sample_by_label(rows[wanted], settings.limit, settings.seed), notes
 
 
 def _best(original: str, output: Outputs, source: str, target: str) -> _Sentence:
@@ -133,8 +136,8 @@ def _translated(
     failed = [text for text in body.texts if done[text][1]]
     if sum(map(len, failed)) <= LARGEST_SHARE_LEFT_OUT * sum(map(len, body.texts)):
         failed = []
-    faults = [done[text][1] for text in (*headline.texts, *failed)]
-    dropped = next(filter(None, faults), None) if headline.spans or body.spans else checks.EMPTY
+    found = [done[text][1] for text in (*headline.texts, *failed)]
+    dropped = next(filter(None, found), None) if headline.spans or body.spans else faults.EMPTY
 
     def filled(pieces: Pieces) -> str:
         sentences = (done[text] for text in pieces.texts)

@@ -118,7 +118,7 @@ def test_a_recipe_withdraws_no_row_of_the_users_and_none_for_a_file_it_cannot_re
 def test_a_step_is_done_again_after_missing_replies_or_another_dedup(
     workspace, recipe_file, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(llm, "ATTEMPTS", 1)
+    monkeypatch.setattr(llm, "RETRIES", 0)
     write_posts(tmp_path, 60)
     with chat_server(lambda text, _: (500, {}, {}) if len(chat.requests) == 9 else reworded(text)) as chat:
         step = chat.settings(splits="whole", concurrency=1).model_dump(exclude_none=True)

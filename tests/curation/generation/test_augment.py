@@ -6,18 +6,22 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import curate
 from curate.baselines.evaluation import evaluate
-from curate.curation.generation import checks, copies
 from curate.curation.generation.augment import augment
 from curate.curation.generation.derived import equal_rate_quotas
 from curate.curation.generation.summarize import summarize
 from curate.curation.splitting.build import build_splits
+from curate.schemas import faults, reasons
 from curate.schemas.articles import Decision
-from curate.schemas.errors import UsageError
+from curate.schemas.errors import EXTRA_MODULES, UsageError
 from curate.schemas.evaluation import EvaluateSettings
 from curate.schemas.generation import AugmentSettings, SummarizeSettings
+from curate.schemas.history import Cause
 from curate.schemas.splits import SplitSettings
-from curate.store.articles import correct_text
+from curate.store.articles import drop_articles
+from curate.store.changes import changes_since
+from curate.store.corrections import correct_text
 from curate.store.decisions import record_decisions
 from curate.store.reading import read_articles
 from curate.store.splits import read_manifest, read_split, splits_names
@@ -80,7 +84,7 @@ def test_study_a_mistake_1_a_copy_that_resembles_a_test_row_or_another_group_is_
     store_splits(workspace, [*TEXTS, twin_of_train], test=[twin_of_test + " More."])
     with chat_server(lambda text, _: reworded(text)) as chat:
         report = augment(workspace, chat.settings())
-    assert report.dropped[copies.NEAR_HELD_OUT] == report.dropped[copies.NEAR_ANOTHER_GROUP] == 1
+    assert report.dropped[reasons.NEAR_HELD_OUT] == report.dropped[reasons.NEAR_ANOTHER_GROUP] == 1
     assert not {twin_of_test, twin_of_train} & set(copies_in(workspace)["text"])
 
 
@@ -89,7 +93,7 @@ def test_study_a_mistake_5_a_copy_saved_as_a_python_list_or_in_markup_cannot_ent
     store_splits(workspace, TEXTS[:4])
     with chat_server(lambda text, _: dress.format(reworded(text))) as chat:
         report = augment(workspace, chat.settings())
-    assert report.dropped == {checks.SPECIAL_TOKENS: 4}
+    assert report.dropped == {faults.SPECIAL_TOKENS: 4}
     assert read_split(workspace, "more", "train")["text"].tolist() == TEXTS[:4]
 
 
@@ -108,7 +112,7 @@ def test_classes_keep_the_same_rate_when_the_checks_drop_more_of_one(workspace):
     with chat_server(lambda text, _: ("Never " if text in spoiled else "") + reworded(text)) as chat:
         report = augment(workspace, chat.settings(seed=3))
     assert report.by_label == {"authentic": 4, "fake": 4}
-    assert report.dropped == {checks.CHANGES_NEGATION: 2, copies.OVER_THE_RATE: 2}
+    assert report.dropped == {faults.CHANGES_NEGATION: 2, reasons.OVER_THE_RATE: 2}
     stored = stored_copies(workspace)
     assert stored["dropped"].value_counts().to_dict() == report.dropped
     assert stored[["method", "model", "seed", "usable"]].drop_duplicates().to_numpy().tolist() == [
@@ -170,7 +174,7 @@ def test_reviews_are_honoured_under_any_name_without_asking_again(workspace):
         report = augment(workspace, chat.settings())
         strict = augment(workspace, chat.settings("strict", reviewed_only=True))
     assert len(chat.requests) == asked
-    assert report.dropped == {copies.REJECTED: 1, copies.OVER_THE_RATE: 1}
+    assert report.dropped == {reasons.REJECTED: 1, reasons.OVER_THE_RATE: 1}
     assert fake[0] not in set(copies_in(workspace)["id"])
     assert strict.copies == 2
     for name in ("more", "strict"):
@@ -184,7 +188,7 @@ def test_a_second_run_stores_nothing_twice_and_a_changed_one_retires_its_copies(
         assert (len(chat.requests), len(stored_copies(workspace))) == (12, 12)
         assert splits_names(workspace) == ["default", "more"]
         augment(workspace, chat.settings(seed=1, limit=4))
-    assert stored_copies(workspace)["dropped"].value_counts().to_dict() == {copies.SUPERSEDED: 12}
+    assert stored_copies(workspace)["dropped"].value_counts().to_dict() == {reasons.SUPERSEDED: 12}
     assert copies_in(workspace)["label"].value_counts().tolist() == [2, 2]
 
 
@@ -193,7 +197,7 @@ def test_augmenting_again_copies_no_copy_and_repeats_none(workspace):
     with chat_server() as chat:
         augment(workspace, chat.settings())
         report = augment(workspace, chat.settings("most", splits="more", copies=2))
-    assert (report.parents, report.copies, report.dropped) == (12, 12, {copies.SAME_AS_ANOTHER: 12})
+    assert (report.parents, report.copies, report.dropped) == (12, 12, {reasons.SAME_AS_ANOTHER: 12})
     assert [step["from"] for step in read_manifest(workspace, "most").treatments] == ["default", "more"]
 
 
@@ -243,7 +247,7 @@ def test_a_killed_run_resumes_to_the_result_of_a_clean_one_without_torch(workspa
         store_splits(clean, texts)
         augment(clean, chat.settings())
         assert read_manifest(clean, "more") == read_manifest(workspace, "more")
-    assert "Kept 20 copies" in printed
+    assert "Kept 20 rewordings" in printed
 
 
 def test_rows_that_the_splits_judged_distinct_keep_their_copies_and_their_place(workspace):
@@ -256,3 +260,51 @@ def test_rows_that_the_splits_judged_distinct_keep_their_copies_and_their_place(
     store_splits(workspace, [*texts[:6], article_text(50, 40)], test=texts[6:], settings=raised)
     report = summarize(workspace, SummarizeSettings(name="short"))
     assert (report.summarized, report.left_out) == (1, {})
+
+
+def test_splits_with_a_mended_label_are_refused_and_the_printed_commands_bring_them_up_to_date(workspace):
+    build(workspace, 20, 20)
+    with chat_server() as chat:
+        options = {"method": "llm", "model": "mock", "endpoint": chat.url, "meaning_model": "none"}
+        made = curate.augment(workspace, name="more", copies=2, **options).to_frame()
+        mended = made.iloc[0]
+        other = "fake" if mended["label"] == "authentic" else "authentic"
+        record_decisions(
+            workspace, [Decision(article_id=mended["parent_id"], basis="adjudicated", value=other)]
+        )
+        assert str(changes_since(workspace, read_manifest(workspace, "more"))) == "3 labels changed"
+        with pytest.raises(UsageError, match=r"out of date.*\n  curate build-splits --balanced"):
+            curate.augment(workspace, name="most", **options)
+        with pytest.raises(
+            UsageError, match="&& curate augment --name more --method llm --model llm=mock --copies 2"
+        ):
+            curate.summarize(workspace, splits="more")
+        assert curate.summarize(workspace, splits="more.v1").name == "more-summaries"
+        with pytest.raises(UsageError, match="which they come from"):
+            curate.augment(workspace, splits="default.v1", name="default", **options)
+        curate.build_splits(workspace, balanced=True)
+        curate.augment(workspace, name="more", copies=2, **options)
+    latest = read_manifest(workspace, "more")
+    assert (latest.version_name, changes_since(workspace, latest).affected) == ("more.v2", 0)
+
+
+@pytest.mark.parametrize(
+    ("reason", "action"), [(reasons.BY_HAND, "drop"), (reasons.flagged_by("garbled"), "audit")]
+)
+def test_an_augmented_row_that_somebody_dropped_stays_out_of_the_next_version(workspace, reason, action):
+    store_splits(workspace, TEXTS)
+    with chat_server() as chat:
+        augment(workspace, chat.settings())
+        unwanted = copies_in(workspace)["id"].iloc[0]
+        drop_articles(workspace, [unwanted], reason, Cause(action))
+        assert augment(workspace, chat.settings()).dropped[reason] == 1
+    assert unwanted not in set(copies_in(workspace)["id"])
+    assert changes_since(workspace, read_manifest(workspace, "more")).affected == 0
+
+
+def test_drift_is_never_judged_otherwise_for_want_of_torch(workspace, monkeypatch):
+    monkeypatch.setitem(EXTRA_MODULES, "neural", ("a_module_that_is_not_installed",))
+    store_splits(workspace, TEXTS)
+    with chat_server() as chat, pytest.raises(UsageError, match="--meaning-model none"):
+        augment(workspace, chat.settings(meaning_model="auto"))
+    assert not chat.requests

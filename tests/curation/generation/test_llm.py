@@ -3,9 +3,11 @@ from collections import Counter
 
 import pytest
 
-from curate.curation.generation import checks, llm
+from curate import web
+from curate.curation.generation import llm
 from curate.curation.generation.augment import augment
 from curate.curation.generation.llm import KEY_VARIABLE, Chat
+from curate.schemas import faults
 from curate.schemas.errors import CurateError, UsageError
 from curate.store.splits import splits_names
 from tests.curation.generation.helpers import article_text, chat_server, completion, reworded, store_splits
@@ -16,7 +18,7 @@ PASSAGE = ("The bridge opened.", "7")
 
 @pytest.fixture(autouse=True)
 def short_waits(monkeypatch):
-    monkeypatch.setattr(llm, "FIRST_WAIT_SECONDS", 0.001)
+    monkeypatch.setattr(web, "FIRST_WAIT_SECONDS", 0.001)
 
 
 @pytest.mark.parametrize(
@@ -26,14 +28,14 @@ def short_waits(monkeypatch):
         ("Here is the paraphrase: It opened.", {"texts": ["It opened."]}),
         ("It opened.\n\nNote: I kept the tone and all names as asked.", {"texts": ["It opened."]}),
         ("The bridge: it opened.", {"texts": ["The bridge: it opened."]}),
-        ((200, {}, {"choices": []}), {"fault": checks.EMPTY}),
-        ((200, {}, {"choices": [{"finish_reason": "content_filter: SAFETY"}]}), {"fault": checks.REFUSED}),
-        (completion(None), {"fault": checks.EMPTY}),
-        (completion("The bri", "length"), {"fault": checks.CUT_OFF}),
-        (completion(None, refusal="No."), {"fault": checks.REFUSED}),
-        (completion("", "content_filter"), {"fault": checks.REFUSED}),
-        ("I'm sorry, but I can't help with that.", {"fault": checks.REFUSED}),
-        ((400, {}, {"error": {"code": "content_filter"}}), {"fault": checks.REFUSED}),
+        ((200, {}, {"choices": []}), {"fault": faults.EMPTY}),
+        ((200, {}, {"choices": [{"finish_reason": "content_filter: SAFETY"}]}), {"fault": faults.REFUSED}),
+        (completion(None), {"fault": faults.EMPTY}),
+        (completion("The bri", "length"), {"fault": faults.CUT_OFF}),
+        (completion(None, refusal="No."), {"fault": faults.REFUSED}),
+        (completion("", "content_filter"), {"fault": faults.REFUSED}),
+        ("I'm sorry, but I can't help with that.", {"fault": faults.REFUSED}),
+        ((400, {}, {"error": {"code": "content_filter"}}), {"fault": faults.REFUSED}),
     ],
 )
 def test_each_kind_of_reply_is_understood(reply, expected):
@@ -70,11 +72,11 @@ def test_a_text_without_an_answer_is_asked_for_again_by_the_next_run(workspace):
     texts = [article_text(number) for number in range(6)]
     store_splits(workspace, texts)
     with chat_server(lambda text, _: (500, {}, {}) if text == texts[0] else reworded(text)) as chat:
-        assert augment(workspace, chat.settings()).dropped[checks.NO_ANSWER] == 1
+        assert augment(workspace, chat.settings()).dropped[faults.NO_ANSWER] == 1
         chat.answer = lambda text, _: reworded(text)
         assert augment(workspace, chat.settings()).copies == 6
     asked = Counter(request["messages"][-1]["content"] for request in chat.requests)
-    assert asked == {**dict.fromkeys(texts, 1), texts[0]: llm.ATTEMPTS + 1}
+    assert asked == {**dict.fromkeys(texts, 1), texts[0]: llm.RETRIES + 2}
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ from curate.curation.generation.augment import augment
 from curate.curation.generation.engine import Engine
 from curate.curation.generation.pieces import Pieces
 from curate.curation.generation.replacement import FillGaps, replace_words
+from curate.schemas import faults
 from curate.schemas.generation import AugmentSettings
 from curate.store.splits import read_split
 from curate.text.normalise import normalise
@@ -25,7 +26,7 @@ def replaced(text, **options):
     settings = AugmentSettings(name="more", **options)
     return [
         " ".join(versions[0] for versions in copy)
-        for copy in replace_words(Engine(), AlwaysThing(""), [Pieces.by_sentence(text)], settings)
+        for copy in replace_words(Engine(), AlwaysThing(""), [Pieces.by_sentence(text)], None, settings)
     ]
 
 
@@ -90,10 +91,10 @@ def test_the_encoder_catches_a_drift_that_shared_words_do_not(workspace):
     assert all(checks.fault(*pair) is None for pair in replies.items())
     with chat_server(lambda text, _: replies[text]) as chat:
         report = augment(workspace, chat.settings(meaning_model="auto"))
-    assert report.dropped[checks.DRIFTS] == 1
+    assert report.dropped[faults.DRIFTS] == 1
 
 
 def test_a_sentence_can_fall_back_on_fewer_changes():
     pieces = Pieces.by_sentence(article_text(1, 1).lower())
-    ((versions,),) = replace_words(Engine(), AlwaysThing(""), [pieces], AugmentSettings(name="more"))
+    ((versions,),) = replace_words(Engine(), AlwaysThing(""), [pieces], None, AugmentSettings(name="more"))
     assert [version.count("thing") for version in versions] == [4, 3, 2, 1]

@@ -8,11 +8,12 @@ import sentencepiece
 import torch
 import transformers
 
-from curate.curation.generation import catalogue, checks, conversion
+from curate.curation.generation import catalogue, conversion
 from curate.curation.generation.augment import augment
 from curate.curation.generation.seq2seq import Seq2Seq
 from curate.curation.generation.summarize import summarize
 from curate.curation.generation.translate import translate
+from curate.schemas import faults
 from curate.schemas.errors import UsageError
 from curate.schemas.generation import AugmentSettings, Decoding, SummarizeSettings, TranslateSettings
 from curate.store.reading import read_articles
@@ -148,7 +149,7 @@ def test_each_model_gets_the_prefix_that_it_was_trained_with(model, job, given, 
 def test_a_real_model_translates(workspace):
     add_rows(workspace, [("The house is small. We have 3 children.", "fake"), ("নদীতে নৌকা ডুবেছে", "fake")])
     report = translate(workspace, TranslateSettings(source="news", name="german", to="de", model=T5))
-    assert report.dropped == {checks.UNREADABLE: 1}
+    assert report.dropped == {faults.UNREADABLE: 1}
     assert read_articles(workspace, where="source = 'german' AND usable")["body"].tolist() == [
         "Das Haus ist klein. Wir haben 3 Kinder."
     ]

@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from curate.curation.generation import summarize as summarizing
 from curate.curation.generation.augment import augment
 from curate.curation.generation.extracts import chunks, estimate_tokens, extract
 from curate.curation.generation.seq2seq import Seq2Seq
 from curate.curation.generation.summaries import unsupported
 from curate.curation.generation.summarize import apply_treatments, summarize
+from curate.schemas import left_out
 from curate.schemas.errors import UsageError
 from curate.schemas.generation import SummarizeSettings
 from curate.store.splits import read_manifest, read_split
@@ -142,7 +142,7 @@ def test_articles_that_become_copies_do_not_stay_in_two_splits_or_two_groups(wor
         monkeypatch, lambda chunk: next((alike[text] for text in alike if chunk in text), sentences(chunk)[0])
     )
     report = summarize(workspace, SummarizeSettings(name="short", method="chunked"))
-    assert report.left_out == {summarizing.COPY_OF_HELD_OUT: 1}
+    assert report.left_out == {left_out.NEAR_HELD_OUT: 1}
     assert len(texts_of(workspace, "test")) == 2
     assert read_split(workspace, "short", "train")["group"].factorize()[0].tolist() == [0, 0, 1]
 

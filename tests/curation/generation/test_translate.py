@@ -1,9 +1,9 @@
 import pytest
 
-from curate.curation.generation import checks
 from curate.curation.generation.seq2seq import Seq2Seq
 from curate.curation.generation.translate import translate
 from curate.curation.splitting.build import build_splits
+from curate.schemas import faults
 from curate.schemas.articles import Article, Decision
 from curate.schemas.errors import UsageError
 from curate.schemas.generation import TranslateSettings
@@ -59,7 +59,7 @@ def test_a_text_and_its_translation_are_one_group(workspace):
 def test_a_failed_sentence_drops_a_short_text_and_leaves_a_long_one(workspace):
     add_rows(workspace, labelled(["It cost 13 taka.", f"{article_text(1)} It cost 13 taka."]))
     report = translate(workspace, SETTINGS)
-    assert (report.translated, report.dropped) == (1, {checks.CHANGES_NUMBER: 1})
+    assert (report.translated, report.dropped) == (1, {faults.CHANGES_NUMBER: 1})
     assert translations(workspace)["body"].str.contains("৩১").tolist() == [True, False]
     assert "1 sentences failed" in report.notes[0]
 
