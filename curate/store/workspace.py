@@ -1,11 +1,13 @@
 """A workspace: one folder with `curate.toml`, a SQLite file, and what commands write beside them."""
 
 import os
+import shutil
 import sqlite3
 import tomllib
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, Self
 
 from curate.schemas.errors import UsageError
@@ -129,15 +131,26 @@ def _connect(location: Path | str) -> sqlite3.Connection:
 
 def _connect_to_read(path: Path) -> sqlite3.Connection:
     # SQLite makes two files beside a database in WAL mode, even to read it, unless it is called immutable.
-    # If they are there already, they may hold the latest writes.
-    mode = "mode=ro" if path.with_name(f"{path.name}-wal").exists() else "immutable=1"
-    db = sqlite3.connect(f"{path.as_uri()}?{mode}", uri=True, isolation_level=None)
+    # A log that is there already may hold the latest writes, and cannot be read without its index.
+    log, index = Path(f"{path}-wal"), Path(f"{path}-shm")
+    if log.exists() and not index.exists():
+        with TemporaryDirectory() as folder:
+            shutil.copyfile(log, Path(folder, log.name))
+            db = _private_copy(sqlite3.connect(shutil.copyfile(path, Path(folder, path.name))))
+    else:
+        mode = "mode=ro" if log.exists() else "immutable=1"
+        db = sqlite3.connect(f"{path.as_uri()}?{mode}", uri=True, isolation_level=None)
     if stored_version(db) < FORMAT_VERSION:
-        # An empty name gives a temporary database, which is deleted when it is closed.
-        stored, db = db, sqlite3.connect("", isolation_level=None)
-        stored.backup(db)
-        stored.close()
+        db = _private_copy(db)
         with _transaction(db):
             migrate(db)
     db.execute(RESOLVED_VIEW)
     return db
+
+
+def _private_copy(stored: sqlite3.Connection) -> sqlite3.Connection:
+    # An empty name gives a temporary database, which is deleted when it is closed.
+    copy = sqlite3.connect("", isolation_level=None)
+    stored.backup(copy)
+    stored.close()
+    return copy
