@@ -1,37 +1,37 @@
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
-import typer
+from curate.console.results import Result
+from curate.console.terminal import show_paragraph
+from curate.schemas.options import Option
+from curate.store.workspace import Workspace
 
-from curate.console.options import AsJson, workspace_of
-from curate.console.terminal import show, show_json
-
-app = typer.Typer()
+if TYPE_CHECKING:
+    from curate.reports.html.page import Report
 
 
-@app.command()
 def report(
-    context: typer.Context,
+    workspace: Workspace,
+    *,
     output: Annotated[
-        Path | None,
-        typer.Option("--output", "-o", metavar="FILE", help="By default, report.html in the workspace."),
+        Path | None, Option("By default, report.html in the workspace.", "FILE", ("--output", "-o"))
     ] = None,
     splits: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="Cover only these splits. By default, all.")
+        list[str] | None, Option("Cover only these splits or versions. Repeatable. By default, all.", "NAME")
     ] = None,
-    title: Annotated[str | None, typer.Option(metavar="TEXT", help="The page's title.")] = None,
+    title: Annotated[str | None, Option("The page's title.", "TEXT")] = None,
     tokenizer: Annotated[
-        str | None, typer.Option(metavar="ID", help="Also count lengths in this Hugging Face model's tokens.")
+        str | None, Option("Also count lengths in this Hugging Face model's tokens.", "ID")
     ] = None,
-    as_json: AsJson = False,
-) -> None:
+) -> "Result[Report]":
     """Write one HTML page on the data, its annotation, its audit and the results."""
     from curate.reports.html.page import write_report
 
-    written = write_report(
-        workspace_of(context), output, splits=splits or (), title=title, tokenizer=tokenizer
+    return Result(
+        write_report(workspace, output, splits=splits or (), title=title, tokenizer=tokenizer), _show
     )
-    if as_json:
-        show_json(written)
-    else:
-        show("\n".join([f"Wrote {written.path}", *written.notes, "Next: open it in a browser."]))
+
+
+def _show(written: "Report") -> None:
+    for line in (f"Wrote {written.path}", *written.notes, "Next: open it in a browser."):
+        show_paragraph(line)
