@@ -4,11 +4,9 @@ import json
 import re
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
-from curate.console.terminal import printable
+from curate.curation.release import figures, method, rounds
 from curate.curation.release.contents import Contents
-from curate.curation.release.method import BASES, describe_splits, without_folders
+from curate.curation.release.rendering import RIGHT_TO_LEFT, as_cell, plain_environment
 
 _MARKUP = re.compile(r"[\\`*\[\]<>|&~$#]|(?<![^\W_])_|_(?![^\W_])")
 _SIZES = {1_000: "n<1K", 10_000: "1K<n<10K", 100_000: "10K<n<100K", 1_000_000: "100K<n<1M"}
@@ -19,42 +17,32 @@ class _Written(str):
 
 
 def card(contents: Contents) -> str:
-    environment = Environment(
-        loader=PackageLoader(__package__, "."),
-        undefined=StrictUndefined,
-        finalize=_as_text,
-        trim_blocks=True,
-        keep_trailing_newline=True,
-    )
-    environment.filters |= {"yaml": _yaml, "prose": _prose, "written": _Written, "public": without_folders}
+    environment = plain_environment(_as_text)
+    environment.filters |= {"yaml": _yaml, "prose": _prose, "written": _Written}
     return environment.get_template("card.md.jinja").render(
         release=contents,
-        method=describe_splits(contents.manifest),
-        bases=BASES,
+        method=method,
+        rounds=rounds,
+        figures=figures,
         size=next((name for most, name in _SIZES.items() if contents.rows < most), "1M<n<10M"),
     )
 
 
 def _as_text(value: Any) -> str:
-    if isinstance(value, _Written):
-        return value
-    if value is None:
-        return "-"
-    if isinstance(value, int | float):
-        return f"{value:,}" if isinstance(value, int) else f"{value:.3f}"
-    return _MARKUP.sub(r"\\\g<0>", _one_line(str(value)))
+    return value if isinstance(value, _Written) else _escaped(as_cell(value))
+
+
+def _escaped(text: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", text)
 
 
 def _prose(sentence: str) -> _Written:
-    """One of curate's own sentences, with its `code` kept as code."""
-    pieces = re.split("(`[^`]+`)", _one_line(sentence).replace("``", "` `"))
-    return _Written("".join(piece if index % 2 else _as_text(piece) for index, piece in enumerate(pieces)))
+    """One of curate's own sentences, with its `code` kept as code, and its words in order around a name."""
+    marked = RIGHT_TO_LEFT.sub("\\g<0>\N{LEFT-TO-RIGHT MARK}", as_cell(sentence))
+    pieces = re.split("(`[^`]+`)", marked.replace("``", "` `"))
+    return _Written("".join(piece if index % 2 else _escaped(piece) for index, piece in enumerate(pieces)))
 
 
 def _yaml(value: Any) -> _Written:
     # The header ends at the first `---`, even inside a quoted string.
     return _Written(json.dumps(value, ensure_ascii=False).replace("---", r"\u002d--"))
-
-
-def _one_line(text: str) -> str:
-    return re.sub(r"\s+", " ", printable(text))

@@ -1,71 +1,60 @@
-"""Everything that the card and the Croissant metadata say about a release."""
+"""Everything that the card, the Croissant metadata and the files for a paper say about a release."""
 
 import re
 from dataclasses import dataclass
 from datetime import date
+from typing import NamedTuple
 
-from curate.curation.release.rounds import PublicRound
+from curate.annotation.facts import RoundFacts
+from curate.curation.release.findings import copies_claim
+from curate.curation.release.licences import Licence
+from curate.curation.release.method import class_sizes, task_of
 from curate.curation.release.tables import DataFile, Tally
+from curate.curation.splitting.differences import Difference
+from curate.schemas.annotation import ScreeningResults
 from curate.schemas.audit import Audit
-from curate.schemas.errors import UsageError
-from curate.schemas.runs import Result
+from curate.schemas.releases import ReleaseSettings
+from curate.schemas.runs import Scores
 from curate.schemas.splits import Manifest
-
-_CREATIVE_COMMONS = re.compile(r"cc-(by(?:-nc)?(?:-sa|-nd)?)-(\d\.\d)")
-_OTHER_LICENCES = {
-    "cc0-1.0": "https://creativecommons.org/publicdomain/zero/1.0/",
-    "mit": "https://spdx.org/licenses/MIT.html",
-    "apache-2.0": "https://spdx.org/licenses/Apache-2.0.html",
-    "odc-by": "https://opendatacommons.org/licenses/by/1-0/",
-    "odbl": "https://opendatacommons.org/licenses/odbl/1-0/",
-}
-_WEB_ADDRESS = re.compile(r"https?://[^\s<>\"]+")
+from curate.store.changes import Changes
 
 
-@dataclass(frozen=True)
-class Licence:
-    id: str
-    """As the Hugging Face Hub knows it."""
-    url: str | None = None
+class ReleasedRound(NamedTuple):
+    released: RoundFacts
+    """Limited to the rows of the release."""
+    whole: RoundFacts
+
+    @property
+    def is_partial(self) -> bool:
+        return self.released.agreement.items < self.whole.agreement.items
 
 
-def parse_licence(written: str | None) -> Licence:
-    if written is None:
-        return Licence("unknown")
-    if _WEB_ADDRESS.fullmatch(written.strip()):
-        return Licence("other", written.strip())
-    name = "-".join(written.lower().replace("_", " ").split())
-    name = {"cc0": "cc0-1.0", "odc-by-1.0": "odc-by", "odbl-1.0": "odbl"}.get(name, name)
-    if parts := _CREATIVE_COMMONS.fullmatch(name):
-        return Licence(name, f"https://creativecommons.org/licenses/{parts[1]}/{parts[2]}/")
-    if name not in _OTHER_LICENCES:
-        raise UsageError(
-            f"The licence {written!r} is not known. Give the URL of its text, a Creative Commons id such as "
-            f"cc-by-4.0 or cc-by-nc-sa-4.0, or one of: {', '.join(_OTHER_LICENCES)}."
-        )
-    return Licence(name, _OTHER_LICENCES[name])
-
-
-def checked_url(url: str | None) -> str | None:
-    if url is not None and not _WEB_ADDRESS.fullmatch(url):
-        raise UsageError(f"{url!r} is not a web address. Give --url one that starts with https://.")
-    return url
+class EarlierVersion(NamedTuple):
+    manifest: Manifest
+    difference: Difference
+    """From it to the released version."""
+    results: list[Scores]
 
 
 @dataclass(frozen=True)
 class Contents:
+    settings: ReleaseSettings
     title: str
     licence: Licence
-    url: str | None
     day: date
-    without_text: bool
     manifest: Manifest
+    changes: Changes
+    """What has changed in the workspace since the splits were built."""
+    earlier: list[EarlierVersion]
+    """The latest first."""
     splits: list[DataFile]
     judgments: DataFile | None
     tally: Tally
-    rounds: list[PublicRound]
+    wordings: dict[str, int]
+    screening: ScreeningResults
+    rounds: list[ReleasedRound]
     audit: Audit
-    results: list[Result]
+    results: list[Scores]
 
     @property
     def slug(self) -> str:
@@ -81,7 +70,7 @@ class Contents:
 
     @property
     def classes(self) -> list[str]:
-        return sorted({label for file in self.splits for label in file.labels})
+        return sorted(class_sizes(self.manifest))
 
     @property
     def sources(self) -> list[str]:
@@ -90,18 +79,23 @@ class Contents:
     @property
     def languages(self) -> list[str]:
         """Those of at least one row in a hundred."""
-        return [lang for lang, rows in self.tally.langs.most_common() if rows * 100 >= self.rows]
+        common = [lang for lang, rows in self.tally.langs.most_common() if rows * 100 >= self.rows]
+        return [lang for lang in common if lang != "und"]
 
     @property
     def description(self) -> str:
-        target = self.manifest.settings.get("target", "label")
-        task = "labelled fake or authentic" if target == "label" else f"labelled by {target}"
-        what = "URLs and hashes of news texts" if self.without_text else "news texts"
-        return f"{self.rows:,} {what}, {task}, in splits that keep the copies of a text together."
+        by = "" if self.manifest.settings.target == "label" else "by "
+        what = "URLs and hashes of news texts" if self.settings.without_text else "news texts"
+        return f"{self.rows:,} {what}, labelled {by}{task_of(self.manifest)}. {copies_claim(self.audit)}"
 
     @property
     def citation(self) -> str:
         title = re.sub(r"[\\{}`~^]", "", self.title)
-        title = re.sub("[%&#_$]", r"\\\g<0>", title)
-        url = f",\n  url = {{{self.url}}}" if self.url else ""
-        return f"@misc{{{self.slug},\n  title = {{{title}}},\n  year = {{{self.day.year}}}{url}\n}}"
+        fields = {
+            "title": re.sub("[%&#_$]", r"\\\g<0>", title),
+            "year": self.day.year,
+            "note": f"Version {self.manifest.version}",
+            "url": self.settings.url,
+        }
+        written = ",\n".join(f"  {name} = {{{value}}}" for name, value in fields.items() if value)
+        return f"@misc{{{self.slug},\n{written}\n}}"

@@ -27,7 +27,7 @@ _CONTEXT = {
 
 def croissant(contents: Contents) -> dict[str, Any]:
     optional = {
-        "url": contents.url,
+        "url": contents.settings.url,
         "inLanguage": contents.languages,
         "rai:dataLimitations": [check.finding for check in contents.audit.findings],
     }
@@ -39,7 +39,7 @@ def croissant(contents: Contents) -> dict[str, Any]:
         "alternateName": contents.title,
         "description": contents.description,
         "license": contents.licence.url or contents.licence.id,
-        "version": "1.0.0",
+        "version": f"{contents.manifest.version}.0.0",
         "datePublished": contents.day.isoformat(),
         "citeAs": contents.citation,
         **{key: value for key, value in optional.items() if value},

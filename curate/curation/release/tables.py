@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain, count
@@ -12,19 +12,25 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from curate.annotation.judgments import read_judgments
+from curate.annotation.facts import OWN_WORDS, RoundFacts
 from curate.console.terminal import progress
-from curate.curation.release.rounds import PublicRound
+from curate.schemas.releases import ReleaseSettings
 from curate.schemas.splits import Manifest
 from curate.store.reading import read_articles
+from curate.store.splits import COLUMNS as SPLIT_COLUMNS
 from curate.store.splits import iter_split
 from curate.store.workspace import Workspace
 from curate.tables.files import file_sha256
+from curate.text.contacts import without_contacts
+from curate.text.vocabulary import count_words
 
 COLUMNS = {
     "id": "A stable id of the row.",
     "text": "The model's text. This is the only column to give to a model.",
-    "label": "The class.",
+    "label": "The class. The files hold its name, and `datasets` loads it as a ClassLabel.",
+    "headline": "The headline or claim as it was collected, with corrections. It may give the label away.",
+    "body": "The body as it was collected, with corrections. It may give the label away.",
+    "topic": "The topic, where it is known.",
     "basis": "What the label rests on: adjudicated, verdict, imported, annotators or presumed.",
     "source": "The crawled source or the import that the row came from.",
     "outlet": "The publisher, where it is known.",
@@ -32,7 +38,7 @@ COLUMNS = {
     "published": "The day of publication, where it is known.",
     "lang": "The language code.",
     "fake_kind": "The kind of fake, where it is known.",
-    "group": "Rows with one group are copies of each other. Keep them together in any split of your own.",
+    "group": "Rows with one group are duplicates of each other. Keep them together in any split of your own.",
     "parent_id": "For a translated or augmented row, the row that it was made from.",
     "method": "How such a row was made.",
 }
@@ -49,6 +55,7 @@ JUDGMENT_COLUMNS = {
     "reason": "The reason that they chose from the round's list.",
 }
 JUDGMENTS = "judgments"
+_FREE_TEXT = ("text", "headline", "body", "topic", "outlet", "url", "fake_kind")
 
 
 @dataclass(frozen=True)
@@ -75,7 +82,9 @@ class Tally:
     langs: Counter[str] = field(default_factory=Counter)
     methods: Counter[str] = field(default_factory=Counter)
     years: Counter[str] = field(default_factory=Counter)
-    relabelled: int = 0
+    words: defaultdict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
+    """By class, the number of words in each model's text."""
+    masked: int = 0
     without_url: int = 0
 
     def add(self, rows: pd.DataFrame) -> None:
@@ -86,42 +95,32 @@ class Tally:
         counters = {"outlet": self.outlets, "basis": self.bases, "lang": self.langs, "method": self.methods}
         for column, counter in counters.items():
             counter.update(rows[column].dropna())
+        for label, words in zip(rows["label"], count_words(rows["text"]).counts.sum(axis=1), strict=True):
+            self.words[label].append(int(words))
 
 
 def write_splits(
-    workspace: Workspace, manifest: Manifest, folder: Path, *, without_text: bool
+    workspace: Workspace, manifest: Manifest, folder: Path, settings: ReleaseSettings
 ) -> tuple[list[DataFile], Tally]:
-    columns = COLUMNS_WITHOUT_TEXT if without_text else COLUMNS
+    columns = COLUMNS_WITHOUT_TEXT if settings.without_text else COLUMNS
     files = []
     with progress("Writing the release", sum(file.rows for file in manifest.files.values())) as advance:
         tally = Tally(advance)
         for part, split in _split_names(manifest).items():
-            batches = _published_rows(workspace, manifest, part, tally, with_hashes=without_text)
+            batches = _published_rows(workspace, manifest, part, tally, settings)
             files.append(_write(folder, split, part, f"data/{split}.parquet", columns, batches))
     return files, tally
 
 
-def write_judgments(
-    workspace: Workspace, rounds: list[PublicRound], ids: "pd.Series[str]", folder: Path
-) -> DataFile | None:
-    """The answers about these rows. A reason in someone's own words could name them, so it is left out."""
-    frames = []
-    for round_ in rounds:
-        answers = read_judgments(workspace, round_.private_name)
-        answers = answers[answers["item"].isin(ids)]
-        frames.append(
-            answers.assign(
-                id=answers["item"],
-                round=round_.name,
-                annotator=answers["worker"].map(round_.pseudonyms),
-                reason=answers["reason"].where(answers["reason"].isin(round_.listed_reasons)),
-            ).sort_values(["id", "annotator"])
+def write_judgments(rounds: list[RoundFacts], folder: Path) -> DataFile | None:
+    frames = (
+        each.answers.rename(columns={"item": "id", "worker": "annotator"}).assign(
+            round=each.name, reason=lambda answers: answers["reason"].mask(answers["reason"] == OWN_WORDS)
         )
-    if not any(map(len, frames)):
-        return None
-    return _write(
-        folder, JUDGMENTS, JUDGMENTS, f"{JUDGMENTS}/{JUDGMENTS}.parquet", JUDGMENT_COLUMNS, iter(frames)
+        for each in rounds
     )
+    path = f"{JUDGMENTS}/{JUDGMENTS}.parquet"
+    return _write(folder, JUDGMENTS, JUDGMENTS, path, JUDGMENT_COLUMNS, frames) if rounds else None
 
 
 def _split_names(manifest: Manifest) -> dict[str, str]:
@@ -137,19 +136,30 @@ def _split_names(manifest: Manifest) -> dict[str, str]:
 
 
 def _published_rows(
-    workspace: Workspace, manifest: Manifest, part: str, tally: Tally, *, with_hashes: bool
+    workspace: Workspace, manifest: Manifest, part: str, tally: Tally, settings: ReleaseSettings
 ) -> Iterator[pd.DataFrame]:
-    wanted = ["id", "url", "label", "basis", *(["headline", "body"] if with_hashes else [])]
-    for batch in iter_split(workspace, manifest.name, part):
+    wanted = ["id", "url", "label", "basis", "headline", "body", "topic"]
+    for batch in iter_split(workspace, manifest.version_name, part):
         stored = read_articles(workspace, wanted, where="1", ids=batch["id"])
-        rows = batch.merge(stored, on="id", how="left", suffixes=("", "_now"))
-        as_built = rows["label"] == rows["label_now"]
-        if manifest.settings.get("target", "label") == "label":
-            tally.relabelled += int((~as_built & rows["id"].isin(stored["id"])).sum())
-        rows["basis"] = rows["basis"].where(as_built)
-        if with_hashes:
+        rows = (
+            batch.reindex(columns=SPLIT_COLUMNS)
+            .astype("str")
+            .merge(stored, "left", "id", suffixes=("", "_now"))
+        )
+        # Splits of format 1 do not hold the basis. It says nothing about another target than the label.
+        rows["basis"] = rows["basis"].fillna(rows["basis_now"].where(rows["label"] == rows["label_now"]))
+        if manifest.settings.target != "label":
+            rows["basis"] = None
+        if manifest.settings.target == "topic":
+            rows["topic"] = rows["label"]
+        if settings.without_text:
             rows["text_sha256"] = _hashes(rows["text"])
             rows["stored_sha256"] = _hashes(rows["headline"] + "\n" + rows["body"])
+        if not settings.keep_contacts:
+            published = COLUMNS_WITHOUT_TEXT if settings.without_text else COLUMNS
+            written = rows[[column for column in _FREE_TEXT if column in published]]
+            rows = rows.assign(**{column: without_contacts(written[column]) for column in written.columns})
+            tally.masked += int((written.notna() & (written != rows[written.columns])).any(axis=1).sum())
         tally.add(rows)
         yield rows
 

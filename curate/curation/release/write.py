@@ -2,110 +2,92 @@
 
 import filecmp
 import json
-import shlex
 from datetime import date
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from curate.console.terminal import printable, show, show_table
+from curate.annotation.facts import public_screening, round_facts
+from curate.console.terminal import printable, show, show_paragraph, show_table
+from curate.console.wording import counted
 from curate.curation.audit.run import audit
 from curate.curation.release.card import card
-from curate.curation.release.contents import Contents, checked_url, parse_licence
+from curate.curation.release.contents import Contents, EarlierVersion, ReleasedRound
 from curate.curation.release.croissant import croissant
-from curate.curation.release.method import default_title
-from curate.curation.release.rounds import public_rounds
+from curate.curation.release.findings import public_audit
+from curate.curation.release.licences import WEB_ADDRESS, parse_licence
+from curate.curation.release.method import claim_wordings, default_title, losses
+from curate.curation.release.paper import paper_files
 from curate.curation.release.tables import write_judgments, write_splits
-from curate.schemas.articles import Record
+from curate.curation.splitting.differences import diff_versions
 from curate.schemas.audit import Audit
 from curate.schemas.errors import UsageError
+from curate.schemas.releases import Release, ReleaseSettings
 from curate.schemas.splits import Manifest
 from curate.store.audits import read_audit
-from curate.store.reading import read_articles
+from curate.store.changes import changes_since, read_by_id, require_current
+from curate.store.claims import worded_by
 from curate.store.runs import read_results
-from curate.store.splits import read_manifest, read_split
+from curate.store.versions import read_manifest, read_versions
 from curate.store.workspace import Workspace
-from curate.tables.files import staged
+from curate.tables.files import move, staged
+from curate.tables.writer import write_table
 
-CARD_FILE, CROISSANT_FILE, AUDIT_FILE = "README.md", "croissant.json", "audit.json"
+CARD_FILE, CROISSANT_FILE, AUDIT_FILE, CHANGES_FILE = (
+    "README.md",
+    "croissant.json",
+    "audit.json",
+    "changes.csv",
+)
 _PUBLIC_CHECK_FIELDS = {"name", "title", "severity", "score", "chance", "finding", "flagged"}
 
 
-class Release(Record):
-    folder: str
-    splits: str
-    without_text: bool
-    licence: str
-    rows: dict[str, int]
-    files: list[str]
-    notes: list[str]
-
-
-def write_release(
-    workspace: Workspace,
-    folder: Path | str,
-    *,
-    splits: str = "default",
-    without_text: bool = False,
-    licence: str | None = None,
-    title: str | None = None,
-    url: str | None = None,
-) -> Release:
+def write_release(workspace: Workspace, folder: Path | str, **options: Any) -> Release:
     """Write the splits, their card and their metadata into a new or empty folder.
 
-    The splits get a full audit first, unless they have had one. A folder that holds this very release is
-    left as it is, and one that holds anything else is refused.
+    `options` are the fields of `ReleaseSettings`. The splits get a full audit first, unless they have had
+    one. A folder that holds this very release is left as it is, and one that holds anything else is refused.
     """
-    folder = Path(folder).expanduser().resolve()
-    terms, url = parse_licence(licence), checked_url(url)
-    manifest = read_manifest(workspace, splits)
+    folder, settings = Path(folder).expanduser().resolve(), ReleaseSettings(**options)
+    parse_licence(settings.licence)
+    if settings.url is not None and not WEB_ADDRESS.fullmatch(settings.url):
+        raise UsageError(f"{settings.url!r} is not a web address. Give --url one that starts with https://.")
+    manifest = read_manifest(workspace, settings.splits)
     is_taken = folder.exists() and (not folder.is_dir() or any(folder.iterdir()))
     if is_taken and not (folder / CROISSANT_FILE).is_file():
         raise _taken(folder)
-    ids = _ids_in_use(workspace, manifest)
-    saved = read_audit(workspace, splits)
-    findings = saved if saved and saved.complete else audit(workspace, splits)
-    rounds = public_rounds(workspace, str(manifest.settings.get("target", "label")))
+    require_current(workspace, manifest)
+    day = date.fromtimestamp((folder / CROISSANT_FILE).stat().st_mtime) if is_taken else date.today()
     with staged(folder) as destination:
         draft = destination.with_name(destination.name + ".draft")
-        files, tally = write_splits(workspace, manifest, draft, without_text=without_text)
-        contents = Contents(
-            title=" ".join(printable(title or "").split()) or default_title(tally.langs, manifest),
-            licence=terms,
-            url=url,
-            day=date.fromtimestamp((folder / CROISSANT_FILE).stat().st_mtime) if is_taken else date.today(),
-            without_text=without_text,
-            manifest=manifest,
-            splits=files,
-            judgments=write_judgments(workspace, rounds, ids, draft),
-            tally=tally,
-            rounds=rounds,
-            audit=findings,
-            results=read_results(workspace, splits),
-        )
-        _write_documents(draft, contents)
-        names = [CARD_FILE, CROISSANT_FILE, AUDIT_FILE, *(file.path for file in contents.files)]
+        contents = _write_data(workspace, manifest, draft, settings, day)
+        names = [*_write_documents(draft, contents), *(file.path for file in contents.files)]
         if not is_taken:
-            draft.rename(destination)
+            move(draft, destination)
         elif filecmp.cmpfiles(draft, folder, names, shallow=False)[0] != names:
             raise _taken(folder)
     return Release(
         folder=str(folder),
-        splits=splits,
-        without_text=without_text,
-        licence=terms.id,
+        splits=settings.splits,
+        version=manifest.version,
+        without_text=settings.without_text,
+        licence=contents.licence.id,
         rows={file.split: file.rows for file in contents.files},
+        masked=contents.tally.masked,
+        changes=contents.earlier[0].difference.counts if contents.earlier else {},
         files=names,
         notes=_notes(contents),
     )
 
 
 def show_release(release: Release) -> None:
-    show(f"A release of the splits {release.splits!r} is in {release.folder}\n")
+    show(f"Version {release.version} of the splits {release.splits!r} is in {release.folder}\n")
     show_table(["part", "rows"], release.rows.items())
+    if changes := ", ".join(f"{rows:,} {how}" for how, rows in release.changes.items()):
+        show_paragraph(f"Rows since the version before: {changes}.")
     for note in release.notes:
-        show(note)
+        show_paragraph(note)
     show(f"Next: read {Path(release.folder).name}/{CARD_FILE}, add your names to it, and publish the folder.")
 
 
@@ -116,34 +98,73 @@ def _taken(folder: Path) -> UsageError:
     )
 
 
-def _ids_in_use(workspace: Workspace, manifest: Manifest) -> "pd.Series[str]":
-    """The ids of the splits. A row that someone has taken out of use must not be published."""
-    ids: pd.Series[str] = pd.concat(
-        read_split(workspace, manifest.name, part, ["id"]) for part in manifest.files
-    )["id"]
-    dropped = read_articles(workspace, ["id", "dropped"], where="dropped IS NOT NULL")
-    reasons = dropped.loc[dropped["id"].isin(ids), "dropped"]
-    if len(reasons):
-        raise UsageError(
-            f"Since the splits {manifest.name!r} were built, {len(reasons):,} of their rows were taken out "
-            f"of use ({reasons.mode().iloc[0]}). Run `curate build-splits` again, with --keep-test to keep "
-            "the other test rows."
-        )
-    return ids
+def _write_data(
+    workspace: Workspace, manifest: Manifest, folder: Path, settings: ReleaseSettings, day: date
+) -> Contents:
+    name, target = manifest.version_name, manifest.settings.target
+    saved = read_audit(workspace, name)
+    findings = saved if saved and saved.complete else audit(workspace, name)
+    files, tally = write_splits(workspace, manifest, folder, settings)
+    ids = list(read_by_id(workspace, manifest, "label"))
+    released = round_facts(workspace, target, ids)
+    whole = {each.name: each for each in round_facts(workspace, target)}
+    return Contents(
+        settings=settings,
+        title=" ".join(printable(settings.title or "").split()) or default_title(tally.langs, target),
+        licence=parse_licence(settings.licence),
+        day=day,
+        manifest=manifest,
+        changes=changes_since(workspace, manifest, list(manifest.files) if manifest.names_a_version else []),
+        earlier=[
+            EarlierVersion(
+                each,
+                diff_versions(workspace, each.version_name, name),
+                read_results(workspace, each.version_name),
+            )
+            for each in read_versions(workspace, manifest.base_name)
+            if each.version < manifest.version
+        ],
+        splits=files,
+        judgments=write_judgments(released, folder),
+        tally=tally,
+        wordings=claim_wordings(worded_by(workspace, ids)),
+        screening=public_screening(workspace),
+        rounds=[ReleasedRound(each, whole[each.name]) for each in released],
+        audit=public_audit(findings),
+        results=read_results(workspace, name),
+    )
 
 
-def _write_documents(folder: Path, contents: Contents) -> None:
+def _write_documents(folder: Path, contents: Contents) -> list[str]:
     documents = {
         CARD_FILE: card(contents),
         CROISSANT_FILE: _json(croissant(contents)),
-        AUDIT_FILE: _json(_public_audit(contents.audit)),
+        AUDIT_FILE: _json(_audit_file(contents.audit)),
+        **paper_files(contents),
     }
     for name, text in documents.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(text, encoding="utf-8", newline="\n")
+    if not contents.earlier:
+        return list(documents)
+    write_table(pd.concat(map(_changed_rows, contents.earlier)), folder / CHANGES_FILE)
+    return [*documents, CHANGES_FILE]
 
 
-def _public_audit(findings: Audit) -> dict[str, Any]:
-    checks = [check.model_dump(mode="json", include=_PUBLIC_CHECK_FIELDS) for check in findings.checks]
+def _changed_rows(earlier: EarlierVersion) -> pd.DataFrame:
+    """An old wording is not published: it may have been corrected because it must not be."""
+    rows = pd.DataFrame(earlier.difference.rows, columns=["id", "change", "part", "before", "after"])
+    rows.loc[~rows["change"].isin(["relabelled", "moved"]), ["before", "after"]] = None
+    rows.insert(0, "since_version", earlier.manifest.version)
+    return rows
+
+
+def _audit_file(findings: Audit) -> dict[str, Any]:
+    checks = [
+        check.model_dump(mode="json", include=_PUBLIC_CHECK_FIELDS)
+        | ({"severity": "not measured"} if check.score is None else {})
+        for check in findings.checks
+    ]
     return {"rows": findings.rows, "rows_read": findings.rows_read, "checks": checks}
 
 
@@ -154,17 +175,13 @@ def _json(content: dict[str, Any]) -> str:
 
 def _notes(contents: Contents) -> list[str]:
     failed = ", ".join(check.name for check in contents.audit.checks if check.severity == "fail")
-    contacts = 0 if contents.without_text else contents.audit.check("contact_details").flagged
-    unreachable = contents.tally.without_url if contents.without_text else 0
-    splits = shlex.quote(contents.manifest.name)
-    at_least = "at least " if contents.audit.sampling_note else ""
+    unreachable = contents.tally.without_url if contents.settings.without_text else 0
     notes = {
         f"The audit fails {failed}. The card says so.": failed,
-        f"Rows with a phone number or an e-mail address: {at_least}{contacts:,}. "
-        f"See `curate audit --splits {splits} --check contact_details`.": contacts,
-        f"Labels that have changed since the splits were built: {contents.tally.relabelled:,}. "
-        "The release has the old ones; build again for the new.": contents.tally.relabelled,
+        f"Phone numbers or e-mail addresses were masked in {counted(contents.tally.masked, 'row')}. "
+        "--keep-contacts leaves them.": contents.tally.masked,
+        f"It is released as it was built. Since then: {contents.changes}.": contents.changes.affected,
         f"Rows that have no URL to fetch their text from: {unreachable:,}.": unreachable,
         "No licence is stated. Give one with --licence.": not contents.licence.url,
     }
-    return [note for note, applies in notes.items() if applies]
+    return [note for note, applies in notes.items() if applies] + losses(contents.results)

@@ -1,10 +1,10 @@
 """The numbers behind the charts. The templates draw them as SVG, so the browser shapes every label."""
 
-import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from curate.schemas.runs import Result
+from curate.curation.release.rendering import ticks
+from curate.schemas.runs import Scores
 
 _FIXED_COLOURS = {
     "fake": "#c8501e",
@@ -12,10 +12,12 @@ _FIXED_COLOURS = {
     "unlabelled": "#b9c0c7",
     "waiting": "#e3b341",
     "dropped": "#57606a",
+    "with a topic": "#1b8a6b",
 }
 _COLOURS = (
     *("#1f6fa8", "#e08a1e", "#1b8a6b", "#b5549a", "#6b5bb3", "#8a6d3b"),
     *("#56b4e9", "#c8501e", "#7c9a2d", "#4a5560", "#d4a5c9", "#b0a400"),
+    *("#0b3c5d", "#f28e8e", "#7fcdbb", "#7a1f3d"),
 )
 _MOST_YEARS = 20
 
@@ -26,12 +28,9 @@ def colours(names: Iterable[str]) -> dict[str, str]:
     }
 
 
-def ticks(highest: float) -> list[float]:
-    """Round values from 0 up to the first that is not below `highest`."""
-    highest = highest or 1
-    magnitude = 10 ** math.floor(math.log10(highest / 5))
-    step = next(magnitude * factor for factor in (1, 2, 5, 10) if magnitude * factor * 5 >= highest - 1e-9)
-    return [index * step for index in range(math.ceil(highest / step - 1e-9) + 1)]
+def top_of(series: Mapping[str, Mapping[str, float]]) -> float:
+    """The round share that the axis of these columns ends at."""
+    return ticks(max(share for shares in series.values() for share in shares.values()))[-1]
 
 
 def shares_by_year(years: Mapping[str, Mapping[str, int]]) -> dict[str, dict[str, float]]:
@@ -52,14 +51,15 @@ def shares_by_year(years: Mapping[str, Mapping[str, int]]) -> dict[str, dict[str
 class Comparison:
     """One test set's results on several splits, such as those with and without augmentation."""
 
+    task: str
     test: str
     splits: list[str]
-    models: dict[str, dict[str, Result]]
+    models: dict[str, dict[str, Scores]]
 
 
-def by_test(results: Iterable[Result]) -> dict[str, list[Result]]:
+def by_test(results: Iterable[Scores]) -> dict[str, list[Scores]]:
     """Held-out tests before cross-validation. In each, the best first and the floors last."""
-    tests: dict[str, list[Result]] = {}
+    tests: dict[str, list[Scores]] = {}
     for result in sorted(
         results, key=lambda each: (each.test == "cv", each.test, each.floor, -each.macro_f1)
     ):
@@ -67,7 +67,7 @@ def by_test(results: Iterable[Result]) -> dict[str, list[Result]]:
     return tests
 
 
-def comparisons(results: Mapping[str, list[Result]]) -> list[Comparison]:
+def comparisons(task: str, results: Mapping[str, list[Scores]]) -> list[Comparison]:
     """For each test set that several splits have, their results by model."""
     named = (
         result.model_copy(update={"splits": name}) for name, found in results.items() for result in found
@@ -75,10 +75,10 @@ def comparisons(results: Mapping[str, list[Result]]) -> list[Comparison]:
     compared = []
     for test, found in by_test(named).items():
         splits = sorted({result.splits for result in found})
-        models: dict[str, dict[str, Result]] = {}
+        models: dict[str, dict[str, Scores]] = {}
         for result in found:
             if result.model != "majority":
                 models.setdefault(result.title, {})[result.splits] = result
         if len(splits) > 1:
-            compared.append(Comparison(test, splits, models))
+            compared.append(Comparison(task, test, splits, models))
     return compared

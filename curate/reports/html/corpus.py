@@ -1,24 +1,25 @@
 """Lengths and words by class."""
 
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from curate.curation.release.method import TASKS, task_of
 from curate.schemas.errors import require_extra
 from curate.schemas.generation import AUGMENT_METHODS
 from curate.store.reading import read_articles
-from curate.store.splits import iter_split, read_manifest, read_split
+from curate.store.splits import iter_split, read_split
+from curate.store.versions import read_manifest
 from curate.store.workspace import Workspace
-from curate.text.contacts import hide_contacts
+from curate.text.contacts import without_contacts
 from curate.text.vocabulary import count_words, model_text_column
 
 MOST_ROWS = 25_000
-MOST_CLASSES = 12
-_WORDS_SHOWN = 12
+MOST_CLASSES = 24
+WORDS_SHOWN = 12
 _WORD_BINS = (0, 5, 10, 20, 40, 80, 160, 320, 640, 1280, 2560)
 _SIGNIFICANT_Z = 3
 
@@ -47,6 +48,7 @@ class ClassStatistics:
 @dataclass(frozen=True)
 class Corpus:
     splits: str | None
+    task: str
     classes: list[ClassStatistics]
     classes_left_out: int
     histogram: dict[str, dict[str, float]]
@@ -61,25 +63,32 @@ class Corpus:
         return sum(each.rows_read for each in self.classes)
 
 
-def labelled_corpus(workspace: Workspace, tokenizer: str | None) -> Corpus | None:
-    table = read_articles(workspace, ["id", "label"], where="usable AND settled").sort_values("id")
+def labelled_corpus(workspace: Workspace, tokenizer: str | None, field: str = "label") -> Corpus | None:
+    """The rows in use, by their `label` or their `topic`."""
+    table = read_articles(workspace, ["id", field, "usable", "settled"]).rename(columns={field: "label"})
+    table = table[table["usable"] & (table["settled"] if field == "label" else table["label"].notna())]
     if table.empty:
         return None
     # By id, since ties between words go by the order of rows, and a crawl stores them as they arrive.
-    rows = read_articles(workspace, ["id", "label", "headline", "body", "lang"], ids=_sample(table))
-    rows = rows.sort_values("id", ignore_index=True)
-    return _corpus(None, table, rows[["label"]].assign(text=model_text_column(rows)), tokenizer)
+    rows = read_articles(
+        workspace, ["id", field, "headline", "body", "lang"], ids=_sample(table.sort_values("id"))
+    )
+    rows = rows.rename(columns={field: "label"}).sort_values("id", ignore_index=True)
+    return _corpus(None, TASKS[field], table, rows[["label"]].assign(text=model_text_column(rows)), tokenizer)
 
 
 def corpus_of_splits(workspace: Workspace, name: str, tokenizer: str | None) -> Corpus:
-    parts = read_manifest(workspace, name).files
-    table = pd.concat(read_split(workspace, name, part, ["id", "label", "method"]) for part in parts)
+    manifest = read_manifest(workspace, name)
+    table = pd.concat(read_split(workspace, name, part, ["id", "label", "method"]) for part in manifest.files)
     table = table[~table["method"].isin(AUGMENT_METHODS)].drop_duplicates("id")
     chosen = _sample(table)
     batches = (
-        batch[batch["id"].isin(chosen)] for part in parts for batch in iter_split(workspace, name, part)
+        batch[batch["id"].isin(chosen)]
+        for part in manifest.files
+        for batch in iter_split(workspace, name, part)
     )
-    return _corpus(name, table, pd.concat(batches, ignore_index=True).drop_duplicates("id"), tokenizer)
+    rows = pd.concat(batches, ignore_index=True).drop_duplicates("id")
+    return _corpus(name, task_of(manifest), table, rows, tokenizer)
 
 
 def _sample(table: pd.DataFrame) -> "pd.Series[str]":
@@ -90,8 +99,10 @@ def _sample(table: pd.DataFrame) -> "pd.Series[str]":
     return shuffled["id"].iloc[np.argsort(rank_in_class, kind="stable")[:MOST_ROWS]]
 
 
-def _corpus(splits: str | None, table: pd.DataFrame, rows: pd.DataFrame, tokenizer: str | None) -> Corpus:
-    counted = count_words(rows["text"])
+def _corpus(
+    splits: str | None, task: str, table: pd.DataFrame, rows: pd.DataFrame, tokenizer: str | None
+) -> Corpus:
+    counted = count_words(without_contacts(rows["text"]))
     lengths = {"characters": rows["text"].str.len().to_numpy(), "words": counted.counts.sum(axis=1)}
     if tokenizer:
         lengths["tokens"] = _token_counts(rows["text"].tolist(), tokenizer)
@@ -110,11 +121,11 @@ def _corpus(splits: str | None, table: pd.DataFrame, rows: pd.DataFrame, tokeniz
                 total_words=int(uses.sum()),
                 distinct_words=int((uses > 0).sum()),
                 lengths={unit: _spread(values[member]) for unit, values in lengths.items()},
-                frequent={hide_contacts(counted.vocabulary[word]): int(uses[word]) for word in _top(uses)},
+                frequent={counted.vocabulary[word]: int(uses[word]) for word in _top(uses)},
                 distinctive=_distinctive(counted.vocabulary, inside, holders - inside, member),
             )
         )
-    return Corpus(splits, classes, len(sizes) - len(classes), _histogram(lengths["words"], members))
+    return Corpus(splits, task, classes, len(sizes) - len(classes), _histogram(lengths["words"], members))
 
 
 def _spread(values: NDArray[Any]) -> Spread:
@@ -122,7 +133,7 @@ def _spread(values: NDArray[Any]) -> Spread:
 
 
 def _top(scores: NDArray[Any]) -> list[int]:
-    return [int(index) for index in np.argsort(-scores, kind="stable")[:_WORDS_SHOWN] if scores[index] > 0]
+    return [int(index) for index in np.argsort(-scores, kind="stable")[:WORDS_SHOWN] if scores[index] > 0]
 
 
 def _distinctive(
@@ -135,15 +146,14 @@ def _distinctive(
     cells = np.array([inside, size - inside, outside, others - outside]) + 0.5
     z = np.log(cells[0] * cells[3] / cells[1] / cells[2]) / np.sqrt((1 / cells).sum(axis=0))
     words = sorted(_top(z - _SIGNIFICANT_Z), key=lambda word: -inside[word])
-    return {hide_contacts(vocabulary[word]): (inside[word] / size, outside[word] / others) for word in words}
+    return {vocabulary[word]: (inside[word] / size, outside[word] / others) for word in words}
 
 
 def _histogram(words: NDArray[Any], members: dict[str, NDArray[np.bool_]]) -> dict[str, dict[str, float]]:
     bins = np.searchsorted(_WORD_BINS, words, side="right") - 1
     used = range(bins.min(), bins.max() + 1)
-    names = [*(f"{low:,}–{high - 1:,}" for low, high in pairwise(_WORD_BINS)), f"{_WORD_BINS[-1]:,}+"]
     return {
-        label: {names[index]: float((bins[member] == index).mean()) for index in used}
+        label: {f"{_WORD_BINS[index]:,}": float((bins[member] == index).mean()) for index in used}
         for label, member in members.items()
     }
 

@@ -1,31 +1,30 @@
 """Gathering what the workspace knows, and writing the page."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
-from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
-
-from curate.console.terminal import printable, progress
-from curate.console.wording import percent
-from curate.curation.release.method import BASES, default_title, describe_splits, without_folders
-from curate.curation.release.rounds import public_rounds
+from curate import __version__
+from curate.annotation.facts import RoundFacts, public_screening, round_facts
+from curate.console.terminal import progress
+from curate.curation.release.findings import public_audit
+from curate.curation.release.method import default_title, describe_changes, task_of
 from curate.reports.html import charts
-from curate.reports.html.corpus import Corpus, corpus_of_splits, labelled_corpus
+from curate.reports.html.corpus import WORDS_SHOWN, Corpus, corpus_of_splits, labelled_corpus
 from curate.reports.html.provenance import provenance
+from curate.reports.html.rendering import environment
 from curate.schemas.articles import Record
 from curate.schemas.audit import Audit
 from curate.schemas.errors import UsageError
-from curate.schemas.runs import Result
+from curate.schemas.runs import Scores
 from curate.schemas.splits import Manifest
 from curate.store.audits import read_audit, read_openings
+from curate.store.changes import changes_since, read_by_id, rebuild_command
+from curate.store.command_lines import command_line
+from curate.store.reading import read_articles
 from curate.store.runs import read_results
-from curate.store.splits import read_manifest, splits_names
+from curate.store.versions import read_manifest, read_versions
 from curate.store.workspace import Workspace
 from curate.tables.files import write_text
 from curate.text.contacts import hide_contacts
@@ -47,12 +46,13 @@ class Report(Record):
 class _Splits:
     name: str
     manifest: Manifest
+    task: str
+    is_current: bool
+    """False for an earlier version that the user did not ask for, which the page folds away."""
+    changes: str
+    """A sentence, if the store contradicts these splits."""
     audit: Audit | None
-    results: list[Result]
-
-    @property
-    def target(self) -> str:
-        return str(self.manifest.settings.get("target", "label"))
+    results: list[Scores]
 
 
 def write_report(
@@ -66,36 +66,44 @@ def write_report(
     """Write the page, in place of an earlier report but of no other file. Annotators get pseudonyms."""
     path = _checked_path(Path(path).expanduser() if path else workspace.root / REPORT_FILE)
     with progress("Writing the report", 3) as advance:
-        rows = provenance(workspace)
-        if not rows.collected:
+        covered = _covered(workspace, splits)
+        current = [each for each in covered if each.is_current]
+        # Every figure at the top of the page is of these splits, or of their task.
+        main = max(current, key=lambda each: bool(each.results), default=None)
+        rows = provenance(workspace, main.manifest.settings.target if main else None)
+        if not rows.collected and not covered:
             raise UsageError(
                 "There is nothing to report on yet. Run `curate crawl` or `curate import` first."
             )
-        covered = [_splits(workspace, name) for name in dict.fromkeys(splits) or _current_splits(workspace)]
         advance(1)
-        corpora = _corpora(workspace, covered, tokenizer, only_splits=bool(splits))
+        corpora = _corpora(workspace, current, None if splits else rows.field, tokenizer)
         advance(1)
-        audits = _audits(workspace, covered, only_splits=bool(splits))
-        rounds = public_rounds(workspace)
-        quoted = [row.id for audit in audits for check in audit.checks for row in check.rows]
-        openings = read_openings(
-            workspace, [*quoted, *(item.id for each in rounds for item in each.disputed)]
-        )
-        page = _environment().get_template("page.html")
-        html = page.render(
-            title=title or default_title(rows.languages),
-            day=date.today(),
-            version=version("news-curate"),
-            rows=rows,
-            corpora=corpora,
-            tokenizer=tokenizer,
-            rounds=rounds,
-            splits=covered,
-            audits=audits,
-            comparisons=charts.comparisons(
-                {each.name: each.results for each in covered if each.target == "label"}
-            ),
-            openings=dict(zip(openings["id"], openings["text"].map(hide_contacts), strict=True)),
+        audits = [each.audit for each in sorted(covered, key=lambda each: each is not main) if each.audit]
+        if not splits and (of_all_rows := read_audit(workspace, None)):
+            audits.append(public_audit(of_all_rows))
+        target = main.manifest.settings.target if main else rows.field
+        rounds, leading_round = _rounds(workspace, covered if splits else [], target)
+        html = (
+            environment()
+            .get_template("page.html")
+            .render(
+                title=title or default_title(rows.languages, target),
+                day=date.today(),
+                version=__version__,
+                only_splits=bool(splits),
+                main=main,
+                rows=rows,
+                corpora=corpora,
+                tokenizer=tokenizer,
+                words_shown=WORDS_SHOWN,
+                screening=public_screening(workspace),
+                rounds=rounds,
+                leading_round=leading_round,
+                splits=covered,
+                audits=audits,
+                comparisons=_comparisons(covered),
+                openings=_openings(workspace, audits, rounds),
+            )
         )
         write_text(path, html)
         advance(1)
@@ -104,7 +112,7 @@ def write_report(
         splits=[each.name for each in covered],
         rounds=len(rounds),
         results=sum(len(each.results) for each in covered),
-        notes=_notes(covered, audits, corpora),
+        notes=_notes(workspace, current, main, audits, corpora),
     )
 
 
@@ -122,89 +130,100 @@ def _checked_path(path: Path) -> Path:
     return path.resolve()
 
 
-def _current_splits(workspace: Workspace) -> list[str]:
-    """All but the older, numbered versions."""
-    names = [name for name in splits_names(workspace) if not re.search(r"\.v\d+$", name)]
-    return sorted(names, key=lambda name: name != "default")
+def _covered(workspace: Workspace, names: Sequence[str]) -> list[_Splits]:
+    """The named splits, or else every version: the latest ones first, and `default` before the others."""
+    manifests = [read_manifest(workspace, name) for name in names] or sorted(
+        read_versions(workspace), key=lambda each: (each.names_a_version, each.base_name != "default")
+    )
+    distinct = {each.version_name: each for each in manifests}.values()
+    return [_splits(workspace, each, is_current=bool(names) or not each.names_a_version) for each in distinct]
 
 
-def _splits(workspace: Workspace, name: str) -> _Splits:
+def _splits(workspace: Workspace, manifest: Manifest, *, is_current: bool) -> _Splits:
+    sentence = ""
+    if is_current and (changes := changes_since(workspace, manifest, list(manifest.files))).affected:
+        sentence = (
+            f"The splits {manifest.name} are out of date: {describe_changes(changes)} since they were built."
+        )
+    audit = read_audit(workspace, manifest.name)
+    results = read_results(workspace, manifest.name)
     return _Splits(
-        name, read_manifest(workspace, name), read_audit(workspace, name), read_results(workspace, name)
+        manifest.name,
+        manifest,
+        task_of(manifest),
+        is_current,
+        sentence,
+        audit and public_audit(audit),
+        results,
     )
 
 
 def _corpora(
-    workspace: Workspace, covered: list[_Splits], tokenizer: str | None, *, only_splits: bool
+    workspace: Workspace, covered: list[_Splits], field: str | None, tokenizer: str | None
 ) -> list[Corpus]:
-    """One for each target: all the labelled rows, or the first splits that have the target."""
-    labelled = None if only_splits else labelled_corpus(workspace, tokenizer)
-    corpora = {"label": labelled} if labelled else {}
+    """One for each target: all the rows that have the field, or the first splits that have the target."""
+    corpora = {}
+    if field and (labelled := labelled_corpus(workspace, tokenizer, field)):
+        corpora[field] = labelled
     for each in covered:
-        if each.target not in corpora:
-            corpora[each.target] = corpus_of_splits(workspace, each.name, tokenizer)
+        if (target := each.manifest.settings.target) not in corpora:
+            corpora[target] = corpus_of_splits(workspace, each.name, tokenizer)
     return list(corpora.values())
 
 
-def _audits(workspace: Workspace, covered: list[_Splits], *, only_splits: bool) -> list[Audit]:
-    found = [*(each.audit for each in covered), None if only_splits else read_audit(workspace, None)]
-    return sorted(filter(None, found), key=lambda audit: not audit.complete)
+def _rounds(
+    workspace: Workspace, asked_for: list[_Splits], target: str | None
+) -> tuple[list[RoundFacts], RoundFacts | None]:
+    """The rounds that judged rows of the page, and of those on the target the one that judged the most."""
+    if not (rounds := round_facts(workspace)):
+        return [], None
+    shown = {id_ for each in asked_for for id_ in read_by_id(workspace, each.manifest, "label")}
+    shown = shown or set(read_articles(workspace, ["id"])["id"])
+    judged = {each.name: len(shown.intersection(each.answers["item"])) for each in rounds}
+    rounds = [each for each in rounds if judged[each.name]]
+    of_target = [each for each in reversed(rounds) if each.form.field == target]
+    return rounds, max(of_target, key=lambda each: judged[each.name], default=None)
 
 
-def _notes(covered: list[_Splits], audits: list[Audit], corpora: list[Corpus]) -> list[str]:
+def _comparisons(covered: list[_Splits]) -> list[charts.Comparison]:
+    by_target: dict[str, list[_Splits]] = {}
+    for each in covered:
+        by_target.setdefault(each.manifest.settings.target, []).append(each)
+    return [
+        comparison
+        for same in by_target.values()
+        for comparison in charts.comparisons(same[0].task, {each.name: each.results for each in same})
+    ]
+
+
+def _openings(workspace: Workspace, audits: list[Audit], rounds: list[RoundFacts]) -> dict[str, str]:
+    flagged = [row.id for audit in audits for check in audit.checks for row in check.rows]
+    disputed = [dispute.item for each in rounds for dispute in each.agreement.disputed]
+    rows = read_openings(workspace, [*flagged, *disputed])
+    in_use = set(read_articles(workspace, ["id"], ids=rows["id"])["id"])
+    return {id_: hide_contacts(text) for id_, text in rows[["id", "text"]].to_numpy() if id_ in in_use}
+
+
+def _notes(
+    workspace: Workspace,
+    current: list[_Splits],
+    main: _Splits | None,
+    audits: list[Audit],
+    corpora: list[Corpus],
+) -> list[str]:
     notes = [
         f"Corpus statistics are of a sample: {corpus.rows_read:,} of {corpus.rows:,} rows."
         for corpus in corpora
         if corpus.rows_read < corpus.rows
     ]
-    if not any(audit.complete for audit in audits):
-        option = f" --splits {covered[0].name}" if covered else ""
-        notes.append(f"It has no full audit of the present rows. Run `curate audit{option}` to add one.")
-    if not any(each.results for each in covered):
-        notes.append(f"It has no results. Run `curate {'evaluate' if covered else 'build-splits'}` next.")
+    for each in current:
+        if each.changes and not each.manifest.names_a_version:
+            notes.append(f"{each.changes} Run `{rebuild_command(workspace, each.manifest)}`.")
+    option = ["--splits", main.name] if main else []
+    audit = main.audit if main else next(iter(audits), None)
+    if not (audit and audit.complete):
+        notes.append(f"It has no full audit. Run `{command_line(workspace, 'audit', *option)}` to add one.")
+    if not (main and main.results):
+        command = command_line(workspace, "evaluate" if main else "build-splits", *option)
+        notes.append(f"It has no results{' on the latest splits' if main else ''}. Run `{command}` next.")
     return notes
-
-
-def _environment() -> Environment:
-    environment = Environment(
-        loader=PackageLoader(__package__),
-        autoescape=True,
-        undefined=StrictUndefined,
-        finalize=_shown,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters |= {
-        "whole": lambda number: f"{number:,.0f}",
-        "percent": percent,
-        "place": lambda share: f"{100 * min(max(share, 0), 1):.2f}%",
-        "prose": _prose,
-        "example": _example,
-        "public": without_folders,
-        "hide_contacts": hide_contacts,
-    }
-    functions = (charts.by_test, charts.colours, charts.shares_by_year, charts.ticks, describe_splits)
-    environment.globals |= {"bases": BASES, **{function.__name__: function for function in functions}}
-    return environment
-
-
-def _shown(value: Any) -> Any:
-    if value is None:
-        return "–"
-    if isinstance(value, int | float):
-        return f"{value:,}" if isinstance(value, int) else f"{value:.3f}"
-    return printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
-
-
-def _prose(sentence: str) -> Markup:
-    """One of curate's own sentences, with its `code` set as code."""
-    pieces = re.split("`([^`]+)`", printable(sentence))
-    return Markup().join(
-        Markup("<code>{}</code>").format(piece) if i % 2 else piece for i, piece in enumerate(pieces)
-    )
-
-
-def _example(example: str) -> Markup:
-    """`quoted text: its counts`, isolated so that right-to-left text does not pull the counts in."""
-    quoted, colon, counts = printable(example).rpartition(": ")
-    return Markup("<bdi>{}</bdi>{}<bdi>{}</bdi>").format(quoted, colon, counts)

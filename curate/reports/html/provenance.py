@@ -5,68 +5,97 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from curate.curation.release.method import claim_wordings
+from curate.schemas import reasons, stages
+from curate.schemas.labels import AUTHENTIC, FAKE, UNLABELLED
+from curate.store.claims import worded_by
+from curate.store.provenance import count_lost_pages, count_traits
 from curate.store.workspace import Workspace
 
-_MOST_OUTLETS = 10
-_COLUMNS = ("source", "outlet", "lang", "year", "fake_kind", "label", "basis", "fate", "reason", "rows")
-_QUERY = """
-    SELECT source, outlet, lang, substr(published, 1, 4), fake_kind, label, basis,
-        CASE
-            WHEN kind = 'copy' THEN 'copy'
-            WHEN dropped IS NOT NULL THEN 'dropped'
-            WHEN label IS NULL AND hold IS NULL AND conflict IS NULL THEN 'unlabelled'
-            WHEN usable AND settled THEN 'ready'
-            ELSE 'waiting'
-        END,
-        dropped, count(*)
-    FROM resolved GROUP BY 1, 2, 3, 4, 5, 6, 7, 8, 9
-"""
-_LOST_PAGES = """
-    SELECT coalesce(reason, 'not fetched yet'), source, count(*) FROM pages WHERE state != 'stored'
-    GROUP BY 1, 2 ORDER BY 3 DESC, 1, 2
-"""
+WITH_A_TOPIC, IN_USE, WAITING = "with a topic", "in use", "waiting"
+_READY_FATES = (FAKE, AUTHENTIC, WITH_A_TOPIC, IN_USE)
+_FATES = (*_READY_FATES, UNLABELLED, WAITING, stages.DROPPED)
 
 Counts = dict[str, dict[str, int]]
 
 
 @dataclass(frozen=True)
 class Provenance:
-    collected: int
+    field: str | None
+    """What makes a row ready: its `label`, its `topic`, or for another target nothing."""
     fates: Counter[str]
-    """Collected rows by label, or as `unlabelled`, `waiting` or `dropped`."""
+    withdrawn: int
+    """Rows that are no longer part of their import. No other count includes them."""
     sources: Counts
     dropped: Counts
     """By reason, then by source."""
     lost_pages: list[tuple[str, str, int]]
-    """Crawled pages that gave no row: the reason, the source, and how many."""
     copies: Counter[str]
-    """Augmented copies by why they were dropped, or as `kept`."""
+    """Augmented rows by why they were dropped, or as `kept`."""
     bases: Counts
     outlets: Counts
-    """By label, the publishers with the most rows."""
     years: Counts
     fake_kinds: Counter[str]
+    wordings: dict[str, int]
     languages: Counter[str]
 
+    @property
+    def collected(self) -> int:
+        return self.fates.total()
 
-def provenance(workspace: Workspace) -> Provenance:
-    cells = pd.DataFrame(workspace.db.execute(_QUERY).fetchall(), columns=_COLUMNS)
-    cells["state"] = cells["label"].where(cells["fate"] == "ready", cells["fate"])
-    collected, ready = cells[cells["fate"] != "copy"], cells[cells["fate"] == "ready"]
-    outlets = _nested(ready, "label", "outlet")
-    return Provenance(
-        collected=int(collected["rows"].sum()),
-        fates=_counter(collected, "state"),
-        sources=_nested(collected, "source", "state"),
-        dropped=_nested(collected, "reason", "source"),
-        lost_pages=workspace.db.execute(_LOST_PAGES).fetchall(),
-        copies=_counter(cells[cells["fate"] == "copy"].fillna({"reason": "kept"}), "reason"),
-        bases=_nested(ready, "basis", "label"),
-        outlets={label: dict(list(rows.items())[:_MOST_OUTLETS]) for label, rows in outlets.items()},
-        years=_nested(ready, "label", "year"),
-        fake_kinds=_counter(ready[ready["label"] == "fake"], "fake_kind"),
-        languages=_counter(collected, "lang"),
+    @property
+    def ready_fates(self) -> list[str]:
+        return [fate for fate in self.fates if fate in _READY_FATES]
+
+    @property
+    def ready(self) -> int:
+        return sum(self.fates[fate] for fate in self.ready_fates)
+
+
+def provenance(workspace: Workspace, target: str | None) -> Provenance:
+    """`target` is that of the splits. Without splits, rows that have topics and no labels count by topic."""
+    cells = count_traits(workspace)
+    vacated = cells["dropped"].isin(reasons.VACATED)
+    withdrawn, cells = int(cells.loc[vacated & (cells["kind"] != "copy"), "rows"].sum()), cells[~vacated]
+    target = target or ("topic" if cells["label"].isna().all() and cells["has_topic"].any() else "label")
+    field = target if target in ("label", "topic") else None
+    cells = cells.assign(
+        fate=_fates(cells, field), reason=cells["dropped"].map(reasons.explain, na_action="ignore")
     )
+    collected = cells[cells["kind"] != "copy"]
+    ready = collected[collected["fate"].isin(_READY_FATES)]
+    fates = _counter(collected, "fate")
+    return Provenance(
+        field=field,
+        fates=Counter({fate: fates[fate] for fate in _FATES if fates[fate]}),
+        withdrawn=withdrawn,
+        sources=_nested(collected, "source", "fate"),
+        dropped=_nested(collected, "reason", "source"),
+        lost_pages=[
+            (reasons.explain(reason) if reason else "not fetched yet", source, pages)
+            for reason, source, pages in count_lost_pages(workspace)
+        ],
+        copies=_counter(cells[cells["kind"] == "copy"].astype(object).fillna({"reason": "kept"}), "reason"),
+        bases=_nested(ready, "basis", "label") if field == "label" else {},
+        outlets=_nested(ready, "fate", "outlet"),
+        years=_nested(ready, "fate", "year"),
+        fake_kinds=_counter(ready[ready["fate"] == FAKE], "fake_kind"),
+        wordings=claim_wordings(worded_by(workspace)),
+        languages=_counter(ready if len(ready) else collected, "lang"),
+    )
+
+
+def _fates(cells: pd.DataFrame, field: str | None) -> list[str]:
+    def fate(stage: str, label: str, has_topic: bool) -> str:
+        if stage == stages.DROPPED:
+            return stage
+        if stage == stages.HELD or (stage == stages.DISPUTED and field == "label"):
+            return WAITING
+        if field == "label":
+            return label if stage == stages.READY else UNLABELLED
+        return IN_USE if field is None else WITH_A_TOPIC if has_topic else UNLABELLED
+
+    return list(map(fate, cells["stage"], cells["label"], cells["has_topic"]))
 
 
 def _counter(cells: pd.DataFrame, column: str) -> Counter[str]:

@@ -1,18 +1,25 @@
 import hashlib
 import json
+from xml.etree import ElementTree
 
 import datasets
 import mlcroissant
 import pandas as pd
 import pytest
 
-from curate.curation.release.contents import parse_licence
+import curate
+from curate.annotation.agreement.rounds import round_agreement
+from curate.annotation.importing import import_answers
+from curate.baselines.evaluation import evaluate
+from curate.curation.release.licences import parse_licence
 from curate.curation.release.write import write_release
 from curate.curation.splitting.build import build_splits
+from curate.schemas.annotation import ImportRequest
 from curate.schemas.articles import Decision, Evidence
 from curate.schemas.errors import UsageError
 from curate.schemas.splits import SplitSettings
 from curate.store.articles import drop_articles
+from curate.store.corrections import correct_text
 from curate.store.decisions import record_decisions
 from curate.store.splits import read_split
 from curate.store.workspace import Workspace
@@ -30,6 +37,9 @@ def studied(tmp_path_factory):
         row["body"] = row["body"].replace(" ", f" {GIVEAWAY} ", 1) + f"\n{SIGN_OFF}"
         row["evidence"] = Evidence(url=row["url"], headline=EVIDENCE, body=EVIDENCE)
         row["extra"] = {"checked by": ANNOTATORS[0], "why": EVIDENCE, "Fourth.reader": "fake"}
+    for number, row in enumerate(rows):
+        many_values = {"Fifth.reader": f"{row['given_label']} {number % 20}", "Sixth.reader id": number // 2}
+        row |= {"extra": row.get("extra", {}) | many_values, "topic": "health"}
     with Workspace(folder / "workspace") as workspace:
         hold_round(store(workspace, rows), rows[:40], folder)
         build_splits(workspace, SplitSettings())
@@ -46,9 +56,18 @@ def everything_in(folder):
     read = {
         ".parquet": lambda path: pd.read_parquet(path).to_csv(),
         ".json": lambda path: json.dumps(json.loads(path.read_bytes()), ensure_ascii=False),
-        ".md": lambda path: path.read_text("utf-8"),
     }
-    return "\n".join(path.name + read[path.suffix](path) for path in folder.rglob("*") if path.is_file())
+    files = (path for path in folder.rglob("*") if path.is_file())
+    return "\n".join(path.name + read.get(path.suffix, text_of)(path) for path in files)
+
+
+def text_of(path):
+    return path.read_text("utf-8")
+
+
+def card_of(workspace, folder, **options):
+    write_release(workspace, folder, **options)
+    return text_of(folder / "README.md")
 
 
 def load(folder, *configuration):
@@ -66,7 +85,9 @@ def test_a_release_opens_in_datasets_and_in_mlcroissant(studied, tmp_path, witho
     write_release(studied, folder, without_text=without_text, licence="CC BY-NC 4.0")
     loaded, test = load(folder), read_split(studied, "default", "test")
     assert list(loaded) == ["train", "validation", "test"]
-    assert list(loaded["test"]["label"]) == test["label"].tolist()
+    classes = loaded["test"].features["label"]
+    assert classes == datasets.ClassLabel(names=["authentic", "fake"])
+    assert classes.int2str(list(loaded["test"]["label"])) == test["label"].tolist()
     described = mlcroissant.Dataset(folder / "croissant.json")
     assert not described.metadata.ctx.issues.errors and not described.metadata.ctx.issues.warnings
     assert [record["test/id"].decode() for record in described.records("test")] == test["id"].tolist()
@@ -76,6 +97,9 @@ def test_a_release_opens_in_datasets_and_in_mlcroissant(studied, tmp_path, witho
         assert all(url.startswith("https://") for url in loaded["test"]["url"])
     else:
         assert list(loaded["test"]["text"]) == test["text"].tolist()
+        stored = curate.read_articles(studied).set_index("id").loc[test["id"]]
+        for column in ("headline", "body", "topic"):
+            assert list(loaded["test"][column]) == stored[column].tolist()
 
 
 def test_the_card_gives_sources_counts_method_agreement_audit_and_licence(studied, tmp_path):
@@ -125,15 +149,110 @@ def test_files_in_the_way_are_never_overwritten(small, tmp_path):
     assert {path.name for path in tmp_path.iterdir()} == {"mine", "out", "workspace"}
 
 
-def test_rows_taken_out_of_use_are_not_published(small, tmp_path):
+def test_an_overruled_label_or_a_dropped_row_stops_the_release(small, tmp_path):
     first, second = read_split(small, "default", "train")[["id", "label"]].head(2).itertuples()
     other = "fake" if first.label == "authentic" else "authentic"
     record_decisions(small, [Decision(article_id=first.id, basis="adjudicated", value=other)])
-    assert "since the splits were built: 1." in " ".join(write_release(small, tmp_path / "one").notes)
+    with pytest.raises(UsageError, match=r"(?s)1 label changed.*curate build-splits"):
+        write_release(small, tmp_path / "out")
     drop_articles(small, [second.id], "private")
-    with pytest.raises(UsageError, match=r"1 of their rows .*private"):
-        write_release(small, tmp_path / "two")
-    assert not (tmp_path / "two").exists()
+    with pytest.raises(UsageError, match="1 row dropped"):
+        write_release(small, tmp_path / "out")
+    assert not (tmp_path / "out").exists()
+    assert "1 label changed, 1 row dropped" in card_of(small, tmp_path / "out", splits="default.v1")
+    as_built = pd.read_parquet(tmp_path / "out/data/train.parquet").set_index("id").loc[first.id]
+    assert (as_built["label"], as_built["basis"]) == (first.label, "imported")
+
+
+def test_the_second_version_says_what_changed_and_keeps_the_first_ones_results(small, tmp_path):
+    first_scores = evaluate(small).results[0]
+    relabelled, dropped, reworded = read_split(small, "default", "train").head(3).itertuples()
+    other = "fake" if relabelled.label == "authentic" else "authentic"
+    record_decisions(small, [Decision(article_id=relabelled.id, basis="adjudicated", value=other)])
+    drop_articles(small, [dropped.id], "private")
+    correct_text(small, reworded.id, headline="নতুন শিরোনাম")
+    build_splits(store(small, invented_rows(10, seed=1)), SplitSettings())
+    release = write_release(small, tmp_path / "out")
+    assert release.version == 2
+    assert release.changes == {"added": 10, "removed": 1, "relabelled": 1, "reworded": 1, "moved": 0}
+    card = text_of(tmp_path / "out/README.md")
+    assert "Version 2." in card and "| 1 | 60 | 10 | 1 | 1 | 1 | 0 |" in card
+    assert f"{first_scores.macro_f1:.3f}" in card.split("### On version 1")[1]
+    assert json.loads(text_of(tmp_path / "out/croissant.json"))["version"] == "2.0.0"
+    changes = pd.read_csv(tmp_path / "out/changes.csv").set_index("id")
+    assert changes.loc[relabelled.id, ["change", "before"]].tolist() == ["relabelled", relabelled.label]
+    assert reworded.text[:20] not in everything_in(tmp_path / "out")
+
+
+def test_contacts_are_masked_unless_the_user_asks_for_them(workspace, tmp_path):
+    rows = invented_rows(60)
+    rows[0] |= {"headline": "ফোন ০১৭০০০০০০০০ করুন", "body": rows[0]["body"] + " a.b@example.org"}
+    build_splits(store(workspace, rows), SplitSettings())
+    assert write_release(workspace, tmp_path / "masked").masked == 1
+    masked = everything_in(tmp_path / "masked")
+    assert "ফোন [phone] করুন" in masked and "০১৭০০" not in masked and "a.b@" not in masked
+    assert write_release(workspace, tmp_path / "whole", keep_contacts=True).masked == 0
+    assert "ফোন ০১৭০০০০০০০০ করুন" in everything_in(tmp_path / "whole")
+
+
+def test_agreement_is_that_of_todays_answers_about_the_released_rows(workspace, tmp_path):
+    rows = invented_rows(60)
+    others = [row | {"source": "others"} for row in invented_rows(20, seed=1)]
+    store(workspace, rows + others)
+
+    def answer(round_, items, errs_every):
+        lines = [
+            f"{row['id']},{person},{'fake' if person == 'b' and n % errs_every == 0 else row['given_label']}"
+            for n, row in enumerate(items, 1)
+            for person in "ab"
+        ]
+        (tmp_path / "answers.csv").write_text("\n".join(["item,worker,label", *lines]))
+        import_answers(workspace, [tmp_path / "answers.csv"], ImportRequest(round=round_))
+        return f"{round_agreement(workspace, round_).fleiss_kappa.value:.3f}"
+
+    early, whole, elsewhere = answer("one", rows[:10], 4), answer("one", rows, 6), answer("two", others, 4)
+    assert len({early, whole, elsewhere}) == 3
+    build_splits(workspace, SplitSettings(train_from=["invented"]))
+    agreement = card_of(workspace, tmp_path / "out").split("## Annotators")[1].split("## Audit")[0]
+    assert f"| Fleiss' kappa | {whole} |" in agreement and "120 answers" in agreement
+    assert "round-2" not in agreement
+
+
+def test_the_card_claims_only_what_was_measured(workspace, tmp_path):
+    rows = [
+        row | {"outlet": None, "published": None, "source": f"file{n % 12 // 2}"}
+        for n, row in enumerate(invented_rows(120))
+    ]
+    build_splits(store(workspace, rows), SplitSettings(by="source"))
+    card = card_of(workspace, tmp_path / "out")
+    assert "is not known" in card and "No test row comes from a publisher" not in card
+    assert "agreement was not measured" in card and "ok: Date as a shortcut" not in card
+    checks = json.loads(text_of(tmp_path / "out/audit.json"))["checks"]
+    assert {check["severity"] for check in checks if check["score"] is None} == {"not measured"}
+
+
+def test_an_imported_column_is_not_named_even_as_the_target(workspace, tmp_path):
+    rows = [
+        row | {"extra": {"Seventh.reader": "ab"[n % 2] if n else "", "Eighth.reader": "x"}}
+        for n, row in enumerate(invented_rows(60))
+    ]
+    build_splits(store(workspace, rows), SplitSettings(target="Seventh.reader", where=["Eighth.reader=x"]))
+    write_release(workspace, tmp_path / "out")
+    curate.report(workspace, output=tmp_path / "out/report.html")
+    assert ".reader" not in everything_in(tmp_path / "out")
+
+
+def test_the_files_for_a_paper_hold_the_cards_figures(studied, tmp_path):
+    model, *_ = evaluate(studied).results
+    card, paper = card_of(studied, tmp_path / "out"), tmp_path / "out/paper"
+    assert model.description and model.description.rstrip(".") in card.replace("\\", "")
+    assert "All & 112 & 24 & 24 & 160" in text_of(paper / "corpus.tex")
+    assert "Fleiss' kappa & 0.733 &" in text_of(paper / "agreement.tex")
+    assert r"95\% interval" in text_of(paper / "results.tex")
+    for name in ("results.tex", "charts/results.tex"):
+        assert f"{model.macro_f1:.3f}" in text_of(paper / name)
+    _, first_bar, *_ = ElementTree.parse(paper / "charts/results.svg").iterfind(".//{*}rect")
+    assert float(first_bar.get("width")) == pytest.approx(340 * model.macro_f1, abs=0.01)
 
 
 def test_names_in_any_script_and_markup_stay_text(workspace, tmp_path):
@@ -160,8 +279,17 @@ def test_the_card_does_not_call_published_splits_random(workspace, tmp_path):
 
 def test_an_unknown_licence_is_refused():
     assert parse_licence("CC0").id == "cc0-1.0"
-    with pytest.raises(UsageError, match=r"cc-by-4\.0"):
-        parse_licence("free")
+    for unlisted in ("free", "cc-by-9.0", "cc-by-nd-3.0"):
+        with pytest.raises(UsageError, match=r"cc-by-4\.0"):
+            parse_licence(unlisted)
+
+
+def test_a_table_takes_the_filter_and_a_release_its_own_options(small, tmp_path):
+    assert curate.export(small, tmp_path / "fakes.csv", label="fake").rows == 30
+    with pytest.raises(UsageError, match="--licence is for a release"):
+        curate.export(small, tmp_path / "rows.csv", licence="mit")
+    with pytest.raises(UsageError, match="build-splits"):
+        curate.export(small, tmp_path / "out", label="fake")
 
 
 def test_the_command(curate, small):

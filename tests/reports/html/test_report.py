@@ -1,17 +1,27 @@
+import lxml.html
 import pytest
 
+import curate
+from curate.annotation.importing import import_answers
+from curate.annotation.screening import screen
 from curate.baselines.evaluation import evaluate
 from curate.curation.audit.run import audit
 from curate.curation.release.method import without_folders
+from curate.curation.release.rendering import ticks
 from curate.curation.splitting.build import build_splits
 from curate.reports.html import charts, corpus
 from curate.reports.html.page import write_report
+from curate.reports.html.rendering import prose
+from curate.schemas import reasons
+from curate.schemas.annotation import ImportRequest, ScreeningRequest
 from curate.schemas.errors import UsageError
 from curate.schemas.evaluation import EvaluateSettings
 from curate.schemas.splits import SplitSettings
+from curate.store.articles import drop_articles
 from curate.store.runs import read_results
 from curate.store.workspace import Workspace
-from tests.curation.audit.invented import ANNOTATORS, fakes, hold_round, invented_rows, store
+from tests.annotation.corpus import add_gold, fill, with_mistakes
+from tests.curation.audit.invented import ANNOTATORS, fakes, hold_round, invented_rows, store, vocabulary
 
 MARKUP = "<img src=x onerror=document.title='ran'></svg><script>document.title='ran'</script>"
 BENGALI, PERSIAN = "ক্ষুব্ধ", "می‌بینیم"
@@ -32,9 +42,8 @@ def studied(tmp_path_factory):
     unusable += [row | {"given_label": None, "given_basis": None} for row in invented_rows(2, seed=2)]
     with Workspace(folder / "workspace") as workspace:
         hold_round(store(workspace, rows + unusable), rows[120:160], folder)
-        for name, seed in (("default", 5), ("default", 0), ("other", 1)):
-            build_splits(workspace, SplitSettings(name=name, seed=seed))
-        for name in ("default", "other"):
+        for name, seed in (("default", 5), ("default", 0), ("corpus.v2", 1)):
+            build_splits(workspace, SplitSettings(name=name, seed=seed, fresh=True))
             evaluate(workspace, EvaluateSettings(splits=name, models=["nb-word"]))
         audit(workspace, "default")
         with workspace.transaction() as db:
@@ -48,7 +57,7 @@ def studied(tmp_path_factory):
 @pytest.fixture(scope="module")
 def page(browser, studied):
     report = write_report(studied, title=MARKUP)
-    assert (report.splits, report.rounds, report.notes) == (["default", "other"], 1, [])
+    assert (report.splits, report.rounds, report.notes) == (["default", "corpus.v2", "default.v1"], 1, [])
     page = browser.new_page(viewport={"width": 1100, "height": 800})
     page.requested = []
     page.on("request", lambda request: page.requested.append(request.url))
@@ -86,7 +95,7 @@ def test_the_figures_are_the_workspaces(page, studied):
         assert f"{result.macro_f1:.3f}" in row.inner_text()
         whole, drawn = (bar.bounding_box()["width"] for bar in row.locator("rect").all())
         assert drawn / whole == pytest.approx(result.macro_f1, abs=0.01)
-    assert page.locator("#results .grouped tbody", has_text="nb-word").locator("tr").count() == 2
+    assert page.locator("#results .grouped tbody", has_text="nb-word").locator("tr").count() == 3
 
 
 @pytest.mark.parametrize("word", [BENGALI, PERSIAN])
@@ -108,10 +117,108 @@ def test_persian_runs_from_the_right(page):
     assert quote.evaluate("quote => getComputedStyle(quote).direction") == "rtl"
 
 
-@pytest.mark.parametrize("width", [400, 1100])
+@pytest.mark.parametrize("width", [390, 1100])
 def test_nothing_runs_off_the_page(page, width):
     page.set_viewport_size({"width": width, "height": 800})
     assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+
+def written(workspace, **options):
+    """The page's words, without its markup."""
+    write_report(workspace, **options)
+    html = lxml.html.parse(workspace.root / "report.html")
+    return {
+        each.get("id", each.tag): " ".join(each.text_content().split())
+        for each in html.xpath("//header|//section")
+    }
+
+
+def test_the_top_of_the_page_is_of_one_task_and_one_set_of_splits(workspace, tmp_path):
+    rows = [row | {"topic": ["health", "politics"][n // 2 % 2]} for n, row in enumerate(invented_rows(80))]
+    hold_round(store(workspace, rows), rows[:40], tmp_path)
+    answers = [f"{row['id']},{person},{row['topic']}" for row in rows[:10] for person in "ab"]
+    (tmp_path / "topics.csv").write_text("\n".join(["item,worker,label", *answers]))
+    import_answers(
+        workspace, [tmp_path / "topics.csv"], ImportRequest(task="topic", choices=["health", "politics"])
+    )
+    build_splits(workspace, SplitSettings())
+    planted = [row | {"source": row["given_label"]} for row in invented_rows(80, seed=1)]
+    build_splits(store(workspace, planted), SplitSettings(name="hard", source=["fake", "authentic"]))
+    assert audit(workspace, "hard").check("source").severity == "fail"
+    evaluate(workspace, EvaluateSettings(models=["nb-word"]))
+    page = written(workspace)
+    assert "kappa in round-1 (fake or authentic) 0.733" in page["header"]
+    assert "splits default (version 1, fake or authentic)" in page["header"]
+    assert "Source as a shortcut" not in page["header"] and "Source as a shortcut" in page["audit"]
+    assert "Round 2 (topic)" in page["agreement"]
+
+
+def test_a_withdrawn_import_is_no_source_and_puts_its_splits_out_of_date(workspace):
+    mistaken = [row | {"source": "mistaken"} for row in invented_rows(20, lang="fa")]
+    build_splits(store(workspace, invented_rows(40) + mistaken), SplitSettings())
+    drop_articles(workspace, [row["id"] for row in mistaken], reasons.WITHDRAWN)
+    page = written(workspace)
+    assert "Sources140 rows collected" in page["header"] and "Persian" not in page["header"]
+    assert "mistaken" not in page["rows"]
+    assert "out of date: 20 rows dropped" in page["header"]
+
+
+def test_a_model_that_loses_to_a_floor_is_said_to_lose(workspace, tmp_path):
+    rows = invented_rows(120)
+    for row in fakes(rows):
+        row["body"] += " (?)"
+    build_splits(store(workspace, rows), SplitSettings(repair=False))
+    evaluate(workspace, EvaluateSettings(models=["nb-word"]))
+    curate.export(workspace, tmp_path / "out")
+    for published in (written(workspace)["header"], (tmp_path / "out/README.md").read_text("utf-8")):
+        assert "nb-word loses to the content-blind floor" in published
+
+
+def test_screening_shows_before_any_round(workspace):
+    add_gold(workspace)
+    (opened,) = screen(workspace, ScreeningRequest(annotators=["first.reader"], offline=True))
+    fill(workspace, opened.annotators[0], with_mistakes(3))
+    agreement = written(workspace)["agreement"]
+    assert "annotator-01" in agreement and "0.900" in agreement and "first.reader" not in agreement
+
+
+def test_thirteen_persian_topics_fit_a_phone_and_a_sheet_of_paper(browser, workspace):
+    topics = [f"{word} {word}" for word in vocabulary("fa")[:13]]
+    rows = [
+        row
+        | {
+            "topic": row["given_label"],
+            "given_label": None,
+            "given_basis": None,
+            "outlet": f"paper{n % 14}.example",
+        }
+        for n, row in enumerate(invented_rows(260, lang="fa", signal=True, labels=topics))
+    ]
+    assert "Persian news topic data set" in written(store(workspace, rows))["header"]
+    build_splits(workspace, SplitSettings(target="topic"))
+    evaluate(workspace, EvaluateSettings(models=["nb-word"]))
+    words = written(workspace)
+    assert "Rows with a topic260" in words["header"] and "fake" not in words["header"] + words["rows"]
+    assert all(topic in words["corpus"] for topic in topics)
+    assert "Only 12 of 14 are shown" in words["rows"]
+    page = browser.new_page(viewport={"width": 700, "height": 800})
+    page.goto((workspace.root / "report.html").as_uri())
+    page.emulate_media(media="print")
+    assert page.evaluate(
+        "[...document.querySelectorAll('details > *')].every(each => each.checkVisibility())"
+    )
+    assert page.evaluate("document.documentElement.scrollWidth") <= 700
+    page.emulate_media(media="screen")
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+
+
+def test_english_stays_in_order_around_persian_names(browser):
+    page = browser.new_page()
+    page.set_content(prose("Rows come from خبر روز, ایسنا: 12 of them."))
+    first, second = (name.bounding_box()["x"] for name in page.locator("bdi").all())
+    assert first < second
 
 
 def test_a_young_workspace_gets_a_page_that_says_what_is_missing(curate, workspace):
@@ -164,7 +271,7 @@ def test_lengths_in_a_models_tokens(workspace, tmp_path):
 
 
 def test_axes_and_years():
-    assert charts.ticks(0.37) == pytest.approx([0, 0.1, 0.2, 0.3, 0.4])
+    assert ticks(0.37) == pytest.approx([0, 0.1, 0.2, 0.3, 0.4])
     shares = charts.shares_by_year({"fake": {"1970": 1, "2024": 3}})["fake"]
     assert (len(shares), shares["≤2005"], shares["2024"]) == (20, 0.25, 0.75)
 
