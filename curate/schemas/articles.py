@@ -9,6 +9,9 @@ from pydantic import BaseModel, ConfigDict, model_validator
 
 from curate.schemas.labels import DecidedBasis, GivenBasis, Label, SplitPart
 
+MARKS_OF_AN_EXPORT = frozenset({"id", "source", "headline", "body", "label", "basis", "kind"})
+"""A table with all these columns was written by `curate export`."""
+
 
 def stable_id(*parts: str) -> str:
     """An id that depends on its parts alone, so the same input has it in every workspace."""

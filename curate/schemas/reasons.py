@@ -32,6 +32,8 @@ OPPOSITE_COPIES: Final = "opposite_copies"
 OPPOSITE_MODEL_TEXTS: Final = "opposite_model_texts"
 SIMILAR_ROWS_DIFFER: Final = "similar_rows_differ"
 LIKELY_LABEL_ERROR: Final = "likely_label_error"
+RULINGS_DIFFER: Final = "rulings_differ"
+GIVEN_LABELS_DIFFER: Final = "given_labels_differ"
 
 _FLAGGED = "audit:"
 _WORDS = {
@@ -56,6 +58,8 @@ _WORDS = {
     OPPOSITE_MODEL_TEXTS: "copies in the model's text with opposite labels",
     SIMILAR_ROWS_DIFFER: "similar rows with different labels",
     LIKELY_LABEL_ERROR: "likely label error",
+    RULINGS_DIFFER: "the merged workspaces ruled differently",
+    GIVEN_LABELS_DIFFER: "the merged workspaces were given different labels",
 }
 
 
@@ -68,4 +72,6 @@ def explain(code: str) -> str:
     """The reason in words. A program may store words of its own, and they are returned as they are."""
     if code.startswith(_FLAGGED):
         return f"flagged by the audit's {code.removeprefix(_FLAGGED)} check"
+    if code.startswith(f"{RULINGS_DIFFER}:"):
+        return f"{_WORDS[RULINGS_DIFFER]} on the {code.partition(':')[2]}"
     return _WORDS.get(code, code)

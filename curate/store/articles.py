@@ -78,13 +78,19 @@ def insert_articles(
 
 
 def update_articles(
-    workspace: Workspace, updates: Updates | Iterable[tuple[str, Values]], cause: Cause
+    workspace: Workspace,
+    updates: Updates | Iterable[tuple[str, Values]],
+    cause: Cause,
+    *,
+    in_history: bool = True,
 ) -> int:
     """Give rows, by id, the values that their source now gives. Return how many rows changed."""
     step = Step(cause)
     pairs = updates.items() if isinstance(updates, Mapping) else updates
     with workspace.transaction() as db:
-        return sum(_update(db, article_id, values, step) for article_id, values in pairs)
+        return sum(
+            _update(db, article_id, values, step, in_history=in_history) for article_id, values in pairs
+        )
 
 
 def drop_articles(

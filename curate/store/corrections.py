@@ -24,7 +24,10 @@ IN_PLACE = ("url", "published", "outlet", "lang", "kind", "fake_kind", "rating",
 
 
 def correct_articles(
-    workspace: Workspace, corrections: Mapping[str, Mapping[str, str | None]], cause: Cause
+    workspace: Workspace,
+    corrections: Mapping[str, Mapping[str, str | None]],
+    cause: Cause,
+    reasons: Mapping[str, str] | None = None,
 ) -> list[Change]:
     """Give rows, by id, these values. Return what changed.
 
@@ -34,9 +37,10 @@ def correct_articles(
     with workspace.transaction() as db:
         for article_id, values in corrections.items():
             seq = seq_of(db, article_id)
+            reason = (reasons or {}).get(article_id, cause.reason)
             for field, value in values.items():
                 old, is_settled = _current(db, seq, field)
-                change = step.change(article_id, field, "adjudicated", old, value)
+                change = step.change(article_id, field, "adjudicated", old, value, reason=reason)
                 if not ((is_settled and change.old == value) or repeats_its_round(db, change)):
                     _apply(db, change)
                     changes.append(change)
@@ -57,18 +61,23 @@ def correct_text(
 
 
 def undo_corrections(
-    workspace: Workspace, ids: Iterable[str], cause: Cause, *, everything: bool = False
+    workspace: Workspace,
+    ids: Iterable[str],
+    cause: Cause,
+    *,
+    everything: bool = False,
+    step: str | None = None,
 ) -> list[Change]:
-    """Take back each row's latest correction, or all of them. Return the changes that this makes."""
-    changes, step = [], Step(cause)
+    """Take back each row's latest correction, or all of them, or those of one step. Return what changed."""
+    changes, undoing = [], Step(cause)
     with workspace.transaction() as db:
         standing = [change for change in read_history(workspace, ids) if _can_be_undone(change)]
         row_of = attrgetter("article_id")
         for article_id, of_row in groupby(sorted(standing, key=row_of), row_of):
             latest_first = list(of_row)[::-1]
             for undone in latest_first:
-                if everything or undone.step == latest_first[0].step:
-                    changes.append(_undo(db, article_id, undone.id, undone.field, step))
+                if everything or undone.step == (step or latest_first[0].step):
+                    changes.append(_undo(db, article_id, undone.id, undone.field, undoing))
     return changes
 
 

@@ -9,6 +9,7 @@ from itertools import count
 from typing import Any
 
 from curate.schemas.history import Basis, Cause, Change
+from curate.schemas.reasons import BY_HAND
 from curate.store.workspace import Workspace
 
 _COLUMNS = [name for name in Change.model_fields if name != "article_id"]
@@ -43,14 +44,34 @@ def save_change(db: sqlite3.Connection, change: Change) -> None:
 
 def read_history(workspace: Workspace, ids: Iterable[str] | None = None) -> list[Change]:
     """The changes of these rows, or of all rows, oldest first."""
-    names = ["article_id", *_COLUMNS]
-    rows = workspace.db.execute(
-        f"""SELECT articles.id, {", ".join(f"history.{name}" for name in _COLUMNS)}
-        FROM history JOIN articles USING (seq)
-        {"" if ids is None else "WHERE articles.id IN (SELECT value FROM json_each(?))"} ORDER BY number""",
-        [] if ids is None else [json.dumps(list(ids))],
-    )
-    return [Change(**dict(zip(names, row, strict=True))) for row in rows]
+    if ids is None:
+        return changes_after(workspace, 0)
+    return _read(workspace, "articles.id IN (SELECT value FROM json_each(?))", json.dumps(list(ids)))
+
+
+def latest_number(workspace: Workspace) -> int:
+    return int(workspace.db.execute("SELECT coalesce(max(number), 0) FROM history").fetchone()[0])
+
+
+def changes_after(workspace: Workspace, number: int) -> list[Change]:
+    return _read(workspace, "number > ?", number)
+
+
+def count_changes(workspace: Workspace) -> dict[str, int]:
+    """How many changes each row has, where it has any."""
+    query = "SELECT articles.id, count(*) FROM history JOIN articles USING (seq) GROUP BY seq"
+    return dict(workspace.db.execute(query))
+
+
+def latest_step(workspace: Workspace) -> list[Change]:
+    """What still stands of the latest edit, drop or import of corrected texts."""
+    in_force = f"""stands AND action IN ('edit', 'drop', 'import')
+        AND (field != 'dropped' OR dropped = '{BY_HAND}' AND number = (
+            SELECT max(number) FROM history AS other WHERE other.seq = articles.seq AND field = 'dropped'
+        ))"""
+    last = f"SELECT max(number) FROM history JOIN articles USING (seq) WHERE {in_force}"
+    latest = _read(workspace, f"number = ({last})")
+    return latest and _read(workspace, f"{in_force} AND history.id GLOB ?", f"{latest[0].step}-*")
 
 
 def repeats_its_round(db: sqlite3.Connection, change: Change) -> bool:
@@ -61,6 +82,15 @@ def repeats_its_round(db: sqlite3.Connection, change: Change) -> bool:
         (change.article_id, change.field, change.round),
     ).fetchone()
     return change.basis == "adjudicated" and latest == (change.new,)
+
+
+def _read(workspace: Workspace, where: str, *parameters: object) -> list[Change]:
+    rows = workspace.db.execute(
+        f"""SELECT articles.id, {", ".join(f"history.{name}" for name in _COLUMNS)}
+        FROM history JOIN articles USING (seq) WHERE {where} ORDER BY number""",
+        parameters,
+    )
+    return [Change(**dict(zip(["article_id", *_COLUMNS], row, strict=True))) for row in rows]
 
 
 def _as_text(value: Any) -> str | None:

@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from curate.store.workspace import Workspace
@@ -32,6 +32,7 @@ class ImportedRow(NamedTuple):
     id: str
     label: str | None
     dropped: str | None
+    pinned_split: str | None
     became_a_claim: bool
     place: Place
 
@@ -72,6 +73,18 @@ def save_file(db: sqlite3.Connection, identity: FileIdentity, options: str) -> i
     return int(file)
 
 
+def save_path(db: sqlite3.Connection, files: Iterable[int], path: str) -> None:
+    """The latest version of these files now lies at this path."""
+    db.executemany("UPDATE import_files SET path = ? WHERE file = ?", ((path, file) for file in files))
+
+
+def forget_unused_file(db: sqlite3.Connection, file: int) -> None:
+    db.execute(
+        "DELETE FROM import_files WHERE file = :file AND :file NOT IN (SELECT file FROM import_rows)",
+        {"file": file},
+    )
+
+
 def save_places(db: sqlite3.Connection, places: Iterable[Place]) -> None:
     db.executemany("INSERT OR REPLACE INTO import_rows VALUES (?, ?, ?, ?, ?)", places)
 
@@ -79,12 +92,25 @@ def save_places(db: sqlite3.Connection, places: Iterable[Place]) -> None:
 def imported_rows(workspace: Workspace, name: str) -> list[ImportedRow]:
     """All rows of an import, in use or not, in the order they were stored."""
     rows = workspace.db.execute(
-        """SELECT id, given_label, dropped, seq IN (SELECT seq FROM evidence), import_rows.*
+        """SELECT id, given_label, dropped, pinned_split, seq IN (SELECT seq FROM evidence), import_rows.*
         FROM import_rows JOIN articles USING (seq)
         WHERE file IN (SELECT file FROM import_files WHERE source = ?) ORDER BY seq""",
         [name],
     )
-    return [ImportedRow._make((*row[:4], Place._make(row[4:]))) for row in rows]
+    return [ImportedRow._make((*row[:5], Place._make(row[5:]))) for row in rows]
+
+
+def given_texts(workspace: Workspace, ids: Iterable[str]) -> Iterator[tuple[str, str, str]]:
+    """Each row's id, with the headline and the body that its file had when it was last imported."""
+    latest = """coalesce((
+        SELECT new FROM history WHERE (history.seq, field, action) = (articles.seq, '{0}', 'import')
+        ORDER BY number DESC
+    ), {0})"""
+    return workspace.db.execute(
+        f"""SELECT id, {latest.format("headline")}, {latest.format("body")}
+        FROM articles JOIN texts USING (seq) WHERE id IN (SELECT value FROM json_each(?))""",
+        [json.dumps(list(ids))],
+    )
 
 
 def files_and_numbers(workspace: Workspace, ids: Iterable[str]) -> dict[str, tuple[str, int]]:

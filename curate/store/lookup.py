@@ -1,8 +1,11 @@
 """Finding rows by their ids, by the start of one, or by a condition."""
 
+import json
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from curate.schemas.errors import UsageError
+from curate.schemas.history import EXTRA
 from curate.store.workspace import Workspace
 
 SHORTEST_PREFIX = 4
@@ -56,3 +59,47 @@ def extra_columns(workspace: Workspace, where: str = "1", parameters: Sequence[o
         parameters,
     )
     return [key for (key,) in keys]
+
+
+def read_rows(
+    workspace: Workspace, ids: Iterable[str], *, with_text: bool = True
+) -> dict[str, dict[str, Any]]:
+    """By id, the columns of `resolved`, `found_by`, and each imported column as `extra.NAME`."""
+    texts = """, coalesce(corrections.headline, texts.headline) AS headline,
+        coalesce(corrections.body, texts.body) AS body"""
+    cursor = workspace.db.execute(
+        f"""SELECT resolved.*, extra, found_by {texts * with_text}
+        FROM resolved JOIN texts USING (seq) LEFT JOIN corrections USING (seq)
+        WHERE id IN (SELECT value FROM json_each(?))""",
+        [json.dumps(list(ids))],
+    )
+    names = [column[0] for column in cursor.description]
+    rows = {}
+    for values in cursor:
+        row = dict(zip(names, values, strict=True))
+        extra = json.loads(row.pop("extra") or "{}")
+        rows[row["id"]] = row | {EXTRA + name: value for name, value in extra.items()}
+    return rows
+
+
+def first_ancestors(workspace: Workspace, ids: Iterable[str]) -> dict[str, str]:
+    """For each of these rows that was generated, the row whose label and topic it follows."""
+    return dict(
+        workspace.db.execute(
+            """SELECT made.id, origin.id FROM articles AS made
+            JOIN articles AS origin ON origin.seq = made.origin_seq
+            WHERE made.id IN (SELECT value FROM json_each(?))""",
+            [json.dumps(list(ids))],
+        )
+    )
+
+
+def matches_of(workspace: Workspace, seq: int) -> list[tuple[str, str, float, str | None]]:
+    """The rows that dedup matched with this one: id, kind of match, similarity and label, closest first."""
+    return workspace.db.execute(
+        """SELECT id, found.kind, similarity, label FROM (
+            SELECT seq + match_seq - :seq AS seq, kind, similarity
+            FROM matches WHERE :seq IN (seq, match_seq)
+        ) AS found JOIN resolved USING (seq) ORDER BY similarity DESC, id""",
+        {"seq": seq},
+    ).fetchall()

@@ -1,5 +1,6 @@
-"""Excel workbooks and Parquet files."""
+"""Excel and OpenDocument workbooks, and Parquet files."""
 
+import io
 import re
 import shutil
 import tempfile
@@ -9,7 +10,7 @@ from collections.abc import Iterator, Set
 from contextlib import contextmanager
 from itertools import pairwise
 from pathlib import Path
-from typing import IO, TYPE_CHECKING
+from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
 from curate.schemas.errors import UsageError
 from curate.schemas.limits import LARGEST_WORKBOOK, MOST_WORKBOOK_CELLS
@@ -18,6 +19,7 @@ from curate.tables.columns import column_key, listed
 from curate.tables.header import (
     Batch,
     Row,
+    batches_by_number,
     batches_under_header,
     column_names,
     extent,
@@ -26,6 +28,7 @@ from curate.tables.header import (
     known_names,
     sample_of,
 )
+from curate.tables.open_document import Range, sheet_shapes
 from curate.tables.streams import CHUNK, check_expansion, is_gzipped, open_bytes
 
 if TYPE_CHECKING:
@@ -37,21 +40,31 @@ _END_OF_STRING = re.compile(rb"</si>|<si/>")
 _PARQUET_ROWS = 256
 
 
-def read_workbook(path: Path, expected: Set[str], sheet: str | None) -> Iterator[Batch]:
+class _Sheet(NamedTuple):
+    cells: "CalamineSheet"
+    merged: list[Range]
+
+
+def read_workbook(path: Path, expected: Set[str], sheet: str | None, header: bool) -> Iterator[Batch]:
     from python_calamine import CalamineError, CalamineWorkbook
 
     with _seekable(path) as file:
         try:
-            if zipfile.is_zipfile(file):
-                _check_workbook(file, path.stat().st_size)
+            merged = _check_workbook(file, path.stat().st_size) if zipfile.is_zipfile(file) else {}
             file.seek(0)
             workbook = CalamineWorkbook.from_filelike(file)
-            chosen = _only_table(workbook, expected) if sheet is None else _named_sheet(workbook, sheet)
+            chosen = (
+                _only_table(workbook, merged, expected)
+                if sheet is None
+                else _load(workbook, merged, _sheet_name(workbook, sheet))
+            )
         except (CalamineError, zipfile.BadZipFile) as error:
             raise UsageError(
                 f"it is not a readable workbook ({error}). Open it and save it again, with no password."
             ) from error
-    for batch in batches_under_header(_rows(chosen), expected):
+    for batch in (
+        batches_under_header(_rows(chosen), expected) if header else batches_by_number(_rows(chosen))
+    ):
         yield _with_cells_rejoined(batch)
 
 
@@ -65,9 +78,12 @@ def read_parquet(path: Path) -> Iterator[Batch]:
             groups = map(parquet.metadata.row_group, range(parquet.num_row_groups))
             check_expansion(sum(group.total_byte_size for group in groups), path.stat().st_size)
             names = [name for name in parquet.schema_arrow.names if not name.startswith("__index_level_")]
-            batch, number = Batch(column_names(names)), 0
+            flat_names = _flat(parquet.schema_arrow.empty_table().select(names)).column_names
+            batch, number = Batch(column_names(flat_names)), 0
             for part in parquet.iter_batches(_PARQUET_ROWS, columns=names, use_threads=False):
-                for values in zip(*(column.to_pylist() for column in part.columns), strict=True):
+                for values in zip(
+                    *(column.to_pylist() for column in _flat(pa.table(part)).columns), strict=True
+                ):
                     number += 1
                     if batch.is_full:
                         yield batch
@@ -77,6 +93,13 @@ def read_parquet(path: Path) -> Iterator[Batch]:
         except (pa.ArrowException, OSError) as error:
             raise UsageError(f"it is not a readable Parquet file ({error}). Save it again.") from error
     yield batch
+
+
+def _flat(table: Any) -> Any:
+    """Nested columns get dotted names, as in JSON."""
+    while (flat := table.flatten()).column_names != table.column_names:
+        table = flat
+    return table
 
 
 @contextmanager
@@ -91,8 +114,12 @@ def _seekable(path: Path) -> Iterator[IO[bytes]]:
             yield copy
 
 
-def _check_workbook(file: IO[bytes], size: int) -> None:
-    """A sheet is loaded as a full rectangle, with a copy of each shared string for each use of it."""
+def _check_workbook(file: IO[bytes], size: int) -> dict[str, list[Range]]:
+    """A sheet is loaded as a full rectangle, with a copy of each shared string for each use of it.
+
+    For OpenDocument, return the merged cells of each sheet.
+    """
+    merged = {}
     with zipfile.ZipFile(file) as archive:
         check_expansion(sum(part.file_size for part in archive.infolist()), size, LARGEST_WORKBOOK)
         string_sizes: list[int] = []
@@ -104,6 +131,10 @@ def _check_workbook(file: IO[bytes], size: int) -> None:
             if part.filename.endswith("sharedStrings.xml"):
                 ends = [0, *(match.end() for match in _END_OF_STRING.finditer(content))]
                 string_sizes = [end - start for start, end in pairwise(ends)]
+            elif part.filename == "content.xml":
+                for shape in sheet_shapes(io.BytesIO(content)):
+                    _check_cells(shape.rows, shape.columns)
+                    merged[shape.name] = shape.merged
             elif "worksheets/" in part.filename:
                 _check_span(content)
                 uses.update(match[1] for match in _SHARED_STRING.finditer(content))
@@ -111,6 +142,7 @@ def _check_workbook(file: IO[bytes], size: int) -> None:
         string_sizes[int(index)] * count for index, count in uses.items() if int(index) < len(string_sizes)
     )
     check_expansion(sum(copies), size, LARGEST_WORKBOOK)
+    return merged
 
 
 def _check_span(sheet: bytes) -> None:
@@ -118,7 +150,10 @@ def _check_span(sheet: bytes) -> None:
     for cell in _FILLED_CELL.finditer(sheet):
         letters.add(cell[1])
         rows = max(rows, int(cell[2]))
-    columns = max(map(_column_number, letters), default=0)
+    _check_cells(rows, max(map(_column_number, letters), default=0))
+
+
+def _check_cells(rows: int, columns: int) -> None:
     if rows * columns > MOST_WORKBOOK_CELLS:
         raise UsageError(
             f"a sheet spans {rows:,} rows and {columns:,} columns, past the limit of "
@@ -130,42 +165,48 @@ def _column_number(letters: bytes) -> int:
     return sum((letter - ord("A") + 1) * int(26**place) for place, letter in enumerate(reversed(letters)))
 
 
-def _named_sheet(workbook: "CalamineWorkbook", name: str) -> "CalamineSheet":
+def _sheet_name(workbook: "CalamineWorkbook", name: str) -> str:
     similar = [sheet for sheet in workbook.sheet_names if column_key(sheet) == column_key(name)]
     if not similar:
         raise UsageError(f"it has no sheet {name!r}. Choose from: {listed(workbook.sheet_names)}.")
-    return workbook.get_sheet_by_name(name if name in similar else similar[0], load_merged_cells=True)
+    return name if name in similar else similar[0]
 
 
-def _only_table(workbook: "CalamineWorkbook", expected: Set[str]) -> "CalamineSheet":
+def _load(workbook: "CalamineWorkbook", merged: dict[str, list[Range]], name: str) -> _Sheet:
+    cells = workbook.get_sheet_by_name(name, load_merged_cells=name not in merged)
+    return _Sheet(cells, merged.get(name) or cells.merged_cell_ranges or [])
+
+
+def _only_table(workbook: "CalamineWorkbook", merged: dict[str, list[Range]], expected: Set[str]) -> _Sheet:
     """The one visible sheet that holds a table; notes and empty sheets beside it do not count."""
     from python_calamine import SheetTypeEnum, SheetVisibleEnum
 
-    ranked: dict[tuple[bool, ...], list[CalamineSheet]] = {}
+    ranked: dict[tuple[bool, ...], list[_Sheet]] = {}
     for about in workbook.sheets_metadata:
         if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible:
-            sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=True)
+            sheet = _load(workbook, merged, about.name)
             if sample := sample_of(_rows(sheet)):
-                header, *below = (cells for _, cells in sample[find_header(sample, expected) :])
-                rank = (bool(below), known_names(header, expected) > 0, extent(header) > 1)
+                place, header = find_header(sample, expected)
+                rank = (place + 1 < len(sample), known_names(header, expected) > 0, extent(header) > 1)
                 ranked.setdefault(rank, []).append(sheet)
     if not ranked:
         raise UsageError("it is empty. Check that this is the right file.")
     best = ranked[max(ranked)]
     if len(best) > 1:
         raise UsageError(
-            f"several of its sheets hold a table: {listed(sheet.name for sheet in best)}. "
+            f"several of its sheets hold a table: {listed(sheet.cells.name for sheet in best)}. "
             "Choose one with --sheet, or save it as a file of its own."
         )
     return best[0]
 
 
-def _rows(sheet: "CalamineSheet") -> Iterator[Row]:
+def _rows(loaded: _Sheet) -> Iterator[Row]:
     """A cell merged down a column, such as one label for several rows, belongs to each of those rows."""
+    sheet = loaded.cells
     if sheet.start is None:
         return
     merged_down: dict[int, list[tuple[int, int]]] = {}
-    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+    for (top, left), (bottom, right) in loaded.merged:
         if left == right and 0 <= left - sheet.start[1] < sheet.width:
             merged_down.setdefault(top, []).append((left - sheet.start[1], bottom))
     carried: dict[int, tuple[str, int]] = {}

@@ -2,54 +2,81 @@
 
 import csv
 import re
-from collections import deque
+from collections import Counter
 from collections.abc import Iterator, Set
 from contextlib import suppress
-from itertools import chain, count
+from itertools import chain
 from pathlib import Path
 from typing import IO
 
-from curate.schemas.errors import UsageError
+from curate.schemas.articles import MARKS_OF_AN_EXPORT
 from curate.schemas.limits import LONGEST_FIELD, LONGEST_ROW
 from curate.tables.cells import unguarded
 from curate.tables.header import (
     SAMPLE_ROWS,
     Batch,
     Row,
+    batches_by_number,
     batches_under_header,
-    check_width,
     extent,
     find_header,
     is_blank,
     known_names,
-    too_long,
 )
+from curate.tables.quoting import quoted_rows
 from curate.tables.streams import format_of, open_text
 
+Fit = tuple[tuple[float, float, float], list[str]]
+"""How well a separator makes a table of some lines, and the header that it gives."""
 _SEPARATORS = ",;\t|"
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
 _SAMPLE_CHARACTERS = 200_000
-_SPACE_AFTER_QUOTE = re.compile(r'" +(?=[,;|]|\r?\n?$)')
+_QUOTED_CELL = re.compile(r'"(?:[^"]|"")*+(?:"|$)')
+_NOT_TEXT = re.compile(r"(?:[\d.,\t\n+:eTZ -]|true|false|inf)*+")
+_LEAST_REGULAR = 0.6
 
 
-def read_delimited(path: Path, expected: Set[str]) -> Iterator[Batch]:
+def read_delimited(path: Path, expected: Set[str], encoding: str | None, header: bool) -> Iterator[Batch]:
     csv.field_size_limit(max(csv.field_size_limit(), LONGEST_FIELD))
-    with open_text(path) as file:
+    with open_text(path, encoding) as file:
         lines = _lines(file)
         opening = _opening(lines)
         if opening and (declared := _SEPARATOR_LINE.fullmatch(opening[0])):
             separators, opening = declared[1], opening[1:]
         else:
             separators = "\t" + _SEPARATORS if format_of(path) in (".tsv", ".tab") else _SEPARATORS
-        fits = {separator: _fit(opening, separator, expected) for separator in separators}
+        samples = {separator: _sample(opening, separator) for separator in separators}
+        fits = {
+            mark: _fit(rows, expected) if header else _fit_unnamed(rows) for mark, rows in samples.items()
+        }
         separator = max(fits, key=lambda separator: fits[separator][0])
-        header = fits[separator][1]
-        spaced = len(header) > 1 and all(cell.startswith(" ") for cell in header[1:])
-        rows = _rows(chain(opening, lines), separator, spaced=spaced)
-        if len(header) == 1:
+        names = fits[separator][1]
+        spaced = len(names) > 1 and all(cell.startswith(" ") for cell in names[1:])
+        is_own = file.encoding == "utf-8-sig" and _is_written_by_curate(opening)
+        rows = quoted_rows(chain(opening, lines), separator, len(names), spaced=spaced, exact=is_own)
+        if is_own or MARKS_OF_AN_EXPORT.issubset(names):
+            rows = (
+                (n, [unguarded(cell) if cell[:1] == "'" else cell for cell in cells]) for n, cells in rows
+            )
+        if len(names) == 1:
             # Nothing needs quoting in a file of one column, so its commas are part of the text.
             rows = ((number, [separator.join(cells)]) for number, cells in rows)
-        yield from batches_under_header(rows, expected)
+        yield from batches_under_header(rows, expected) if header else batches_by_number(rows)
+
+
+def has_header(path: Path, expected: Set[str], encoding: str | None) -> bool:
+    """Whether a text file is a table with expected names, and not an article that starts with such a word."""
+    with open_text(path, encoding) as file:
+        opening = _opening(_lines(file))
+    (known, regular, width), names = max(_fit(_sample(opening, mark), expected) for mark in _SEPARATORS)
+    return names[0] in expected if width == 1 else known > 0 and regular >= _LEAST_REGULAR
+
+
+def _is_written_by_curate(opening: list[str]) -> bool:
+    """curate quotes every text but not a plain heading, which no usual program does."""
+    if not opening or not _QUOTED_CELL.sub("", opening[0]).strip(",\t\r\n"):
+        return False
+    return _NOT_TEXT.fullmatch(_QUOTED_CELL.sub("", "".join(opening[1:]))) is not None
 
 
 def _lines(file: IO[str]) -> Iterator[str]:
@@ -67,8 +94,7 @@ def _opening(lines: Iterator[str]) -> list[str]:
     return opening
 
 
-def _fit(opening: list[str], separator: str, expected: Set[str]) -> tuple[tuple[float, ...], list[str]]:
-    """How well the separator makes a table of these lines, and the header that it gives."""
+def _sample(opening: list[str], separator: str) -> list[Row]:
     sample: list[Row] = []
     with suppress(csv.Error):
         for cells in csv.reader((line[:_SAMPLE_CHARACTERS] for line in opening), delimiter=separator):
@@ -76,62 +102,24 @@ def _fit(opening: list[str], separator: str, expected: Set[str]) -> tuple[tuple[
                 sample.append((0, cells))
             if len(sample) == SAMPLE_ROWS:
                 break
+    return sample
+
+
+def _fit(sample: list[Row], expected: Set[str]) -> Fit:
     if not sample:
-        return (), []
-    table = [cells for _, cells in sample[find_header(sample, expected) :]]
-    header = table[0]
+        return (0, 0, 0), []
+    place, header = find_header(sample, expected)
+    table = [cells for _, cells in sample[place:]]
     regular = sum(len(cells) == len(header) for cells in table) / len(sample) if extent(header) > 1 else 0
     return (known_names(header, expected), regular, len(header)), header
 
 
-def _rows(lines: Iterator[str], separator: str, *, spaced: bool) -> Iterator[Row]:
-    record: list[str] = []
-    again: deque[str] = deque()
-    size = number = 0
-
-    def recorded() -> Iterator[str]:
-        nonlocal size
-        while line := again.popleft() if again else next(lines, ""):
-            size += len(line)
-            if size > LONGEST_ROW:
-                raise too_long(number)
-            record.append(line)
-            yield line
-
-    reader = csv.reader(recorded(), delimiter=separator, skipinitialspace=spaced, strict=True)
-    for number in count(1):
-        record.clear()
-        size = 0
-        try:
-            cells = next(reader, None)
-        except csv.Error as error:
-            if "field limit" in str(error):
-                raise too_long(number) from error
-            if separator == "\t":
-                # Many TSV files quote nothing: their quotation marks are text.
-                cells = record[0].rstrip("\r\n").split("\t")
-                again.extendleft(reversed(record[1:]))
-            elif _SPACE_AFTER_QUOTE.search(record[-1]):
-                *earlier, last = record
-                cells = _mended([*earlier, _SPACE_AFTER_QUOTE.sub('"', last)], separator, number)
-            else:
-                raise _bad_quote(number) from error
-            reader = csv.reader(recorded(), delimiter=separator, skipinitialspace=spaced, strict=True)
-        if cells is None:
-            return
-        check_width(len(cells))
-        yield number, [unguarded(cell) if cell[:1] == "'" else cell for cell in cells]
-
-
-def _mended(record: list[str], separator: str, number: int) -> list[str]:
-    try:
-        return next(csv.reader(record, delimiter=separator, skipinitialspace=True, strict=True))
-    except csv.Error as error:
-        raise _bad_quote(number) from error
-
-
-def _bad_quote(number: int) -> UsageError:
-    return UsageError(
-        f"row {number:,} has a quotation mark that is not closed at the end of its cell, so the file is cut "
-        'short or wrongly quoted. Inside a quoted cell, write each " twice.'
-    )
+def _fit_unnamed(sample: list[Row]) -> Fit:
+    """With no header, the usual width of the rows tells. If none is usual, the file has one column."""
+    width, rows = max(Counter(len(cells) for _, cells in sample).most_common(1), default=(1, 0))
+    if width == 1 or rows < _LEAST_REGULAR * len(sample):
+        return (0, 0, 0), [""]
+    # Texts may all hold one comma, but a space follows it.
+    usual = next(cells for _, cells in sample if len(cells) == width)
+    unspaced = sum(not cell.startswith(" ") for cell in usual[1:])
+    return (unspaced > 0, rows / len(sample), 0), usual

@@ -4,11 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, field
-from itertools import chain, islice
+from itertools import chain, islice, pairwise, zip_longest
 
 from curate.schemas.errors import UsageError
 from curate.schemas.limits import LONGEST_FIELD, MOST_COLUMNS
 from curate.tables.columns import column_key, table_words
+from curate.text.labels import meaning_of
 
 Row = tuple[int, list[str]]
 """A row's number, as a spreadsheet would show it, and its cells."""
@@ -81,7 +82,41 @@ def known_names(cells: Sequence[str], expected: Set[str]) -> int:
     return len({column_key(cell) for cell in cells if len(cell) <= _LONGEST_NAME} & expected)
 
 
-def find_header(sample: Sequence[Row], expected: Set[str]) -> int:
+def find_header(sample: Sequence[Row], expected: Set[str]) -> tuple[int, list[str]]:
+    """The place of the header's last row in the sample, and the names that it gives."""
+    place = _header_place(sample, expected)
+    for top in (place, place - 1):
+        if 0 <= top < len(sample) - 1 and (names := _two_rows_as_one(sample[top:], expected)):
+            return top + 1, names
+    return place, sample[place][1]
+
+
+def _two_rows_as_one(sample: Sequence[Row], expected: Set[str]) -> list[str] | None:
+    """Some names stand in the upper row, merged down, and others in the lower, under one merged across."""
+    (_, upper), (_, lower), *below = sample
+    pairs = [(above.strip(), under.strip()) for above, under in zip_longest(upper, lower, fillvalue="")]
+    if sum(bool(above) for above, _ in pairs) < 2 or any(len(under) > _LONGEST_NAME for _, under in pairs):
+        return None
+    own = {place: under for place, (above, under) in enumerate(pairs) if under and under != above}
+    is_data = any(
+        meaning_of(under) or any(cells[place : place + 1] == [under] for _, cells in below)
+        for place, under in own.items()
+    )
+    is_across = any(left and above in ("", left) and under for (left, _), (above, under) in pairwise(pairs))
+    is_down = any(above and under in ("", above) for above, under in pairs)
+    known = known_names(list(own.values()), expected)
+    if is_data or not known or is_across + is_down + (known > 1) < 2:
+        return None
+    spans = [right in ("", above) for (above, _), (right, _) in pairwise(pairs)] + [False]
+    return [
+        above
+        if not under or (known_names([above], expected) > known_names([under], expected) and not spanning)
+        else under
+        for (above, under), spanning in zip(pairs, spans, strict=True)
+    ]
+
+
+def _header_place(sample: Sequence[Row], expected: Set[str]) -> int:
     """The header's place in the sample: below any title, and where the expected names are."""
     extents = [extent(cells) for _, cells in sample]
     usual = sorted(extents)[len(extents) * 4 // 5]
@@ -112,15 +147,32 @@ def extent(cells: Sequence[str]) -> int:
 
 def batches_under_header(rows: Iterator[Row], expected: Set[str]) -> Iterator[Batch]:
     """At least one batch, so that a table with no rows still gives its columns."""
+    sample = _opening(rows)
+    place, header = find_header(sample, expected)
+    return _batches(chain(sample[place + 1 :], rows), header, known_names(header, expected) > 0)
+
+
+def batches_by_number(rows: Iterator[Row]) -> Iterator[Batch]:
+    """For a table with no header: its columns are named 1, 2 and so on."""
+    sample = _opening(rows)
+    widths = sorted(len(cells) for _, cells in sample)
+    return _batches(chain(sample, rows), [str(place + 1) for place in range(widths[len(widths) // 2])], False)
+
+
+def _opening(rows: Iterator[Row]) -> list[Row]:
     if not (sample := sample_of(rows)):
         raise UsageError("it is empty. Check that this is the right file.")
-    place = find_header(sample, expected)
-    header = sample[place][1]
+    if any("\0" in cell for cell in sample[0][1]):
+        raise UnicodeError
+    return sample
+
+
+def _batches(rows: Iterable[Row], header: list[str], is_known: bool) -> Iterator[Batch]:
     batch = Batch(column_names(header))
     width = len(header)
     # Files joined end to end repeat their header. Names such as A, B, C could be a row of answers.
-    repeated = header if width > 1 and known_names(header, expected) else None
-    for number, cells in chain(sample[place + 1 :], rows):
+    repeated = header if width > 1 and is_known else None
+    for number, cells in rows:
         if is_blank(cells) or cells == repeated:
             continue
         if batch.is_full:
@@ -144,8 +196,6 @@ def _is_total(cells: Sequence[str]) -> bool:
 
 def column_names(header: Sequence[str]) -> list[str]:
     check_width(len(header))
-    if any("\0" in cell for cell in header):
-        raise UnicodeError
     names = []
     seen: Counter[str] = Counter()
     for position, cell in enumerate(header):

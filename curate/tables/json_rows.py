@@ -8,9 +8,9 @@ from typing import IO, Any
 
 from curate.schemas.errors import UsageError
 from curate.schemas.limits import LONGEST_JSON_VALUE, LONGEST_ROW
-from curate.tables.cells import cell_text, too_deep
-from curate.tables.columns import listed
+from curate.tables.cells import too_deep
 from curate.tables.header import Batch
+from curate.tables.json_layouts import rows_in
 from curate.tables.records import batches_of_records
 from curate.tables.streams import CHUNK, format_of, open_text
 
@@ -19,11 +19,18 @@ _ESCAPED_HALF = re.compile(r"\\u[dD][89a-fA-F]")
 _LONGEST_TOKEN = 12
 
 
-def read_json(path: Path) -> Iterator[Batch]:
-    with open_text(path) as file:
+def read_json(path: Path, encoding: str | None, header: bool) -> Iterator[Batch]:
+    with open_text(path, encoding) as file:
         values = _Values(file)
         records = values.rows(whole_file=format_of(path) == ".json")
+        if not header:
+            records = (dict(enumerate(row, 1)) if isinstance(row, list) else row for row in records)
         yield from batches_of_records(records, may_hold_halves=lambda: values.may_hold_halves)
+
+
+def json_records(path: Path, encoding: str | None) -> Iterator[Any]:
+    with open_text(path, encoding) as file:
+        yield from _Values(file).rows(whole_file=True)
 
 
 class _Values:
@@ -47,7 +54,7 @@ class _Values:
                 yield from self._list()
             else:
                 value = self._value(LONGEST_JSON_VALUE if whole_file else LONGEST_ROW)
-                yield from _table_in(value) if whole_file and not self._peek() else [value]
+                yield from rows_in(value) if whole_file and not self._peek() else [value]
             whole_file = False
 
     def _list(self) -> Iterator[Any]:
@@ -93,29 +100,3 @@ class _Values:
         self._text, self._at = self._text[self._at :] + more, 0
         self.may_hold_halves = self.may_hold_halves or bool(_ESCAPED_HALF.search(self._text))
         return bool(more)
-
-
-def _table_in(document: Any) -> list[Any]:
-    """The rows of a file that is one object: under one of its keys, or in a layout that pandas writes."""
-    if not isinstance(document, dict) or not document:
-        return [document]
-    parts = list(document.values())
-    if isinstance(document.get("columns"), list) and isinstance(rows := document.get("data"), list):
-        names = [cell_text(name) for name in document["columns"]]
-        return [dict(zip(names, row, strict=False)) if isinstance(row, list) else row for row in rows]
-    tables = [key for key, part in document.items() if part and isinstance(part, list) and _are_objects(part)]
-    if len(tables) > 1:
-        raise UsageError(f"it holds several tables: {listed(tables)}. Save each as a file of its own.")
-    if tables:
-        return list(document[tables[0]])
-    if all(isinstance(part, list) and len(part) == len(parts[0]) for part in parts):
-        return [dict(zip(document, row, strict=True)) for row in zip(*parts, strict=True)]
-    if not _are_objects(parts):
-        return [document]
-    if all(key.isdecimal() for key in parts[0]):
-        return [{name: column.get(key) for name, column in document.items()} for key in parts[0]]
-    return [{"id": key, **row} for key, row in document.items()]
-
-
-def _are_objects(values: list[Any]) -> bool:
-    return all(isinstance(value, dict) for value in values)

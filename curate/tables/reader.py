@@ -1,8 +1,6 @@
 """Reading a table as people save it. Every cell is a string, and an empty one is ""."""
 
-import gzip
 import os
-import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,14 +13,14 @@ from curate.tables.header import Batch, is_unnamed
 from curate.tables.json_rows import read_json
 from curate.tables.records import batches_of_records
 from curate.tables.sources import Frame, Table, each_table
-from curate.tables.streams import format_of
+from curate.tables.streams import format_of, unreadable_explained
 
 if TYPE_CHECKING:
     import pandas as pd
 
 _DELIMITED = (".csv", ".tsv", ".tab", ".txt")
 _JSON = (".json", ".jsonl", ".ndjson")
-_WORKBOOKS = (".xlsx", ".xlsm", ".xls")
+_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 _PARQUET = (".parquet", ".pq")
 _USUAL_NAMES = ("id", "item", "headline", "title", "text", "body", "label")
 
@@ -35,20 +33,34 @@ def is_table(value: object) -> bool:
     return is_records or hasattr(value, "itertuples")
 
 
-def read_table(table: Table, *, sheet: str | None = None, expected: Iterable[str] = ()) -> "pd.DataFrame":
+def read_table(
+    table: Table,
+    *,
+    sheet: str | None = None,
+    expected: Iterable[str] = (),
+    encoding: str | None = None,
+    header: bool = True,
+) -> "pd.DataFrame":
     """The whole table, indexed by row number, without blank rows or columns.
 
     `expected` are names that its columns may have. They help to tell the header from a title above it,
-    and the table's sheet from the others.
+    and the table's sheet from the others. With no `header`, the columns are named 1, 2 and so on.
     """
     import pandas as pd
 
-    rows = pd.concat(iter_table(table, sheet=sheet, expected=expected)).fillna("")
+    rows = pd.concat(
+        iter_table(table, sheet=sheet, expected=expected, encoding=encoding, header=header)
+    ).fillna("")
     return rows.drop(columns=[name for name in rows.columns if is_unnamed(name) and not any(rows[name])])
 
 
 def iter_table(
-    table: Table, *, sheet: str | None = None, expected: Iterable[str] = ()
+    table: Table,
+    *,
+    sheet: str | None = None,
+    expected: Iterable[str] = (),
+    encoding: str | None = None,
+    header: bool = True,
 ) -> Iterator["pd.DataFrame"]:
     """The table a batch of rows at a time."""
     import pandas as pd
@@ -56,7 +68,7 @@ def iter_table(
     if not (tables := each_table(table)):
         raise UsageError("No table was given. Name a file, or give a frame.")
     for each in tables:
-        for batch in iter_batches(each, sheet=sheet, expected=expected):
+        for batch in iter_batches(each, sheet=sheet, expected=expected, encoding=encoding, header=header):
             if batch.overflow:
                 raise UsageError(
                     f"Cannot read {each}: row {min(batch.overflow):,} has more cells than the header has "
@@ -66,24 +78,23 @@ def iter_table(
 
 
 def iter_batches(
-    path: Path | Frame, *, sheet: str | None = None, expected: Iterable[str] = ()
+    path: Path | Frame,
+    *,
+    name: object = None,
+    sheet: str | None = None,
+    expected: Iterable[str] = (),
+    encoding: str | None = None,
+    header: bool = True,
 ) -> Iterator[Batch]:
     """The table as plain lists, with any cells that do not fit under the header."""
-    try:
-        yield from _batches(path, sheet, {column_key(name) for name in (*expected, *_USUAL_NAMES)} - {""})
-    except UsageError as error:
-        raise UsageError(f"Cannot read {path}: {error}") from error
-    except UnicodeError as error:
-        raise UsageError(
-            f"Cannot read {path}: it is not UTF-8 text. Save it again as UTF-8 (in Excel, 'CSV UTF-8')."
-        ) from error
-    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise UsageError(
-            f"Cannot read {path}: it is damaged or cut short ({error}). Get it again."
-        ) from error
+    keys = {column_key(each) for each in (*expected, *_USUAL_NAMES)} - {""}
+    with unreadable_explained(name or path, encoding):
+        yield from _batches(path, sheet, keys, encoding, header)
 
 
-def _batches(path: Path | Frame, sheet: str | None, expected: set[str]) -> Iterator[Batch]:
+def _batches(
+    path: Path | Frame, sheet: str | None, expected: set[str], encoding: str | None, header: bool
+) -> Iterator[Batch]:
     if isinstance(path, Frame):
         return batches_of_records(path.records, path.columns)
     if not path.is_file():
@@ -92,14 +103,14 @@ def _batches(path: Path | Frame, sheet: str | None, expected: set[str]) -> Itera
         )
     ending = format_of(path)
     if ending in _WORKBOOKS:
-        return read_workbook(path, expected, sheet)
+        return read_workbook(path, expected, sheet, header)
     if ending in _DELIMITED:
-        return read_delimited(path, expected)
+        return read_delimited(path, expected, encoding, header)
     if ending in _JSON:
-        return read_json(path)
+        return read_json(path, encoding, header)
     if ending in _PARQUET:
         return read_parquet(path)
     raise UsageError(
-        "its name does not say what it holds. Use .csv, .tsv, .xlsx, .json, .jsonl or .parquet, "
+        "its name does not say what it holds. Use .csv, .tsv, .xlsx, .ods, .json, .jsonl or .parquet, "
         "with .gz after it if it is gzipped."
     )

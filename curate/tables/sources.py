@@ -19,7 +19,7 @@ Encoding = Annotated[
 class Frame:
     """A table that is already in memory."""
 
-    records: Sequence[Mapping[Any, Any]]
+    records: Iterable[Mapping[Any, Any]]
     columns: Sequence[str] = ()
 
     def __str__(self) -> str:

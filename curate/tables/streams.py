@@ -3,8 +3,9 @@
 import codecs
 import gzip
 import io
+import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -12,6 +13,7 @@ from curate.schemas.errors import UsageError
 from curate.schemas.limits import ALWAYS_DECOMPRESSED, HIGHEST_COMPRESSION, LARGEST_DECOMPRESSED
 
 CHUNK = 2**20
+_ENCODING_SAMPLE = 2**16
 _BYTE_ORDER_MARKS = (
     ((codecs.BOM_UTF8,), "utf-8-sig"),
     ((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),
@@ -55,13 +57,54 @@ def open_bytes(path: Path) -> Iterator[io.BufferedReader]:
 
 
 @contextmanager
-def open_text(path: Path, encoding: str | None = None) -> Iterator[IO[str]]:
+def open_text(path: Path, encoding: str | None = None) -> Iterator[io.TextIOWrapper]:
     """UTF-8, unless a byte-order mark or `encoding` says otherwise. Line ends are left as they are."""
     with open_bytes(path) as file:
         start = file.peek(4)
         marked = next((name for marks, name in _BYTE_ORDER_MARKS if start.startswith(marks)), None)
-        with io.TextIOWrapper(file, marked or encoding or "utf-8", newline="") as text:
-            yield text
+        if encoding and not marked:
+            _check_encoding(encoding, file.read(_ENCODING_SAMPLE))
+    with open_bytes(path) as file, io.TextIOWrapper(file, marked or encoding or "utf-8", newline="") as text:
+        yield text
+
+
+def read_text(path: Path, encoding: str | None = None) -> str:
+    """A user's text file, whole."""
+    with unreadable_explained(path, encoding), open_text(path, encoding) as file:
+        if "\0" in (text := file.read()):
+            raise UnicodeError
+        return text
+
+
+@contextmanager
+def unreadable_explained(name: object, encoding: str | None) -> Iterator[None]:
+    """Turn whatever is wrong with a file into a UsageError that names it."""
+    try:
+        yield
+    except UsageError as error:
+        raise UsageError(f"Cannot read {name}: {error}") from error
+    except UnicodeError as error:
+        raise UsageError(
+            f"Cannot read {name}: it is not {encoding or 'UTF-8'} text. Name its encoding with --encoding: "
+            "Excel's plain CSV is windows-1256 on a Persian, Arabic or Urdu Windows, and windows-1252 on an "
+            "English one. Or save it again as UTF-8 (in Excel, 'CSV UTF-8')."
+        ) from error
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise UsageError(
+            f"Cannot read {name}: it is damaged or cut short ({error}). Get it again."
+        ) from error
+
+
+def _check_encoding(encoding: str, start: bytes) -> None:
+    try:
+        "".encode(encoding)
+    except LookupError as error:
+        raise UsageError(f"{encoding!r} is not an encoding. Use a name such as windows-1256.") from error
+    # A code page accepts any bytes, so it would turn UTF-8 into nonsense with no error.
+    if not codecs.lookup(encoding).name.startswith("utf") and not start.isascii():
+        with suppress(UnicodeError):
+            codecs.getincrementaldecoder("utf-8")().decode(start, final=len(start) < _ENCODING_SAMPLE)
+            raise UsageError(f"it is UTF-8 text, not {encoding}. Leave --encoding out.")
 
 
 class _Decompressed(io.RawIOBase):

@@ -1,5 +1,6 @@
 """Writing Excel workbooks in which text stays text and no cell is cut."""
 
+import re
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -18,6 +19,7 @@ LONGEST_CELL = 32_767
 """Excel counts in UTF-16 units, so an emoji is two."""
 MOST_ROWS = 1_048_575
 _WIDEST = 60
+_LONGEST_PROMPT, _LONGEST_SHEET_NAME = 255, 31
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,8 @@ class Layout:
     widths: Mapping[str, int] = field(default_factory=dict)
     right_to_left: bool = False
     notes: str = ""
+    notes_title: str = "Notes"
+    prompts: Mapping[str, str] = field(default_factory=dict)
     wrap: bool = False
 
 
@@ -130,11 +134,16 @@ def _write_text(worksheet: Any, row: int, column: int, text: str, style: Any) ->
         worksheet.write_string(row, column, text, style)
 
 
+def _sheet_name(title: str) -> str:
+    name = re.sub(r"[][:*?/\\']", " ", title)[:_LONGEST_SHEET_NAME].strip()
+    return "Notes" if name.lower() in ("", "rows", "choices") else name
+
+
 def _add_notes_and_choices(workbook: Any, sheet: _Sheet, rows: int, layout: Layout) -> None:
     from xlsxwriter.utility import xl_range_abs
 
     if layout.notes:
-        notes = workbook.add_worksheet("Notes")
+        notes = workbook.add_worksheet(_sheet_name(layout.notes_title))
         wrapped = workbook.add_format({"text_wrap": True, "valign": "top"})
         notes.set_column(0, 0, 100)
         if layout.right_to_left:
@@ -149,4 +158,6 @@ def _add_notes_and_choices(workbook: Any, sheet: _Sheet, rows: int, layout: Layo
             for column, choice in enumerate(choices):
                 _write_text(lists, row, column, choice, workbook.add_format())
             rule = {"validate": "list", "source": f"=Choices!{xl_range_abs(row, 0, row, len(choices) - 1)}"}
+            if prompt := layout.prompts.get(name):
+                rule["input_message"] = prompt[:_LONGEST_PROMPT]
             sheet.worksheet.data_validation(1, sheet.places[name], rows, sheet.places[name], rule)

@@ -1,11 +1,13 @@
 """Writing a table in the format that the file's name asks for: whole, or not at all."""
 
 import codecs
+import csv
 import gzip
+import io
 import json
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import IO, cast
@@ -59,8 +61,9 @@ def write_table(rows: pd.DataFrame | Iterable[pd.DataFrame], path: Path | str) -
                 if ending in (".json", ".jsonl"):
                     _write_json(counted(), file, as_list=ending == ".json")
                 else:
-                    # Without the mark Excel reads UTF-8 as a local code page. Plain ASCII needs none.
-                    if not (isinstance(rows, pd.DataFrame) and _is_ascii(rows)):
+                    # Without the mark Excel reads UTF-8 as a local code page. Plain ASCII needs none, unless
+                    # it has guarded cells: reading takes the guards off only in a file with the mark.
+                    if not (isinstance(rows, pd.DataFrame) and _is_plain(rows)):
                         file.write(codecs.BOM_UTF8)
                     _write_delimited(counted(), file, "\t" if ending == ".tsv" else ",")
     return written
@@ -74,9 +77,11 @@ def write_workbook(
     widths: Mapping[str, int] | None = None,
     right_to_left: bool = False,
     notes: str = "",
+    notes_title: str = "Notes",
+    prompts: Mapping[str, str] | None = None,
 ) -> None:
-    """A workbook for a person to fill in, with drop-down `choices` and `notes` on a second sheet."""
-    layout = Layout(choices or {}, widths or {}, right_to_left, notes, wrap=True)
+    """A workbook to fill in, with drop-down `choices`, their `prompts`, and a sheet of `notes`."""
+    layout = Layout(choices or {}, widths or {}, right_to_left, notes, notes_title, prompts or {}, wrap=True)
     with staged(Path(path)) as draft:
         write_sheet(_tables([frame]), draft, layout)
 
@@ -97,9 +102,10 @@ def _array(values: "pd.Series[str]") -> pa.Array:
     return pa.array(values, from_pandas=True)
 
 
-def _is_ascii(frame: pd.DataFrame) -> bool:
+def _is_plain(frame: pd.DataFrame) -> bool:
     texts = frame.select_dtypes(exclude="number")
-    return all(str(value).isascii() for value in chain(frame.columns, texts.to_numpy().flat))
+    cells = map(str, chain(frame.columns, texts.to_numpy().flat))
+    return all(cell.isascii() and not re.match(FORMULA_START, cell) and "\n" not in cell for cell in cells)
 
 
 @contextmanager
@@ -136,13 +142,16 @@ def _write_json(tables: Iterator[pa.Table], file: IO[bytes], *, as_list: bool) -
 
 
 def _write_delimited(tables: Iterator[pa.Table], file: IO[bytes], separator: str) -> None:
-    options = partial(pyarrow.csv.WriteOptions, delimiter=separator)
+    options = pyarrow.csv.WriteOptions(delimiter=separator, include_header=False)
     for place, table in enumerate(tables):
         names = _guarded(pa.array(table.column_names, pa.string())).to_pylist()
-        guarded = pa.table([_guarded(column) for column in table.columns], names=names)
-        plain_names = all(name.isidentifier() for name in names)
-        quoting = "none" if plain_names else "needed"
-        pyarrow.csv.write_csv(guarded, file, options(include_header=place == 0, quoting_header=quoting))
+        if place == 0:
+            header = io.StringIO()
+            csv.writer(header, delimiter=separator, lineterminator="\n").writerow(names)
+            file.write(header.getvalue().encode())
+        pyarrow.csv.write_csv(
+            pa.table([_guarded(column) for column in table.columns], names=names), file, options
+        )
 
 
 def _guarded(column: pa.Array) -> pa.Array:

@@ -2,7 +2,9 @@ import csv
 import gzip
 import io
 import json
+import zipfile
 from datetime import datetime
+from itertools import product
 
 import openpyxl
 import pandas as pd
@@ -47,6 +49,22 @@ def workbook(**sheets):
     return content.getvalue()
 
 
+def open_document(rows, merged=None):
+    spaces = " ".join(
+        f'xmlns:{n}="urn:oasis:names:tc:opendocument:xmlns:{n}:1.0"' for n in ("office", "table", "text")
+    )
+    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    cells = "".join(f"<table:table-row>{''.join(map(cell.format, row))}</table:table-row>" for row in rows)
+    spanned = cell.replace(" ", ' table:number-rows-spanned="2" ', 1)
+    cells = cells.replace(cell.format(merged), spanned.format(merged))
+    sheet = f'<office:spreadsheet><table:table table:name="a">{cells}</table:table></office:spreadsheet>'
+    with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr("content.xml", f"<office:document {spaces}>{sheet}</office:document>")
+    return content.getvalue()
+
+
 CLEAN = delimited([HEADER, *ROWS])
 SAVED_FORMS = {
     "clean.csv": CLEAN,
@@ -73,6 +91,9 @@ SAVED_FORMS = {
     "lines.jsonl": "\n".join(map(json.dumps, RECORDS)).replace('""}', "NaN}").encode("utf-16"),
     "indexed.parquet": pd.DataFrame(RECORDS, index=[5, 3, 9]).to_parquet(),
     "zipped.parquet.gz": gzip.compress(pd.DataFrame(RECORDS).to_parquet()),
+    "two header rows.csv": delimited([["id", "Annotated", ""], ["", "text", "label"], *ROWS]),
+    "nested.json": json.dumps({"status": "ok", "response": {"found": 3, "docs": RECORDS}}),
+    "sheet.ods": open_document([HEADER, *ROWS]),
     "titled.xlsx": workbook(notes=[["About"], ["Read me"]], rows=[["A title"], [], HEADER, [], *ROWS]),
 }
 
@@ -85,7 +106,7 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(read, name):
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
-        ("a.csv", "text\ncafé\n".encode("latin-1"), "not UTF-8"),
+        ("a.csv", "text\ncafé\n".encode("latin-1"), "not UTF-8.*--encoding"),
         ("a.csv", "text,label\na,b\n".encode("utf-16-le"), "not UTF-8"),
         ("a.csv", "\n\n", "empty"),
         ("a.csv", 'id,text\n1,fine\n2,"cut sho', "row 3 has a quotation mark"),
@@ -120,6 +141,50 @@ def test_a_tsv_that_quotes_nothing_keeps_its_quotation_marks(read):
     assert read("a.tsv", "".join("\t".join(row) + "\n" for row in rows)) == rows
 
 
+@pytest.mark.parametrize("separator", ["\t", ","])
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ['"Big news today', "A plain row", 'A television of 55"'],
+        ['"Miracle cure" found in garlic', '"One" and "two"', "last"],
+        ['"Never closed', "A plain row", "last"],
+    ],
+)
+def test_quotation_marks_that_nobody_doubled_are_text(read, separator, texts):
+    rows = [["text", "label"], *([text, "fake"] for text in texts)]
+    assert read("a.txt", "".join(separator.join(row) + "\n" for row in rows)) == rows
+
+
+def test_only_curates_own_apostrophes_are_taken_off(read):
+    rows = [["text", "label"], ["'-5 degrees", "fake"], ["'@home', he said", "real"]]
+    for quoting, encoding in product([csv.QUOTE_MINIMAL, csv.QUOTE_ALL], ["utf-8", "utf-8-sig"]):
+        assert read("a.csv", delimited(rows, quoting=quoting).encode(encoding)) == rows
+
+
+def test_an_encoding_is_used_when_it_is_named(read):
+    assert read("a.csv", "text\nپل چوب\n".encode("cp1256"), encoding="windows-1256")[1] == ["پل چوب"]
+    with pytest.raises(UsageError, match="is UTF-8 text"):
+        read("a.csv", "text\nپل چوب\n", encoding="windows-1256")
+    with pytest.raises(UsageError, match="not an encoding"):
+        read("a.csv", "text\na\n", encoding="persian")
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.tsv", "a.xlsx", "a.json"])
+def test_a_table_with_no_header_keeps_its_first_row(read, name):
+    saved = {"a.csv": delimited(ROWS), "a.tsv": delimited(ROWS, "\t"), "a.json": json.dumps(ROWS)}
+    assert read(name, saved.get(name) or workbook(a=ROWS), header=False) == [["1", "2", "3"], *ROWS]
+
+
+def test_a_header_of_two_merged_rows_is_one_header(read):
+    book = openpyxl.Workbook()
+    for row in [["No", "Article", None, "Label"], [None, "Title", "Text"], [1, "a", "b", "fake"]]:
+        book.active.append(row)
+    for cells in ("A1:A2", "B1:C1", "D1:D2"):
+        book.active.merge_cells(cells)
+    book.save(content := io.BytesIO())
+    assert read("a.xlsx", content.getvalue()) == [["No", "Title", "Text", "Label"], ["1", "a", "b", "fake"]]
+
+
 def test_rows_that_only_resemble_a_header_or_a_rule_are_kept(read):
     for rows in (
         [["A", "B", "C"], ["A", "B", "C"], ["-", "-", "-"]],
@@ -140,6 +205,8 @@ def test_a_cell_merged_down_a_column_belongs_to_each_row(read):
     book.active.merge_cells("C3:C4")
     book.save(content := io.BytesIO())
     assert read("a.xlsx", content.getvalue())[1:] == [["a", "fake"], ["b", "fake"], ["c", ""]]
+    content = open_document([["text", "label"], ["a", "fake"], ["b"], ["c"]], merged="fake")
+    assert read("a.ods", content)[1:] == [["a", "fake"], ["b", "fake"], ["c", ""]]
 
 
 def test_rows_are_numbered_as_a_spreadsheet_shows_them(tmp_path):

@@ -1,44 +1,62 @@
-"""What `import`, `export`, `withdraw` and `dropped` print."""
+"""What the commands that import, export and correct rows print."""
 
-import shlex
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from curate.console.terminal import show, show_paragraph, show_table
 from curate.console.wording import counted
+from curate.curation.advice import show_next_step
+from curate.store.command_lines import command_line
+from curate.store.workspace import Workspace
 
 if TYPE_CHECKING:
     from curate.curation.transfer.dropped import DroppedRows, Withdrawal
     from curate.curation.transfer.exporting import Export
-    from curate.curation.transfer.options import ImportResult
+    from curate.curation.transfer.options import Corrected, ImportResult
 
-_WIDTH = 80
+_LINES_SHOWN = 10
+_OUTCOMES = {
+    "edit": ("Corrected", "needed no change"),
+    "drop": ("Dropped", "had been dropped before"),
+    "restore": ("Restored", "did not change"),
+}
 
 
-def show_import(result: "ImportResult") -> None:
-    for file in result.files:
+def show_import(workspace: Workspace, result: "ImportResult") -> None:
+    for file in result.files[:_LINES_SHOWN]:
         columns = [
             field if field == name else f"{field} from {name!r}" for field, name in file.columns.items()
         ]
         show_paragraph(f"{Path(file.path).name}: {counted(file.rows, 'row')}; {', '.join(columns)}.")
+    if (more := len(result.files) - _LINES_SHOWN) > 0:
+        show(f"... and {counted(more, 'more file')}. --json lists them all.")
     outcomes = {"new": result.added, "updated": result.updated, "already stored": result.unchanged}
     show_paragraph(f"Imported as {result.name}: {_counts(outcomes)} ({_counts(result.labels)}).")
     if result.dropped:
         reasons = ", ".join(f"{counted(rows, 'row')} with {why}" for why, rows in result.dropped.items())
-        show_paragraph(f"Not usable: {reasons}. See `curate dropped {shlex.quote(result.name)}`.")
+        show_paragraph(f"Not usable: {reasons}. See `{command_line(workspace, 'dropped', result.name)}`.")
     for note in result.notes:
         show_paragraph(note)
-    if result.labels["fake"] and result.labels["authentic"]:
-        show("Next: `curate build-splits --balanced`.")
-    elif result.labels["fake"] or result.labels["authentic"]:
-        show("Next: `curate build-splits --balanced`, once the workspace has both classes.")
-    elif all("topic" in file.columns and "label" not in file.columns for file in result.files):
-        show_paragraph("Next: `curate build-splits --target topic`, or import again with --label or --all.")
-    else:
-        show_paragraph(
-            "Next: these rows have no label. Import them again with --label or --all, or have them "
-            f"labelled with `curate annotate start --from {shlex.quote(result.name)}`."
-        )
+    show_next_step(workspace)
+
+
+def show_corrected(workspace: Workspace, result: "Corrected") -> None:
+    from curate.curation.transfer.showing import what_changed
+
+    for change in result.changes[:_LINES_SHOWN]:
+        show_paragraph(f"{change.article_id}: {what_changed(change)}.")
+    if (more := len(result.changes) - _LINES_SHOWN) > 0:
+        show(f"... and {counted(more, 'more change')}. --json lists them all.")
+    done, left = _OUTCOMES[result.action]
+    summary = f"{done} {counted(result.rows, 'row')}."
+    if result.unchanged:
+        summary += f" {counted(result.unchanged, 'row')} {left}."
+    if result.rows and result.action != "restore":
+        summary += f" To undo: `{command_line(workspace, 'restore', '--last')}`."
+    for paragraph in (summary, *result.notes):
+        show_paragraph(paragraph)
+    if result.rows:
+        show_next_step(workspace)
 
 
 def show_export(result: "Export") -> None:
@@ -47,30 +65,30 @@ def show_export(result: "Export") -> None:
         show_paragraph(note)
 
 
-def show_withdrawal(result: "Withdrawal") -> None:
+def show_withdrawal(workspace: Workspace, result: "Withdrawal") -> None:
     if result.withdrawn:
         show(f"Withdrew {counted(result.withdrawn, 'row')} of {result.name}.")
     else:
         show(f"{result.name} was already withdrawn.")
     if result.splits:
-        show_paragraph(f"These splits still hold its rows, so build them again: {', '.join(result.splits)}.")
-    show_paragraph(
-        f"Next: `curate import FILE --as {shlex.quote(result.name)}` with the right file and options."
-    )
+        show_paragraph(f"These splits still hold its rows: {', '.join(result.splits)}.")
+    show_paragraph("To bring the rows back, import the right file under the same name.")
+    show_next_step(workspace)
 
 
-def show_dropped(result: "DroppedRows", output: Path | None) -> None:
+def show_dropped(workspace: Workspace, result: "DroppedRows", output: Path | None) -> None:
     if not result.total:
         show("No row has been dropped.")
         return
     show_table(("source", "reason", "rows"), (list(count.values()) for count in result.counts))
     if result.rows:
         show_table(
-            ("where", "reason", "text"),
+            ("id", "where", "reason", "text"),
             (
                 (
-                    f"{Path(row['file']).name}, row {row['row']}" if row["file"] else row["url"] or row["id"],
-                    row["reason"],
+                    row["id"],
+                    _place(row),
+                    ": ".join(filter(None, (row["reason"], row["note"]))),
                     " ".join((row["headline"] or row["body"])[:200].split())[:30],
                 )
                 for row in result.rows
@@ -80,6 +98,12 @@ def show_dropped(result: "DroppedRows", output: Path | None) -> None:
         show(f"Wrote {counted(result.total, 'row')} to {output}.")
     elif result.total > len(result.rows):
         show(f"Shown: {len(result.rows):,} of {result.total:,}. For all of them, add `-o dropped.csv`.")
+
+
+def _place(row: dict[str, Any]) -> str | None:
+    return (
+        row["url"] if row["row"] is None else f"{Path(row['file']).name or row['source']}, row {row['row']}"
+    )
 
 
 def _counts(counts: dict[str, int]) -> str:

@@ -12,6 +12,7 @@ from curate.schemas.history import Cause
 from curate.schemas.names import checked_name
 from curate.schemas.reasons import OF_AN_IMPORT, WITHDRAWN, explain
 from curate.store.articles import drop_articles
+from curate.store.history import read_history
 from curate.store.imports import files_and_numbers, import_names, imported_rows
 from curate.store.lookup import count_dropped
 from curate.store.workspace import Workspace
@@ -48,7 +49,7 @@ def withdraw_import(workspace: Workspace, name: str) -> Withdrawal:
     with FileLock(workspace.root / ".import.lock"), workspace.transaction():
         ids = [row.id for row in imported_rows(workspace, name) if row.dropped in (None, *OF_AN_IMPORT)]
         withdrawn = drop_articles(workspace, ids, WITHDRAWN, Cause("withdraw"))
-    return Withdrawal(name=name, withdrawn=withdrawn, splits=_splits_holding(workspace, name))
+    return Withdrawal(name=name, withdrawn=withdrawn, splits=_splits_holding(workspace, set(ids)))
 
 
 def list_dropped(
@@ -69,7 +70,7 @@ def list_dropped(
 
 
 def iter_dropped(workspace: Workspace, sources: Sequence[str] = ()) -> Iterator["pd.DataFrame"]:
-    """Dropped rows with their `reason`; an imported one also has its `file` and `row` number."""
+    """Dropped rows with their `reason` and a person's `note`; imported ones with their `file` and `row`."""
     import pandas as pd
 
     from curate.store.reading import iter_articles
@@ -79,7 +80,10 @@ def iter_dropped(workspace: Workspace, sources: Sequence[str] = ()) -> Iterator[
         found = pd.DataFrame(places.values(), index=list(places), columns=["file", "row"])
         found = found.astype({"file": "str", "row": "Int64"}).reindex(rows["id"]).set_axis(rows.index)
         rows = rows.assign(reason=rows["dropped"].map(explain), file=found["file"], row=found["row"])
-        yield rows[["id", "source", "reason", "file", "row", *_COLUMNS[3:]]]
+        history = read_history(workspace, rows["id"])
+        notes = {change.article_id: change.reason for change in history if change.field == "dropped"}
+        rows["note"] = rows["id"].map(notes).astype("str")
+        yield rows[["id", "source", "reason", "note", "file", "row", *_COLUMNS[3:]]]
 
 
 def _among(workspace: Workspace, sources: Sequence[str]) -> str:
@@ -89,18 +93,9 @@ def _among(workspace: Workspace, sources: Sequence[str]) -> str:
     return "dropped IS NOT NULL" + (f" AND source IN ({', '.join('?' * len(sources))})" if sources else "")
 
 
-def _splits_holding(workspace: Workspace, name: str) -> list[str]:
-    if not (workspace.root / "splits").exists():
-        return []
-    import pyarrow.parquet as pq
+def _splits_holding(workspace: Workspace, ids: set[str]) -> list[str]:
+    from curate.store.changes import read_by_id
+    from curate.store.versions import latest_versions
 
-    from curate.store.splits import splits_names
-
-    return [
-        splits
-        for splits in splits_names(workspace)
-        if any(
-            name in pq.read_table(part, columns=["source"])["source"].unique().to_pylist()
-            for part in (workspace.root / "splits" / splits).glob("*.parquet")
-        )
-    ]
+    versions = latest_versions(workspace)
+    return sorted(each.name for each in versions if not ids.isdisjoint(read_by_id(workspace, each, "label")))

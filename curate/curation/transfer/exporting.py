@@ -1,4 +1,4 @@
-"""`curate export FILE`: every article in one table, which imports back to the same texts and labels."""
+"""`curate export FILE`: every article in one table, which can be corrected and imported again."""
 
 import json
 from collections.abc import Callable, Iterator
@@ -8,12 +8,13 @@ import pandas as pd
 
 from curate.console.terminal import progress
 from curate.console.wording import counted
-from curate.curation.transfer.fields import EXPORTED
+from curate.curation.transfer.fields import EXPORTED, exported_name
 from curate.curation.transfer.inputs import storable
 from curate.schemas.articles import Record
 from curate.schemas.errors import UsageError
 from curate.schemas.filters import RowFilter
 from curate.store.filters import condition
+from curate.store.history import count_changes
 from curate.store.imports import imported_as
 from curate.store.lookup import extra_columns, select_ids
 from curate.store.reading import iter_articles
@@ -71,8 +72,10 @@ def export_articles(workspace: Workspace, path: Path | str, rows: RowFilter | No
 
 def _batches(workspace: Workspace, where: str, parameters: list[object]) -> Iterator[pd.DataFrame]:
     names = _headings(extra_columns(workspace, where, parameters))
-    for rows in iter_articles(workspace, (*EXPORTED, "extra"), where=where, parameters=parameters):
+    changes = count_changes(workspace)
+    for rows in iter_articles(workspace, (*EXPORTED[:-1], "extra"), where=where, parameters=parameters):
         extras = [json.loads(extra) for extra in rows.pop("extra").fillna("{}").tolist()]
+        rows["changes"] = pd.Series([changes.get(each, 0) for each in rows["id"].tolist()], dtype="int64")
         further = {
             name: pd.Series([cell_text(extra.get(key)) or None for extra in extras], dtype="str")
             for key, name in names.items()
@@ -81,13 +84,10 @@ def _batches(workspace: Workspace, where: str, parameters: list[object]) -> Iter
 
 
 def _headings(keys: list[str]) -> dict[str, str]:
-    """The heading for each further column. A file's own `id` or `source` becomes `original_id` and so on."""
+    """The heading for each further column."""
     names: dict[str, str] = {}
     taken = set(EXPORTED)
     for key in keys:
-        name = key
-        while name.casefold() in taken:
-            name = f"original_{name}"
-        names[key] = name
-        taken.add(name.casefold())
+        names[key] = exported_name(key, taken)
+        taken.add(names[key].casefold())
     return names

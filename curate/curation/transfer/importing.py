@@ -2,41 +2,47 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import nullcontext
+from contextlib import ExitStack, nullcontext
 
 from filelock import FileLock
 
 from curate.console.terminal import progress
 from curate.console.wording import counted
 from curate.curation.transfer import rows as remarks
-from curate.curation.transfer.inputs import Input
+from curate.curation.transfer.exported import ExportedRows
+from curate.curation.transfer.folders import gather_inputs
 from curate.curation.transfer.labels import Written, read_labels
 from curate.curation.transfer.options import ImportedFile, ImportOptions, ImportResult
 from curate.curation.transfer.rows import RowMaker
 from curate.curation.transfer.storing import Importer
 from curate.curation.transfer.survey import Survey, survey_files
 from curate.schemas.errors import UsageError
-from curate.schemas.history import Cause
 from curate.schemas.labels import LABELS, Label
 from curate.schemas.reasons import explain
-from curate.store.articles import stored_articles, update_articles
-from curate.store.imports import imported_rows, source_names
+from curate.store.imports import source_names
 from curate.store.workspace import Workspace
-from curate.tables.sources import Table, each_table
+from curate.tables.columns import listed
+from curate.tables.sources import Table
 
 _REMARKS = {
     remarks.OTHER_LABEL: "Left unlabelled, since the value is neither class: {}.",
-    remarks.AMBIGUOUS_DATE: "Left undated, since day and month could be either way round: {}. "
+    remarks.AMBIGUOUS_DATE: "Date not read, since day and month could be either way round: {}. "
     "Import again with --date-order day-first or month-first.",
-    remarks.UNREAD_DATE: "Left undated, since the date names no single day: {}.",
+    remarks.UNREAD_DATE: "Date not read, since it names no single day: {}.",
     remarks.UNNAMED_CELL: "Kept, but with a cell under no heading, so its cells may be shifted: {}.",
     remarks.NO_BODY: "Kept, with a headline and no body: {}.",
 }
 _CHANGES = {
     "relabelled": "Now labelled otherwise than by the earlier import: {}.",
     "replaced": "Taken out of use, since these options read other text from the same file: {}.",
+    "reworded": "Corrected in place, since the file now has another text for it: {}. `curate show ID` has "
+    "the earlier text, and `curate restore --last` brings it back.",
+    "overruled": "Still labelled as you ruled or edited, though the file now says otherwise: {}.",
+    "reused ids": "Added as new, since its id belonged to a quite different text: {}. To correct a text "
+    "wholly, use `curate edit`.",
     "left": "Kept as imported before, though the file no longer holds that text: {}. "
-    "To keep only today's rows, withdraw the import and import again.",
+    "To drop such rows, import again with --replace.",
+    "removed": "Dropped, since the file no longer holds it: {}.",
     "opposed": "Has the text of a row from another file of this import, and the opposite label: {}. "
     "Both are kept, and stay out of the splits until adjudicated. If the earlier file was wrong, "
     "withdraw the import and import again.",
@@ -49,14 +55,27 @@ def import_files(workspace: Workspace, paths: Table, options: ImportOptions) -> 
     A file imported before is read anew with these options. Other files add to the import.
     """
     _check_name(workspace, options.name)
-    with progress("Reading") as advance:
-        surveys = survey_files([Input(table, options) for table in each_table(paths)], options, advance)
-    meanings = _label_meanings(surveys, options)
-    makers = [RowMaker(survey, meanings) for survey in surveys]
-    total = sum(len(survey.text_keys) for survey in surveys)
-    workspace.create()
-    with FileLock(workspace.root / ".import.lock"), progress("Storing", total) as advance:
-        counts = _store(workspace, surveys, makers, advance)
+    with ExitStack() as stack:
+        inputs, skipped = gather_inputs(paths, options, stack)
+        with progress("Reading") as advance:
+            surveys, without_text = survey_files(inputs, options, advance)
+        meanings = _label_meanings(surveys, options)
+        makers = [RowMaker(survey, meanings) for survey in surveys]
+        exports = {
+            place: ExportedRows(workspace, each)
+            for place, each in enumerate(surveys)
+            if each.fields.is_export
+        }
+        total = sum(len(survey.text_keys) for survey in surveys)
+        workspace.create()
+        with FileLock(workspace.root / ".import.lock"), progress("Storing", total) as advance:
+            counts = _store(workspace, surveys, makers, exports, advance)
+    notes = [
+        *_notes(surveys, makers, counts),
+        *(note for each in exports.values() for note in each.table.notes),
+    ]
+    if skipped := [*skipped, *(each.name for each in without_text)]:
+        notes.append(f"Not read, since they are not tables of texts or articles: {listed(skipped)}.")
     return ImportResult(
         name=options.name,
         files=[
@@ -67,7 +86,7 @@ def import_files(workspace: Workspace, paths: Table, options: ImportOptions) -> 
         **{outcome: counts[outcome] for outcome in ("added", "updated", "unchanged")},
         dropped=Counter(explain(reason) for survey in surveys for reason in survey.reasons.values()),
         labels={label: counts[label] for label in (*LABELS, "unlabelled")},
-        notes=list(_notes(surveys, makers, counts)),
+        notes=notes,
     )
 
 
@@ -93,41 +112,33 @@ def _store(
     workspace: Workspace,
     surveys: Sequence[Survey],
     makers: Sequence[RowMaker],
+    exports: Mapping[int, ExportedRows],
     advance: Callable[[int], None],
 ) -> Counter[str]:
     # One transaction over a large import would lock out a running crawl, and double the disk needed.
     in_steps = any(survey.held is None for survey in surveys)
     with nullcontext() if in_steps else workspace.transaction():
-        importer = Importer(workspace, surveys[0].options.name, in_steps=in_steps)
-        for survey, maker in zip(surveys, makers, strict=True):
-            with workspace.transaction():
-                importer.start_file(survey)
+        importer = Importer(workspace, surveys, in_steps=in_steps)
+        for place, (survey, maker) in enumerate(zip(surveys, makers, strict=True)):
+            importer.start_file(survey)
             for batch in survey.batches():
                 rows = list(maker.rows(batch))
                 with workspace.transaction():
-                    importer.store(rows)
+                    importer.store(
+                        exports[place].new_among(rows, batch.columns) if place in exports else rows
+                    )
                 advance(len(rows))
         with workspace.transaction():
-            importer.finish()
-            if any(survey.fields.is_export for survey in surveys):
-                _restore_lineage(workspace, surveys[0].options.name)
-    return importer.counts
-
-
-def _restore_lineage(workspace: Workspace, name: str) -> None:
-    """Tie an exported translation to its original again, or the two could land in different splits."""
-    rows = list(stored_articles(workspace, (row.id for row in imported_rows(workspace, name))))
-    new_ids = {row.extra.get("id"): row.id for row in rows}
-    lineages = {
-        row.id: {field: row.extra.get(field) for field in ("method", "model", "seed")} | {"parent_id": parent}
-        for row in rows
-        if (parent := new_ids.get(row.extra.get("parent_id", "")))
-    }
-    update_articles(workspace, lineages, Cause("import"))
+            importer.finish(set().union(*(each.known for each in exports.values())))
+            for each in exports.values():
+                each.finish()
+    return sum((each.counts for each in exports.values()), importer.counts)
 
 
 def _columns_used(survey: Survey) -> dict[str, str]:
     columns = dict(survey.fields.columns)
+    if "own_id" in columns:
+        columns = {"id": columns.pop("own_id"), **columns}
     source = columns.pop("named_source", None)
     if source and not columns.keys() & {"outlet", "url"}:
         columns["outlet"] = source

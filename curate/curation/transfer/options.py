@@ -1,4 +1,4 @@
-"""What an import is asked to do, and what it did."""
+"""What an import is asked to do, and what imports and corrections did."""
 
 from typing import Annotated, Literal
 
@@ -6,9 +6,11 @@ from pydantic import field_validator
 
 from curate.schemas.articles import Record
 from curate.schemas.errors import UsageError
+from curate.schemas.history import Action, Change
 from curate.schemas.labels import LABELS, Label, SplitPart
 from curate.schemas.names import checked_name
 from curate.schemas.options import Option
+from curate.tables.sources import Encoding
 from curate.text.labels import meaning_of
 from curate.text.profiles import language_code
 
@@ -43,8 +45,12 @@ class ImportOptions(Record):
     topic: Annotated[str | None, _column("topics")] = None
     date: Annotated[str | None, _column("dates of publication")] = None
     outlet: Annotated[str | None, _column("publishers")] = None
+    id: Annotated[str | None, _column("ids, by which a corrected file is matched")] = None
     lang: Annotated[str | None, Option("The language. By default, each row's is identified.", "CODE")] = None
     split: Annotated[SplitPart | None, Option("Pin the rows to a split.")] = None
+    no_header: Annotated[bool, Option("The first row is data. A COL is then its number, from 1.")] = False
+    encoding: Encoding = None
+    replace: Annotated[bool, Option("Drop the rows that the earlier file had and this one lacks.")] = False
     sheet: Annotated[str | None, Option("The sheet of a workbook.", "NAME")] = None
     date_order: Annotated[Literal["day-first", "month-first"] | None, Option("How to read 01/02/2024.")] = (
         None
@@ -92,4 +98,13 @@ class ImportResult(Record):
     """Rows that cannot be used, by reason."""
     labels: dict[str, int]
     """The usable rows: `fake`, `authentic` and `unlabelled`."""
+    notes: list[str]
+
+
+class Corrected(Record):
+    action: Action
+    rows: int
+    """Rows that changed."""
+    unchanged: int
+    changes: list[Change]
     notes: list[str]

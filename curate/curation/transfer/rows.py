@@ -6,23 +6,26 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from datetime import date, timedelta
-from functools import lru_cache
 from typing import NamedTuple
 
+from curate.curation.transfer.fields import imported_name
 from curate.curation.transfer.labels import Written
 from curate.curation.transfer.survey import Survey, cells_of
 from curate.schemas.errors import UsageError
 from curate.schemas.labels import AUTHENTIC, Label
+from curate.schemas.reasons import NO_CLAIM_FOUND, PROPOSAL
 from curate.tables.header import Batch, is_unnamed, unnamed
 from curate.text.dates import day_first_in, is_ambiguous, parse_date
-from curate.text.profiles import guess_language, language_code
+from curate.text.identify import identify_languages
+from curate.text.language_files import cached
+from curate.text.profiles import language_code
 
-_ISO_DATE = re.compile(r"(?:19|20)[0-9]{2}-[0-9]{2}-[0-9]{2}(?![0-9])")
+_ISO_DATE = re.compile(r"(?:19[0-9]|20[0-5])[0-9]-[0-9]{2}-[0-9]{2}(?![0-9])")
 _EXCEL_DAY = re.compile(r"([3-5][0-9]{4})(?:\.[0-9]+)?")
 _EXCEL_EPOCH = date(1899, 12, 30)
 _HOST = re.compile(r"(?:https?://)?(?:(?:www|m)\.)?((?:[\w-]+\.)+[^\W\d]{2,})(?![\w@.-])", re.IGNORECASE)
 _PLATFORMS = {"youtube.com", "youtu.be", "facebook.com", "twitter.com", "x.com", "t.me", "instagram.com"}
-_LANGUAGE_SAMPLE = 40
+_LANGUAGE_SAMPLE = 300
 _encode = json.JSONEncoder(ensure_ascii=False).encode
 
 UNREAD_DATE, AMBIGUOUS_DATE, UNNAMED_CELL, NO_BODY, OTHER_LABEL = range(5)
@@ -55,6 +58,12 @@ class Row(NamedTuple):
     body: str
     extra: str | None
     details: Details
+    label: str | None
+    cells: dict[str, str]
+    """By field, the cell as it is written."""
+    id: str | None = None
+    source: str | None = None
+    """An exported row keeps its id and its source."""
 
 
 class RowMaker:
@@ -72,12 +81,17 @@ class RowMaker:
         self.examples: dict[int, str] = {}
 
     def rows(self, batch: Batch) -> Iterator[Row]:
-        kept = [(place, name) for place, name in enumerate(batch.columns) if self._fields.kept_as_extra(name)]
+        kept = [
+            (place, imported_name(name) if self._fields.is_export else name)
+            for place, name in enumerate(batch.columns)
+            if self._fields.kept_as_extra(name)
+        ]
         has_unnamed = not self._fields.is_export and any(is_unnamed(name) for place, name in kept if place)
         names = list(self._fields.columns)
         columns = [cells_of(batch, self._fields, name) for name in names]
-        for number, cells, values in zip(batch.numbers, batch.rows, zip(*columns, strict=True), strict=True):
-            given = dict(zip(names, values, strict=True))
+        written = [dict(zip(names, values, strict=True)) for values in zip(*columns, strict=True)]
+        languages = self._languages(written)
+        for number, cells, given, lang in zip(batch.numbers, batch.rows, written, languages, strict=True):
             extra = {name: cells[place] for place, name in kept if cells[place]}
             if number in batch.overflow:
                 extra |= {
@@ -91,16 +105,41 @@ class RowMaker:
             if not body and "body" in given and not self._fields.is_export:
                 self._remark(NO_BODY, number, headline)
             key, reason = next(self._keys), self._survey.reasons.get(number)
-            details = self._details(number, given)
-            yield Row(number, key, reason, headline, body, _encode(extra) if extra else None, details)
+            details = self._details(number, given, lang)
+            yield Row(
+                number,
+                key,
+                reason,
+                headline,
+                body,
+                _encode(extra) if extra else None,
+                details,
+                details.given_label,
+                given,
+            )
 
-    def _details(self, number: int, given: dict[str, str]) -> Details:
+    def _languages(self, rows: list[dict[str, str]]) -> list[str | None]:
+        """A whole batch is identified at once, so that short texts are settled by the others."""
+        languages = [self._options.lang or _language(row.get("lang", "").strip()) for row in rows]
+        unknown = [
+            place
+            for place, row in enumerate(rows)
+            if not (languages[place] or ("lang" in row and row.get("id")))
+        ]
+        openings = [
+            f"{rows[place].get('headline', '')} {rows[place].get('body', '')[:_LANGUAGE_SAMPLE]}"
+            for place in unknown
+        ]
+        for place, lang in zip(unknown, identify_languages(openings), strict=True):
+            languages[place] = lang
+        return languages
+
+    def _details(self, number: int, given: dict[str, str], lang: str | None) -> Details:
         def text(name: str) -> str | None:
             return given.get(name, "").strip() or None
 
         options = self._options
         label, basis = self._label(number, given)
-        lang = options.lang or _language(text("lang")) or _guess_language(given)
         url = text("url")
         split = options.split or text("pinned_split")
         return Details(
@@ -110,12 +149,12 @@ class RowMaker:
             lang,
             self._day(number, written, lang) if (written := text("published")) else None,
             text("topic"),
-            None if label == AUTHENTIC else text("fake_kind"),
+            None if label == AUTHENTIC and not self._fields.is_export else text("fake_kind"),
             text("rating" if self._fields.is_export else "label"),
             label,
             basis,
             split if split in ("train", "val", "test") else None,
-            text("hold"),
+            text("hold") and (PROPOSAL if text("hold") == PROPOSAL else NO_CLAIM_FOUND),
         )
 
     def _label(self, number: int, given: dict[str, str]) -> tuple[str | None, str | None]:
@@ -144,14 +183,7 @@ class RowMaker:
             self.examples.setdefault(kind, f"row {number:,}: {value[:30]!r}")
 
 
-def _guess_language(given: dict[str, str]) -> str | None:
-    """A short opening settles most rows. Latin letters there may be only a link or a name."""
-    headline, body = given.get("headline", ""), given.get("body", "")
-    quick = guess_language(headline[:_LANGUAGE_SAMPLE] + body[:_LANGUAGE_SAMPLE])
-    return guess_language(headline + body[:1000]) if quick in ("en", None) else quick
-
-
-@lru_cache(maxsize=256)
+@cached
 def _language(written: str | None) -> str | None:
     with suppress(UsageError):
         return language_code(written) if written else None

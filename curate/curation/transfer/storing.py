@@ -6,18 +6,32 @@ duplicates, and duplicates with opposite labels, are all stored.
 
 import json
 from collections import Counter
-from collections.abc import Iterable
-from itertools import chain
+from collections.abc import Iterable, Sequence, Set
 
 import xxhash
 
+from curate.curation.transfer.matching import Match, match_file
 from curate.curation.transfer.rows import Details, Row
 from curate.curation.transfer.survey import Survey
 from curate.schemas.articles import stable_id
 from curate.schemas.history import Cause
-from curate.schemas.reasons import OF_AN_IMPORT, REPLACED, UNFINISHED, VACATED, WITHDRAWN
+from curate.schemas.labels import UNLABELLED
+from curate.schemas.reasons import LEFT_THE_FILE, OF_AN_IMPORT, REPLACED, UNFINISHED, VACATED, WITHDRAWN
 from curate.store.articles import drop_articles, finish_articles, insert_articles, update_articles
-from curate.store.imports import ImportedRow, Place, earlier_versions, imported_rows, save_file, save_places
+from curate.store.corrections import correct_articles
+from curate.store.fields import TEXT_FIELDS
+from curate.store.imports import (
+    ImportedRow,
+    Place,
+    earlier_versions,
+    forget_unused_file,
+    given_texts,
+    imported_rows,
+    save_file,
+    save_path,
+    save_places,
+)
+from curate.store.lookup import read_rows, select_ids
 from curate.store.workspace import Workspace
 
 _COLUMNS = ("id", "source", "batch", "dropped", *Details._fields)
@@ -29,73 +43,154 @@ _DUPLICATES_COMPARED = 50
 class Importer:
     """Matches the rows of one command with those that the import's name already has."""
 
-    def __init__(self, workspace: Workspace, name: str, *, in_steps: bool) -> None:
+    def __init__(self, workspace: Workspace, surveys: Sequence[Survey], *, in_steps: bool) -> None:
         """With `in_steps`, new rows are stored over many transactions, and are out of use until `finish`."""
-        self._workspace, self._name = workspace, name
+        self._workspace, self._options = workspace, surveys[0].options
         self._until_finished = UNFINISHED if in_steps else None
+        stored = imported_rows(workspace, self._options.name)
+        self._unclaimed: dict[str, list[ImportedRow]] = {}
+        for row in reversed(stored):
+            self._unclaimed.setdefault(row.place.text_key, []).append(row)
+        self._keys_now = Counter(key for survey in surveys for key in survey.text_keys) if stored else {}
+        self._own_ids = {row.id for row in stored}
+        self._other_ids = set(select_ids(workspace, "source = ?", [self._options.name])) - self._own_ids
+        self._duplicates: Counter[str] = Counter()
         self._files: dict[int, str] = {}
         self._file = 0
+        self._match = Match()
         self._versions: set[int] = set()
         self._all_versions: set[int] = set()
-        self._unclaimed: dict[str, list[ImportedRow]] = {}
-        for stored in reversed(imported_rows(workspace, name)):
-            self._unclaimed.setdefault(stored.place.text_key, []).append(stored)
-        self._duplicates = {key: len(rows) for key, rows in self._unclaimed.items()}
         self._fingerprints: dict[str, set[int]] = {}
         self._moved: list[Place] = []
         self._renewed: dict[int, list[tuple[ImportedRow, Details, str | None, str | None]]] = {}
+        self._reworded: dict[int, dict[str, tuple[str, str]]] = {}
+        self._followed: dict[str, set[int]] = {}
+        self._exports: list[int] = []
         self.counts: Counter[str] = Counter()
 
     def start_file(self, survey: Survey) -> None:
-        self._versions = earlier_versions(self._workspace, survey.identity) - self._files.keys()
-        self._all_versions |= self._versions
+        versions = earlier_versions(self._workspace, survey.identity) - self._files.keys()
         options = survey.options.model_dump_json(exclude_defaults=True)
-        self._file = save_file(self._workspace.db, survey.identity, options)
+        with self._workspace.transaction() as db:
+            self._file = save_file(db, survey.identity, options)
         self._files[self._file] = survey.input.name
         self._fingerprints.clear()
+        self._exports += [self._file] * survey.fields.is_export
+        comparable = [] if survey.fields.is_export else self._comparable(versions)
+        self._match = (
+            match_file(self._workspace, survey, comparable, self._keys_now) if comparable else Match()
+        )
+        self._followed[survey.input.location] = self._match.versions - versions
+        self._match.versions |= versions
+        self._versions = self._match.versions | self._match.patched
+        self._all_versions |= self._versions if self._options.replace else self._match.versions
+        self.counts["reused ids"] += self._match.reused_ids
+        for row in self._match.corrected.values():
+            self._take(row.place.text_key, self._unclaimed[row.place.text_key].index(row))
 
     def store(self, rows: Iterable[Row]) -> None:
         """Store the new rows of the current file. Known ones change in `finish`, all at once."""
         articles, texts, places = [], [], []
         for row in rows:
             fingerprint = xxhash.xxh3_64_intdigest(f"{row.reason}{row.extra}{[*row.details]}".encode()) >> 1
-            if row.key in self._unclaimed and (stored := self._claim(row, fingerprint)):
+            if stored := self._match.corrected.get(row.number):
+                self._reworded.setdefault(self._file, {})[stored.id] = (row.headline, row.body)
+                self._renew(stored, fingerprint, row)
+                outcome = "updated"
+            elif not row.id and row.key in self._unclaimed and (stored := self._claim(row, fingerprint)):
                 outcome = self._renew(stored, fingerprint, row)
+            elif (article_id := row.id or self._new_id(row.key)) in self._other_ids:
+                outcome = "unchanged"
             else:
                 outcome, dropped = "added", row.reason or self._until_finished
-                identity = (self._new_id(row.key), self._name, self._files[self._file])
+                identity = (article_id, row.source or self._options.name, self._files[self._file])
                 articles.append((*identity, dropped, *row.details))
                 texts.append((row.extra, None, row.headline, row.body))
                 places.append((self._file, row.number, row.key, fingerprint))
             if not row.reason:
                 self.counts[outcome] += 1
-                self.counts[row.details.given_label or "unlabelled"] += 1
+                self.counts[row.label or UNLABELLED] += 1
         seqs = insert_articles(self._workspace.db, _COLUMNS, articles, texts)
         save_places(self._workspace.db, (Place(seq, *place) for seq, place in zip(seqs, places, strict=True)))
 
-    def finish(self) -> None:
-        """Put the rows into use, and retire those that another reading of the same bytes gave."""
-        save_places(self._workspace.db, self._moved)
-        for file, renewed in self._renewed.items():
-            updates = ((each[0].id, _new_values(*each) | {"batch": self._files[file]}) for each in renewed)
-            update_articles(self._workspace, updates, Cause("import", self._files[file]))
-        retired = []
-        for row in chain.from_iterable(self._unclaimed.values()):
-            if row.place.file not in self._all_versions or row.dropped in (REPLACED, WITHDRAWN):
-                continue
-            is_read_again = row.place.file in self._files
-            if row.dropped is None:
-                self.counts["replaced" if is_read_again else "left"] += 1
-            if row.dropped in OF_AN_IMPORT or (row.dropped is None and is_read_again):
-                retired.append(row.id)
-        drop_articles(self._workspace, retired, REPLACED, Cause("import"))
+    def finish(self, also_read: Set[str]) -> None:
+        """Change the known rows, and put the new ones into use. `also_read` has the ids that exports held."""
+        workspace = self._workspace
+        save_places(workspace.db, self._moved)
+        for path, files in self._followed.items():
+            save_path(workspace.db, files, path)
+        for file, name in self._files.items():
+            renewed = self._renewed.get(file, [])
+            updates = ((each[0].id, _new_values(*each) | {"batch": name}) for each in renewed)
+            update_articles(workspace, updates, Cause("import", name))
+            correct_articles(workspace, self._changed_texts(file), Cause("import", name))
+            self.counts["reworded"] += len(self._reworded.get(file, ()))
+            relabelled = [stored.id for stored, details, *_ in renewed if stored.label != details.given_label]
+            rows = read_rows(workspace, relabelled, with_text=False).values()
+            self.counts["overruled"] += sum(
+                row["basis"] == "adjudicated" and row["label"] != row["given_label"] for row in rows
+            )
+        self._retire([row for rows in self._unclaimed.values() for row in rows if row.id not in also_read])
         if self._until_finished:
-            finish_articles(self._workspace.db, self._files)
+            finish_articles(workspace.db, self._files)
+        for file in self._exports:
+            forget_unused_file(workspace.db, file)
+
+    def _comparable(self, versions: set[int]) -> list[ImportedRow]:
+        """The rows that the current file may correct. The same bytes, read in another way, correct none."""
+        rows = [row for rows in self._unclaimed.values() for row in rows if row.dropped not in VACATED]
+        if own := [row for row in rows if row.place.file in versions]:
+            return [row for row in own if row.place.file != self._file]
+        return [
+            row for row in rows if not self._options.split or row.pinned_split in (None, self._options.split)
+        ]
+
+    def _changed_texts(self, file: int) -> dict[str, dict[str, str | None]]:
+        """Only what changed in the file, so that a person's edit of the other part stays."""
+        texts = self._reworded.get(file, {})
+        return {
+            article_id: {
+                field: new
+                for field, old, new in zip(TEXT_FIELDS, before, texts[article_id], strict=True)
+                if old.strip().splitlines() != new.strip().splitlines()
+            }
+            for article_id, *before in list(given_texts(self._workspace, texts))
+        }
+
+    def _retire(self, unread: list[ImportedRow]) -> None:
+        """Another reading of the same bytes replaces a row. One that left its file goes only on request."""
+        replace = self._options.replace
+        is_any_file = replace and (bool(self._exports) or not self._all_versions)
+        retired: dict[str, list[str]] = {REPLACED: [], LEFT_THE_FILE: []}
+        for row in unread:
+            if not (is_any_file or row.place.file in self._all_versions) or row.dropped in (
+                REPLACED,
+                LEFT_THE_FILE,
+                WITHDRAWN,
+            ):
+                continue
+            if row.dropped in OF_AN_IMPORT:
+                retired[REPLACED] += [row.id] * (not self._exports)
+            elif row.dropped is None:
+                is_read_again = row.place.file in self._files
+                self.counts["replaced" if is_read_again else "removed" if replace else "left"] += 1
+                if is_read_again or replace:
+                    retired[REPLACED if is_read_again else LEFT_THE_FILE].append(row.id)
+        for reason, ids in retired.items():
+            drop_articles(self._workspace, ids, reason, Cause("import"))
 
     def _new_id(self, key: str) -> str:
-        earlier = self._duplicates.get(key, 0)
-        self._duplicates[key] = earlier + 1
-        return stable_id(key, str(earlier)) if earlier else key
+        while True:
+            earlier = self._duplicates[key]
+            self._duplicates[key] = earlier + 1
+            if (article_id := stable_id(key, str(earlier)) if earlier else key) not in self._own_ids:
+                return article_id
+
+    def _take(self, key: str, index: int) -> ImportedRow:
+        stored = self._unclaimed[key].pop(index)
+        if not self._unclaimed[key]:
+            del self._unclaimed[key]
+        return stored
 
     def _claim(self, row: Row, fingerprint: int) -> ImportedRow | None:
         """The stored row that this one is: from its own file, or equal in everything, or out of use."""
@@ -106,10 +201,7 @@ class Importer:
             nearest = candidates[-_DUPLICATES_COMPARED:]
             self.counts["opposed"] += bool(label) and any(each.label not in (None, label) for each in nearest)
             return None
-        stored = candidates.pop(best)
-        if not candidates:
-            del self._unclaimed[row.key]
-        return stored
+        return self._take(row.key, best)
 
     def _best_candidate(self, key: str, candidates: list[ImportedRow], fingerprint: int) -> int | None:
         """The likeliest candidates come last. Only the last few are compared, to avoid quadratic time."""
@@ -135,7 +227,10 @@ class Importer:
         is_same = stored.place.fingerprint == fingerprint and stored.dropped not in VACATED
         if is_same and stored.place.file not in self._versions:
             return "unchanged"
-        if (place := Place(stored.place.seq, self._file, row.number, row.key, fingerprint)) != stored.place:
+        place = stored.place._replace(text_key=row.key, fingerprint=fingerprint)
+        if stored.place.file not in self._match.patched:
+            place = place._replace(file=self._file, number=row.number)
+        if place != stored.place:
             self._moved.append(place)
         if is_same:
             return "unchanged"

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 import xxhash
 
-from curate.curation.transfer.fields import Fields, choose_fields
+from curate.curation.transfer.fields import Fields, NoTextColumn, choose_fields, field_named
 from curate.curation.transfer.inputs import Input
 from curate.curation.transfer.labels import Written
 from curate.curation.transfer.options import ImportOptions
@@ -15,6 +15,7 @@ from curate.schemas.errors import CurateError, UsageError
 from curate.schemas.reasons import MISALIGNED, NO_TEXT, explain
 from curate.store.imports import FileIdentity
 from curate.tables.header import Batch
+from curate.text.labels import meaning_of
 from curate.text.normalise import normalise
 
 HELD_CHARACTERS = 100_000_000
@@ -29,6 +30,8 @@ class Survey:
     options: ImportOptions
     fields: Fields = field(default_factory=lambda: Fields({}))
     bytes_digest: str = ""
+    numbers: list[int] = field(default_factory=list)
+    own_ids: list[str] = field(default_factory=list)
     text_keys: list[str] = field(default_factory=list)
     reasons: dict[int, str] = field(default_factory=dict)
     """Why a row cannot be used, by its number."""
@@ -53,16 +56,24 @@ class Survey:
 
 def survey_files(
     inputs: Sequence[Input], options: ImportOptions, advance: Callable[[int], None]
-) -> list[Survey]:
-    """One survey for each distinct file."""
+) -> tuple[list[Survey], list[Input]]:
+    """One survey for each distinct file, and the files in folders that hold no texts."""
     if not inputs:
         raise UsageError("Name at least one file to import.")
     surveys: dict[str, Survey] = {}
+    skipped: list[Input] = []
+    room = HELD_CHARACTERS
     for each in inputs:
-        room = HELD_CHARACTERS - sum(survey.characters for survey in surveys.values())
-        survey = _survey(each, options, room, advance)
-        surveys.setdefault(survey.bytes_digest, survey)
-    return list(surveys.values())
+        try:
+            survey = _survey(each, options, room, advance)
+        except NoTextColumn:
+            skipped.append(each)
+            if not each.is_optional or len(skipped) == len(inputs):
+                raise
+        else:
+            room -= survey.characters
+            surveys.setdefault(survey.bytes_digest, survey)
+    return list(surveys.values()), skipped
 
 
 def cells_of(batch: Batch, fields: Fields, name: str) -> list[str]:
@@ -71,15 +82,17 @@ def cells_of(batch: Batch, fields: Fields, name: str) -> list[str]:
         return [""] * len(batch.rows)
     cells = batch.column(column)
     if name == "body" and not fields.is_export:
-        return [_paragraphs_joined(cell) if cell.startswith('["') else cell for cell in cells]
+        return [_paragraphs_joined(cell) if cell.startswith(('["', '[{"')) else cell for cell in cells]
     return cells
 
 
 def _paragraphs_joined(cell: str) -> str:
-    """Scrapers often save a body as a JSON list of its paragraphs."""
+    """Scrapers often save a body as a JSON list of its paragraphs, or of blocks that hold them."""
     try:
-        return "\n".join(json.loads(cell)).encode(errors="replace").decode()
-    except (ValueError, TypeError, RecursionError):
+        blocks = json.loads(cell)
+        texts = [each if isinstance(each, str) else each.get("text", each.get("content")) for each in blocks]
+        return "\n".join(text for text in texts if text is not None).encode(errors="replace").decode()
+    except (ValueError, TypeError, AttributeError, RecursionError):
         return cell
 
 
@@ -89,9 +102,11 @@ def _survey(source: Input, options: ImportOptions, room: int, advance: Callable[
     for batch in source.batches():
         if batch.columns != columns:
             columns = batch.columns
-            _choose_fields(survey, columns)
+            _choose_fields(survey, batch)
         _note_texts(survey, batch)
         _note_labels(survey, batch)
+        survey.numbers += batch.numbers
+        survey.own_ids += map(str.strip, cells_of(batch, survey.fields, "own_id"))
         survey.dates.update(cells_of(batch, survey.fields, "published"))
         survey.characters += batch.characters
         if survey.held is not None and survey.characters <= room:
@@ -106,29 +121,45 @@ def _survey(source: Input, options: ImportOptions, room: int, advance: Callable[
         raise UsageError(
             f"{source} has no usable row ({why or 'it is only a header'}). Check the file, and --text."
         )
+    _check_header(survey)
     survey.bytes_digest = source.digest()
     return survey
 
 
-def _choose_fields(survey: Survey, columns: list[str]) -> None:
+def _choose_fields(survey: Survey, batch: Batch) -> None:
+    first_id = next(filter(None, batch.column("id")), "") if "id" in batch.columns else ""
     try:
-        fields = choose_fields(columns, survey.options)
+        fields = choose_fields(batch.columns, survey.options, first_id)
     except UsageError as error:
-        raise UsageError(f"Cannot import {survey.input}: {error}") from error
+        raise type(error)(f"Cannot import {survey.input}: {error}") from error
     for name in ("headline", "body", "label"):
         earlier = survey.fields.columns.get(name)
         if earlier not in (None, fields.columns.get(name)):
             raise UsageError(
-                f"Cannot import {survey.input}: its first rows hold the {name} in {earlier!r}, and later ones "
-                "have other keys. Name the columns with --text, --headline and --label."
+                f"Cannot import {survey.input}: its first rows hold the {name} in {earlier!r}, and later "
+                "ones have other keys. Name the columns with --text, --headline and --label."
             )
     survey.fields = fields
 
 
+def _check_header(survey: Survey) -> None:
+    """A label column that is headed by one of its own values has no heading."""
+    columns = survey.fields.columns
+    text, label = columns.get("body") or columns["headline"], columns.get("label")
+    is_a_value = any(cell.text == label for cell in survey.label_places) or (
+        label and meaning_of(label, rating=True)
+    )
+    if is_a_value and not (survey.options.no_header or field_named(text)) and len(text.split()) > 2:
+        raise UsageError(
+            f"The first row of {survey.input} is data, not a header. Add --no-header, and give each column "
+            "by its number, as in --text 1 --label 2."
+        )
+
+
 def _note_texts(survey: Survey, batch: Batch) -> None:
     seed = xxhash.xxh3_64_intdigest(survey.options.name.encode())
-    texts = (cells_of(batch, survey.fields, name) for name in ("headline", "body"))
-    for number, headline, body in zip(batch.numbers, *texts, strict=True):
+    texts = (cells_of(batch, survey.fields, name) for name in ("headline", "body", "hold"))
+    for number, headline, body, hold in zip(batch.numbers, *texts, strict=True):
         text = f"{headline.strip()}\x1f{body.strip()}"
         if "\r" in text:
             text = text.replace("\r\n", "\n")
@@ -136,7 +167,7 @@ def _note_texts(survey: Survey, batch: Batch) -> None:
         survey.text_keys.append(digest[:_ID_LENGTH])
         if number in batch.overflow:
             survey.reasons[number] = MISALIGNED
-        elif not text[:1].isalnum() and not text[1:2].isalnum() and not normalise(text):
+        elif not text[:1].isalnum() and not text[1:2].isalnum() and not (normalise(text) or hold):
             survey.reasons[number] = NO_TEXT
 
 

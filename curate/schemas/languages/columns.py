@@ -21,6 +21,8 @@ class Headings(Record):
     """A column that may hold the publisher, or the person who is quoted."""
     lang: tuple[Word, ...] = ()
     fake_kind: tuple[Word, ...] = ()
+    own_id: tuple[Word, ...] = ()
+    """The id that a file gives its rows, by which a corrected version is matched."""
 
 
 class Columns(Table, Headings):
@@ -30,6 +32,10 @@ class Columns(Table, Headings):
     second: Headings = Headings()
     third: Headings = Headings()
     fourth: Headings = Headings()
+
+    @property
+    def ranks(self) -> tuple[Headings, ...]:
+        return self, self.second, self.third, self.fourth
 
 
 class TableWords(Table):
@@ -41,3 +47,13 @@ class TableWords(Table):
     never_authentic: tuple[Word, ...] = ()
     """The starts of values that are not taken for authentic, even as the only value beside the fake one."""
     yes_and_no: tuple[tuple[Word, Word], ...] = ()
+    train: tuple[Word, ...] = ()
+    val: tuple[Word, ...] = ()
+    test: tuple[Word, ...] = ()
+    """These three are the names of folders and files that hold a split."""
+    notices: tuple[Word, ...] = ()
+    """Files in a folder that hold no data."""
+    rows: tuple[Word, ...] = ()
+    """Keys under which a JSON file keeps its list of rows."""
+    parts: tuple[Word, ...] = ()
+    """Keys under which an article keeps things that are not the article, such as its comments."""

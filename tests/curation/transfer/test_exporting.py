@@ -1,13 +1,20 @@
+import json
 from datetime import date
+from itertools import product
 
+import pandas as pd
 import pytest
 
+import curate
 from curate.curation.transfer.exporting import export_articles
 from curate.curation.transfer.importing import import_files
 from curate.curation.transfer.options import ImportOptions
-from curate.schemas.articles import Article, Lineage
+from curate.schemas.articles import Article, Decision, Lineage
 from curate.schemas.errors import UsageError
+from curate.schemas.filters import RowFilter
 from curate.store.articles import add_articles
+from curate.store.decisions import record_decisions
+from curate.store.history import read_history
 from curate.store.workspace import Workspace
 from curate.tables.reader import read_table
 
@@ -25,7 +32,21 @@ ARTICLES = [
     ),
     Article(id="f", source="paper", body="gone", dropped="not news"),
 ]
-KEPT = ("headline", "body", "label", "basis", "kind", "rating", "published", "lang", "outlet", "method")
+KEPT = (
+    "id",
+    "source",
+    "parent_id",
+    "headline",
+    "body",
+    "label",
+    "basis",
+    "kind",
+    "rating",
+    "published",
+    "lang",
+    "outlet",
+    "method",
+)
 
 
 @pytest.mark.parametrize("ending", ["csv", "tsv.gz", "xlsx", "json", "jsonl", "parquet"])
@@ -38,7 +59,73 @@ def test_an_export_imports_back(workspace, stored, tmp_path, ending):
     with Workspace(tmp_path / "other") as other:
         assert import_files(other, [path], ImportOptions(name="back")).notes == []
         assert stored(*KEPT, of=other) == stored(*KEPT)[:4]
-        assert stored("parent_id", of=other) == [None, None, None, stored("id", of=other)[0]]
+        assert json.loads(stored("extra", of=other)[2]) == {"text": "x", "ID": "7", "tags": '["t"]'}
+    assert import_files(workspace, [path], ImportOptions(name="back")).unchanged == 4
+
+
+def edited(path, **columns):
+    """Change cells by row number, and save as Excel does: few quotes, and its own line ends and dates."""
+    rows = pd.read_csv(path, dtype=str, keep_default_na=False).replace("2024-02-01", "2/1/2024")
+    for column, cells in columns.items():
+        for number, cell in cells.items():
+            rows.loc[number, column] = cell
+    rows.replace("007", "7").to_csv(path, index=False, encoding="utf-8-sig", lineterminator="\r\n")
+
+
+def test_two_corrected_cells_correct_two_rows(workspace, take, stored, tmp_path):
+    take("text,label,date,code\n-a b,fake,2024-02-01,007\nb,fake,,\nc,real,,\nd,real,,\n")
+    ids = stored("id")
+    export_articles(workspace, path := tmp_path / "all.csv")
+    curate.edit(workspace, ids[3], label="fake")
+    edited(path, label={1: "Authentic"}, body={2: "quite another text", 4: "new"})
+    results = [curate.import_rows(workspace, path, name="news") for _ in range(2)]
+    assert [(each.added, each.updated, each.unchanged) for each in results] == [(1, 2, 2), (0, 0, 5)]
+    assert "older value" in results[0].notes[-1]
+    assert stored("body", "label") == [
+        *(("-a b", "fake"), ("b", "authentic"), ("quite another text", "authentic")),
+        *(("d", "fake"), ("new", None)),
+    ]
+    assert stored("id")[:4] == ids and not read_history(workspace, ids[:1])
+    edited(path, label={1: "fake"})
+    assert curate.import_rows(workspace, path, name="news").updated == 1
+
+
+def test_an_export_with_fewer_rows_and_columns_corrects_too(workspace, take, stored):
+    take("text,label\na,fake\nb,fake\nc,fake\n")
+    rows = [{"id": each, "body": text} for each, text in zip(stored("id"), "xb", strict=False)]
+    curate.import_rows(workspace, rows, name="news")
+    assert stored("body", "label") == [("x", "fake"), ("b", "fake"), ("c", "fake")]
+    curate.import_rows(workspace, rows, name="news", replace=True)
+    assert stored("body") == ["x", "b"]
+    with pytest.raises(UsageError, match="same id"):
+        curate.import_rows(workspace, rows * 2, name="news")
+
+
+def test_an_id_that_excel_rounded_still_finds_its_row(workspace, stored, tmp_path):
+    add_articles(workspace, [Article(id="12345678901234567890", source="s", body="a")])
+    export_articles(workspace, path := tmp_path / "all.csv")
+    edited(path, id={0: "1.23457E+19"}, body={0: "b"})
+    curate.import_rows(workspace, path, name="s")
+    assert stored("id", "body") == [("12345678901234567890", "b")]
+
+
+def test_what_people_decided_or_dispute_stays_so_elsewhere(workspace, stored, tmp_path):
+    cases = list(product([{}, FAKE, PRESUMED], ["annotators", "adjudicated"], ["fake", "authentic", None]))
+    for number, (given, basis, value) in enumerate(cases):
+        add_articles(workspace, [Article(id=f"row{number}", source="s", body=f"text {number}", **given)])
+        record_decisions(workspace, [Decision(article_id=f"row{number}", basis=basis, value=value)])
+    export_articles(workspace, path := tmp_path / "all.xlsx")
+    columns = ("id", "source", "label", "basis", "conflict", "stage")
+    with Workspace(tmp_path / "other") as other:
+        assert [curate.import_rows(other, path, name="theirs").unchanged for _ in range(2)] == [0, len(cases)]
+        assert stored(*columns, of=other) == stored(*columns)
+        assert curate.withdraw(other, "theirs").withdrawn == len(cases)
+
+
+def test_an_export_takes_the_row_filter(workspace, take, tmp_path):
+    take("text,label\na,fake\nb,real\n")
+    export_articles(workspace, tmp_path / "fakes.csv", RowFilter(label=["fake"]))
+    assert read_table(tmp_path / "fakes.csv")["body"].tolist() == ["a"]
 
 
 def test_an_export_needs_rows_and_spares_an_imported_file(workspace, take, tmp_path):

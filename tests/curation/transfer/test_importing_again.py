@@ -1,5 +1,6 @@
 import pytest
 
+import curate
 from curate.curation.transfer import storing, survey
 from curate.curation.transfer.dropped import list_dropped, withdraw_import
 from curate.curation.transfer.importing import import_files
@@ -116,6 +117,74 @@ def test_an_interrupted_import_shows_no_rows_and_a_rerun_completes_it(take, stor
 
 def interrupt(*_):
     raise KeyboardInterrupt
+
+
+STORIES = [
+    "The old bridge over the river was closed on Monday",
+    "Farmers in the north expect a large harvest of rice",
+    "A new vaccine arrives at the district hospital",
+    "Garlic cures every known disease, a video says",
+]
+
+
+def table(stories, ids=None, label="fake"):
+    rows = zip(ids or [""] * len(stories), stories, strict=True)
+    return "id,text,label\n" + "".join(f'{own_id},"{story}",{label}\n' for own_id, story in rows)
+
+
+@pytest.mark.parametrize("file", ["news.csv", "corrected.csv"])
+def test_a_near_identical_text_is_a_correction(take, stored, workspace, file):
+    take(table(STORIES))
+    ids = stored("id")
+    corrected = [STORIES[0].replace("closed", "shut"), *STORIES[1:3], "Something else entirely"]
+    result = take(table(corrected, label="real"), file=file)
+    assert (result.added, result.updated) == (1, 3)
+    assert stored("id", "body", "label")[:3] == [(*row, A) for row in zip(ids, corrected[:3], strict=False)]
+    assert curate.show(workspace, ids[0]).original == {"body": STORIES[0]}
+    assert take(table(corrected, label="real"), file=file, replace=True).unchanged == 4
+    assert stored("body") == corrected
+    take(table(STORIES), file=file, replace=True)
+    assert stored("id", "body") == list(zip(ids, STORIES, strict=True))
+
+
+def test_a_file_of_only_the_corrected_rows_corrects_them(take, stored):
+    take(table(STORIES))
+    for _ in range(2):
+        take(table([STORIES[1] + "."], label="real"), file="fixes.csv")
+    assert stored("body", "label")[1:3] == [(STORIES[1] + ".", A), (STORIES[2], F)]
+    assert len(stored("id")) == 4
+
+
+def test_a_repost_in_a_new_file_and_another_number_are_new_rows(take, stored):
+    take(table([*STORIES, "5 people died in the storm on the coast"]))
+    assert take(table([*STORIES, "50 people died in the storm on the coast"])).added == 1
+    assert take(table([STORIES[0] + "!", "One more story", "And yet another"]), file="june.csv").added == 3
+    assert stored("body")[0] == STORIES[0]
+
+
+@pytest.mark.parametrize("file", ["news.csv", "corrected.csv"])
+def test_rows_with_ids_are_updated_in_place(take, stored, file):
+    take(table(STORIES, "1234"))
+    ids = stored("id")
+    rewritten = ["Quite another wording", *STORIES[1:]]
+    assert take(table(rewritten, "1234"), file=file).updated == 1
+    assert stored("id", "body") == list(zip(ids, rewritten, strict=True))
+
+
+@pytest.mark.parametrize("file", ["news.csv", "test.csv"])
+def test_ids_that_restart_or_shift_overwrite_nothing(take, stored, file):
+    take(table(STORIES[:2], "12"))
+    assert take(table(STORIES[2:], "12"), file=file).added == 2
+    assert take(table([STORIES[3], "A story added at the end"], "12"), file=file).added == 1
+    assert stored("body")[:4] == STORIES
+
+
+def test_a_persons_edits_outlast_a_corrected_file(take, stored, workspace):
+    take(table(STORIES))
+    curate.edit(workspace, stored("id")[0], label="fake", headline="Bridge")
+    result = take(table([STORIES[0] + ".", *STORIES[1:]], label="real"))
+    assert stored("headline", "body", "label")[0] == ("Bridge", STORIES[0] + ".", F)
+    assert any("as you ruled" in note for note in result.notes)
 
 
 def test_wrong_names_are_refused(take, workspace):
