@@ -34,6 +34,7 @@ COMMANDS = {
     "drop": Command("curation.transfer", "drop", "Take rows out of use."),
     "restore": Command("curation.transfer", "restore", "Bring dropped rows back, or undo corrections."),
     "dropped": Command("curation.transfer", "dropped", "List the rows that are out of use."),
+    "propose": Command("curation.claims", "propose", "Find the claim in debunks that have no wording."),
     "dedup": Command("curation.dedup", "dedup", "Find duplicates, reposts and excerpts."),
     "studio up": Command("annotation.studio", "studio_up", "Start the Label Studio server."),
     "studio down": Command("annotation.studio", "studio_down", "Stop the server."),

@@ -1,0 +1,1 @@
+"""Wording the claims of debunks that are already in the workspace."""
