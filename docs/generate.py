@@ -4,17 +4,24 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from curate.catalogue import COMMANDS
 from curate.cli import app
 from curate.crawlers.sources import sources_markdown
 
 FOLDER = Path(__file__).parent
+_OF_EVERY_COMMAND = ("as_json", "quiet", "elsewhere")
 _OPENING = """# Commands
 
 Generated from `curate --help` by `make docs`.
 
-`curate -C DIR COMMAND` works in another folder than the current one. Results go to standard output,
-and progress and messages to standard error. A mistake in the input exits 2, and any other failure 1.
-`CURATE_DEBUG=1` shows the traceback.
+| Option of every command | Meaning |
+|---|---|
+| `-C DIR` | Work in this folder, and not in the current one. |
+| `--json` | Print one JSON object and nothing else. |
+| `-q`, `--quiet` | Print no progress. |
+
+Results go to standard output, and progress and messages go to standard error. A mistake in the input
+exits with 2, and any other failure with 1. `CURATE_DEBUG=1` shows the traceback.
 """
 
 
@@ -33,10 +40,16 @@ def _sections(command: Any, parent: Any) -> Iterator[str]:
 
 
 def _section(command: Any, context: Any) -> str:
-    records = filter(None, (parameter.get_help_record(context) for parameter in command.params))
-    rows = [f"| `{_cell(name)}` | {_cell(text)} |" for name, text in records]
-    table = ["", "| Argument or option | Meaning |", "|---|---|", *rows] if rows else []
-    return "\n".join([f"## {context.command_path}", "", " ".join(command.help.split()), *table, ""])
+    function = COMMANDS[context.command_path.removeprefix("curate ")].function
+    records = {each.name: each.get_help_record(context) for each in command.params}
+    rows = [
+        f"| `{_cell(record[0])}` | `{keyword}` | {_cell(record[1])} |"
+        for keyword, record in records.items()
+        if record and keyword not in _OF_EVERY_COMMAND
+    ]
+    table = ["", "| Argument or option | In Python | Meaning |", "|---|---|---|", *rows] if rows else []
+    about = f"{' '.join(command.help.split())} In Python: `curate.{function}`."
+    return "\n".join([f"## {context.command_path}", "", about, *table, ""])
 
 
 def _cell(text: str) -> str:

@@ -11,6 +11,7 @@ from curate.demo.flow import Demo
 
 def show_demo(demo: Demo, folder: Path) -> None:
     agreement = demo.agreement
+    show()
     show(f"Crawled {demo.articles} rows from two sites on loopback.")
     show(f"Replayed {agreement.answers} answers: Fleiss' kappa is {agreement.fleiss_kappa.value:.3f}.\n")
     show_splits(demo.splits)

@@ -1,6 +1,5 @@
 """`curate demo`: the main job on the invented corpus."""
 
-from collections.abc import Callable
 from pathlib import Path
 
 from curate.annotation.agreement.report import AgreementReport
@@ -21,7 +20,7 @@ from curate.reports.status import status
 from curate.schemas.annotation import ImportRequest, OpenRound, RoundRequest
 from curate.schemas.articles import Record
 from curate.schemas.errors import UsageError
-from curate.schemas.runs import Result
+from curate.schemas.runs import Scores
 from curate.schemas.splits import Manifest, SplitSettings
 from curate.store.workspace import Workspace
 from curate.tables.files import write_text
@@ -38,40 +37,40 @@ class Demo(Record):
     articles: int
     agreement: AgreementReport
     splits: Manifest
-    results: list[Result]
+    results: list[Scores]
     report: str
     open_round: OpenRound | None
 
 
-def run_demo(workspace: Workspace, *, studio: bool = False, announce: Callable[[str], None] = say) -> Demo:
+def run_demo(workspace: Workspace, *, studio: bool = False) -> Demo:
     """Crawl two sites on loopback, replay a round, build splits and evaluate, all offline.
 
     `studio` also starts Label Studio, which is downloaded the first time, and leaves a round open in it.
     """
     _claim_folder(workspace)
     for source, pages in site.pages().items():
-        announce(f"curate crawl {source}")
+        say(f"> curate crawl {source}")
         with serve(pages) as address:
             crawl(workspace, source, base_url=address, delay=0)
 
-    announce("curate annotate import answers.csv, then agreement and annotate close")
+    say("> curate annotate import answers.csv, then agreement and annotate close")
     answers = workspace.root / "answers.csv"
     write_table(site.recorded_answers(), answers)
     import_answers(workspace, [answers], ImportRequest(round=RECORDED_ROUND))
     agreement = round_agreement(workspace, RECORDED_ROUND)
     close_rounds(workspace, RECORDED_ROUND)
 
-    announce("curate build-splits --balanced")
+    say("> curate build-splits --balanced")
     manifest = build_splits(workspace, SplitSettings(balanced=True, test_size=0.25))
-    announce("curate evaluate")
+    say("> curate evaluate")
     results = evaluate(workspace).results
-    announce("curate audit, then report")
+    say("> curate audit, then report")
     audit(workspace, manifest.name)
     report = write_report(workspace, title="Demo on invented text and answers")
 
     open_round = None
     if studio:
-        announce("curate studio up, then annotate start")
+        say("> curate studio up, then annotate start")
         up(workspace)
         open_round = start_round(workspace, RoundRequest(name=OPEN_ROUND, annotators=["you"]))
     return Demo(

@@ -1,6 +1,7 @@
 """The demo's two invented sites, and its invented answers."""
 
 from datetime import date, timedelta
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -12,15 +13,13 @@ from curate.store.workspace import read_toml
 
 FIRST_DAY = date(2024, 1, 1)
 ANNOTATORS = ("pretend-a", "pretend-b", "pretend-c")
-_INVENTED = "এই লেখাটি একটি নমুনা। এর সব তথ্য কাল্পনিক, কোনো বাস্তব ঘটনা বা ব্যক্তির সঙ্গে এর সম্পর্ক নেই।"
-_CHECKED = "সামাজিক যোগাযোগমাধ্যমে কথাটি ছড়িয়েছে। আমরা এর উৎস খুঁজে দেখেছি।"
 
 
 def pages() -> dict[str, dict[str, str]]:
     """Each demo source's pages, by path."""
     corpus = _corpus()
     claims = [
-        _post(day, claim, [_CHECKED, f"রায়: {claim['rating']}" if claim["rating"] else ""])
+        _post(day, claim, [corpus["checked"], claim["rating"] and corpus["verdict"] + claim["rating"]])
         for day, claim in enumerate(corpus["claims"])
     ]
     news = [_post(day, article, [article["detail"]]) for day, article in enumerate(corpus["news"])]
@@ -31,17 +30,17 @@ def pages() -> dict[str, dict[str, str]]:
 def recorded_answers() -> pd.DataFrame:
     rows = [
         (entry["headline"], annotator, FAKE if letter == "F" else AUTHENTIC)
-        for entries in _corpus().values()
-        for entry in entries
+        for entry in _corpus()["claims"] + _corpus()["news"]
         for annotator, letter in zip(ANNOTATORS, entry["answers"], strict=False)
     ]
     return pd.DataFrame(rows, columns=["item", "worker", "label"])
 
 
+@cache
 def _corpus() -> dict[str, Any]:
     return read_toml(Path(__file__).with_name("corpus.toml"))
 
 
 def _post(day: int, entry: dict[str, str], lines: list[str]) -> Post:
-    body = "\n".join([*lines, _INVENTED])
+    body = "\n".join([*lines, _corpus()["invented"]])
     return Post(entry["headline"], body, FIRST_DAY + timedelta(days=day), entry["topic"])
