@@ -26,7 +26,7 @@ COMMANDS = {
     "extract": Command("crawlers", "extract", "Show what a crawl would take from a saved page."),
     "import": Command("curation.transfer", "import_rows", "Import rows from files."),
     "withdraw": Command("curation.transfer", "withdraw", "Take a mistaken import out of use."),
-    "merge": Command("curation.transfer", "merge", "Take in the work of another workspace."),
+    "merge": Command("curation", "merge", "Take in the work of another workspace."),
     "search": Command("curation.search", "search", "Find rows, or earlier fact-checks of a post."),
     "browse": Command("browse", "browse_rows", "Read and correct rows in a web browser."),
     "show": Command("curation.transfer", "show", "Show one row with its history."),

@@ -2,6 +2,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from curate.console.results import Result
+from curate.schemas.merging import Merged
 from curate.schemas.options import Cluster, Option
 from curate.schemas.splits import Manifest, SplitSettings
 from curate.store.versions import read_versions
@@ -59,6 +60,17 @@ def diff(
         lambda found: found.rows,
         json=lambda found: {"old": found.old, "new": found.new, "counts": found.counts, **found.ids},
     )
+
+
+def merge(
+    workspace: Workspace, folder: Annotated[Path, Option("The other workspace. It is only read.", "DIR")]
+) -> Result[Merged]:
+    """Take in another workspace's rows, answers, rulings and corrections. Merging twice adds nothing."""
+    from curate.curation.advice import next_step
+    from curate.curation.merging import merge_workspace, show_merged
+
+    merged, step = merge_workspace(workspace, folder), next_step(workspace)
+    return Result(merged, lambda done: show_merged(done, step), lambda done: map(dict, done.conflicts))
 
 
 def _rows_by_part(manifest: Manifest) -> list[dict[str, Any]]:

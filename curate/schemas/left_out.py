@@ -24,7 +24,7 @@ NOT_READY = frozenset({stages.DROPPED, stages.HELD, stages.DISPUTED, NO_CLASS, P
 _WORDING = {
     stages.DROPPED: "dropped",
     stages.HELD: "waiting for its claim to be worded",
-    stages.DISPUTED: "annotators dispute the label",
+    stages.DISPUTED: "the {target} is disputed",
     NO_CLASS: "no {target}",
     PRESUMED: "label presumed from the source",
     FILTERED: "not chosen by the filter",

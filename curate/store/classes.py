@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from curate.schemas import left_out, stages
 from curate.schemas.errors import UsageError
+from curate.schemas.reasons import RULINGS_DIFFER
 from curate.schemas.splits import OWN_TARGETS, SplitSettings
 from curate.store.decisions import decided_values
 from curate.store.filters import Condition, condition, imported_columns
@@ -71,8 +72,13 @@ def check_target(workspace: Workspace, name: str) -> None:
 
 def _unready(workspace: Workspace, settings: SplitSettings) -> Condition:
     chosen, parameters = condition(workspace, settings)
-    unsettled = f"WHEN stage = '{stages.DISPUTED}' THEN stage" * (settings.target == "label")
+    disputed = f"stage = '{stages.DISPUTED}'"
+    if settings.target != "label":
+        disputed = """seq IN (SELECT seq FROM referrals WHERE reason = ? EXCEPT
+            SELECT seq FROM decisions WHERE field = ? AND basis = 'adjudicated' AND is_current)"""
+        parameters = [f"{RULINGS_DIFFER}:{settings.target}", settings.target, *parameters]
     presumed = f"WHEN basis = 'presumed' THEN '{left_out.PRESUMED}'" * settings.human_labels
-    sql = f"""CASE WHEN stage IN ('{stages.DROPPED}', '{stages.HELD}') THEN stage {unsettled}
+    sql = f"""CASE WHEN stage IN ('{stages.DROPPED}', '{stages.HELD}') THEN stage
+        WHEN {disputed} THEN '{stages.DISPUTED}'
         WHEN ({chosen}) IS NOT TRUE THEN '{left_out.FILTERED}' {presumed} END"""
     return sql, parameters

@@ -7,7 +7,7 @@ The view has the columns of `articles`, and:
 label, basis  the winning label and what it rests on
 topic         the topic that people decided, or else the one that came with the row
 conflict      'verdict', 'imported' or 'presumed' when annotators contradict such a label, 'tie' when
-              they could not decide; null once adjudicated
+              they could not decide, 'merge' when a merged workspace has another label; null once adjudicated
 usable        the text may enter splits: not dropped, not waiting for its claim, not an augmented copy
 settled       the label may enter splits
 stage         how far the row has come: a code of `curate.schemas.stages`
@@ -16,8 +16,11 @@ A generated row follows its first ancestor's label, and is dropped with it.
 """
 
 from curate.schemas import stages
+from curate.schemas.reasons import GIVEN_LABELS_DIFFER, RULINGS_DIFFER
 
-_SETTLED = "label IS NOT NULL AND NOT (conflict IS NOT NULL AND basis IN ('annotators', 'presumed'))"
+_SETTLED = """label IS NOT NULL AND conflict IS NOT 'merge'
+    AND NOT (conflict IS NOT NULL AND basis IN ('annotators', 'presumed'))"""
+_MERGE_CONFLICTS = f"SELECT seq FROM referrals WHERE reason IN ('{RULINGS_DIFFER}', '{GIVEN_LABELS_DIFFER}')"
 RESOLVED_VIEW = f"""
 CREATE TEMP VIEW resolved AS
 SELECT *,
@@ -53,7 +56,9 @@ FROM (
             ELSE origin.given_basis
         END AS basis,
         CASE
-            WHEN lead.seq IS NOT NULL OR crowd.seq IS NULL THEN NULL
+            WHEN lead.seq IS NOT NULL THEN NULL
+            WHEN origin.seq IN ({_MERGE_CONFLICTS}) THEN 'merge'
+            WHEN crowd.seq IS NULL THEN NULL
             WHEN crowd.value IS NULL THEN 'tie'
             WHEN crowd.value != origin.given_label THEN origin.given_basis
         END AS conflict

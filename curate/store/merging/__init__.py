@@ -1,0 +1,1 @@
+"""Copying the rows, history and rounds of another workspace into this one."""

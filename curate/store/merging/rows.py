@@ -1,0 +1,244 @@
+"""Another workspace's rows, and what was changed in them. A change keeps its id, so it is taken once."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from curate.schemas.articles import Article, Decision, stable_id
+from curate.schemas.history import EXTRA, Cause, Change
+from curate.schemas.merging import Conflict
+from curate.schemas.reasons import GIVEN_LABELS_DIFFER, RULINGS_DIFFER, UNFINISHED
+from curate.store.articles import add_articles, stored_articles, update_articles
+from curate.store.corrections import IN_PLACE, take_changes
+from curate.store.decisions import record_decisions, refer
+from curate.store.fields import TEXT_FIELDS
+from curate.store.history import Step, read_history
+from curate.store.workspace import Workspace
+
+_GIVEN_LABEL = ("given_label", "given_basis", "rating")
+
+
+class TakenHistory(NamedTuple):
+    decisions: int
+    updated: int
+    conflicts: list[Conflict]
+
+
+def take_rows(workspace: Workspace, other: Workspace) -> set[str]:
+    """Store their other rows as their sources gave them, and return the ids."""
+    theirs = other.db.execute("SELECT id FROM articles WHERE dropped IS NOT ?", [UNFINISHED])
+    new_ids = {id_ for (id_,) in theirs} - {id_ for (id_,) in workspace.db.execute("SELECT id FROM articles")}
+    add_articles(workspace, stored_articles(other, new_ids))
+    return new_ids
+
+
+def take_history(
+    workspace: Workspace, other: Workspace, new_ids: set[str], round_names: dict[str, str]
+) -> TakenHistory:
+    merge = _HistoryMerge(workspace, other, new_ids)
+    new = [
+        change.model_copy(update={"round": round_names.get(change.round or "", change.round)})
+        for change in merge.unknown_changes()
+    ]
+    updated = merge.choose_given([change for change in new if _is_in_the_row(change)])
+    merge.choose_decided([change for change in new if not _is_in_the_row(change)])
+    for change in new:
+        take_changes(workspace, [change], apply=change.id in merge.applied)
+    merge.take_evidence(updated)
+    merge.refer_conflicts()
+    updated |= merge.compare_given_labels()
+    # A new row that was dropped there is stored as dropped, so that change needs no applying.
+    made = [
+        change
+        for change in new
+        if change.id in merge.applied or (change.stands and change.article_id in new_ids)
+    ]
+    decisions = sum(change.basis != "given" for change in made)
+    return TakenHistory(decisions, len(updated), merge.conflicts)
+
+
+class _HistoryMerge:
+    """A change of theirs is applied if it was made on top of ours. Otherwise it only enters the history."""
+
+    def __init__(self, workspace: Workspace, other: Workspace, new_ids: set[str]) -> None:
+        self.workspace, self.other, self.new_ids = workspace, other, new_ids
+        self.cause = Cause("merge", who=other.root.name)
+        self.ours = read_history(workspace)
+        self.theirs = _told_apart(read_history(other), self.ours)
+        self.their_order = {change.id: number for number, change in enumerate(self.theirs)}
+        self.applied: set[str] = set()
+        self.conflicts: list[Conflict] = []
+        self.contested: list[tuple[list[Change], Change]] = []
+        """Our standing decisions on one field of a row, and the one of theirs that contradicts them."""
+
+    def unknown_changes(self) -> list[Change]:
+        known = {change.id for change in self.ours}
+        stored = {id_ for (id_,) in self.workspace.db.execute("SELECT id FROM articles")}
+        return [change for change in self.theirs if change.id not in known and change.article_id in stored]
+
+    def choose_given(self, changes: list[Change]) -> set[str]:
+        """What a later import or crawl changed, and drops. Return the rows that the former renew."""
+        by_row: dict[tuple[str, bool], dict[str, list[Change]]] = defaultdict(lambda: defaultdict(list))
+        for change in changes:
+            if change.article_id not in self.new_ids:
+                by_row[change.article_id, change.field == "dropped"][change.field].append(change)
+        ids = {id_ for id_, _ in by_row}
+        updated: set[str] = set()
+        ours, theirs = (
+            {row.id: row for row in stored_articles(each, ids)} for each in (self.workspace, self.other)
+        )
+        for (id_, _), by_field in by_row.items():
+            values = {field: (_value(ours[id_], field), _value(theirs[id_], field)) for field in by_field}
+            differing = [field for field, (one, other) in values.items() if one != other]
+            # A label goes with its basis and a headline with its body, so a row is renewed as a whole.
+            if all(values[field] == (by_field[field][0].old, by_field[field][-1].new) for field in differing):
+                taken = [change for field in differing for change in by_field[field]]
+                self.applied.update(change.id for change in taken)
+                updated.update(change.article_id for change in taken if change.basis == "given")
+                continue
+            for field in differing:
+                if field not in ("label", *_GIVEN_LABEL):
+                    self._note(id_, field, *values[field], is_referred=False)
+        return updated
+
+    def choose_decided(self, changes: list[Change]) -> None:
+        undone = {change.undoes for change in changes}
+        standing = _by_field(change for change in self.ours if change.stands and change.id not in undone)
+        # A ruling that an earlier merge set aside for adjudication is not overruled by merging again.
+        set_aside = {change.undoes for change in self.ours if change.action == "merge"}
+        waiting = _by_field(change for change in self.ours if change.id in set_aside)
+        self.applied.update(change.id for change in changes if change.undoes)
+        for key, theirs in _by_field(change for change in changes if change.stands).items():
+            ours, latest = standing.get(key) or waiting.get(key), theirs[-1]
+            is_agreed = key not in standing and ours and ours[-1].new == latest.new
+            if not ours or is_agreed or self._came_before(ours[-1], latest):
+                self.applied.update(change.id for change in theirs)
+            elif ours[-1].new != latest.new:
+                self.contested.append((ours, latest))
+
+    def take_evidence(self, ids: set[str]) -> None:
+        """The history does not hold a fact-check's own text."""
+        theirs = {row.id: row for row in stored_articles(self.other, ids) if row.evidence}
+        renewed = [
+            row.model_copy(update={"evidence": theirs[row.id].evidence, "found_by": theirs[row.id].found_by})
+            for row in stored_articles(self.workspace, theirs)
+        ]
+        add_articles(self.workspace, renewed, replace=True, cause=self.cause)
+
+    def refer_conflicts(self) -> None:
+        """Neither of two contradicting decisions stands, so the row waits for the lead."""
+        step, referred = Step(self.cause), _referrals(self.other, RULINGS_DIFFER)
+        ties = []
+        for ours, theirs in self.contested:
+            id_, field, value = theirs.article_id, theirs.field, ours[-1].new
+            is_decision = not (field in (*TEXT_FIELDS, *IN_PLACE) or field.startswith(EXTRA))
+            if theirs.basis == "annotators":
+                ties.append(
+                    Decision(
+                        article_id=id_, field=field, basis="annotators", value=None, round=ours[-1].round
+                    )
+                )
+                if self._is_ruled(id_, field):
+                    continue
+            elif is_decision:
+                undoing = [
+                    step.change(id_, field, "adjudicated", each.new, each.old, undoes=each.id)
+                    for each in ours[::-1]
+                ]
+                take_changes(self.workspace, undoing, apply=True)
+                reason = RULINGS_DIFFER if field == "label" else f"{RULINGS_DIFFER}:{field}"
+                referred[reason][id_] = self._both(value, theirs.new)
+            self._note(id_, field, value, theirs.new, is_referred=is_decision)
+        record_decisions(self.workspace, ties, self.cause)
+        waiting = _referrals(self.workspace, RULINGS_DIFFER)
+        for reason, details in referred.items():
+            refer(self.workspace, reason, details | waiting[reason])
+
+    def compare_given_labels(self) -> set[str]:
+        """Two people can import one row with different labels. Return the rows that had none here."""
+        query = f"SELECT id, {', '.join(_GIVEN_LABEL)} FROM articles WHERE parent_id IS NULL"
+        ours, theirs = (
+            {row[0]: row[1:] for row in each.db.execute(query)} for each in (self.workspace, self.other)
+        )
+        # Where we have since changed the label that they still have, they are only behind.
+        replaced = {
+            (change.article_id, change.old)
+            for change in self.ours
+            if (change.field, change.basis) == ("label", "given") and change.id not in self.their_order
+        }
+        before = _referrals(self.workspace, GIVEN_LABELS_DIFFER)[GIVEN_LABELS_DIFFER]
+        differing, lacking = {id_: detail for id_, detail in before.items() if id_ not in theirs}, {}
+        for id_ in sorted(ours.keys() & theirs.keys()):
+            own, other = ours[id_][0], theirs[id_][0]
+            if other in (None, own) or (id_, other) in replaced:
+                continue
+            if own is None:
+                lacking[id_] = dict(zip(_GIVEN_LABEL, theirs[id_], strict=True))
+                continue
+            differing[id_] = self._both(own, other)
+            if id_ not in before and not self._is_ruled(id_, "label"):
+                self._note(id_, "label", own, other, is_referred=True)
+        refer(self.workspace, GIVEN_LABELS_DIFFER, differing)
+        update_articles(self.workspace, lacking, self.cause)
+        return set(lacking)
+
+    def _came_before(self, ours: Change, theirs: Change) -> bool:
+        """Whether they had merged our change when they made theirs."""
+        return self.their_order.get(ours.id, len(self.theirs)) < self.their_order[theirs.id]
+
+    def _is_ruled(self, id_: str, field: str) -> bool:
+        ruling = self.workspace.db.execute(
+            """SELECT 1 FROM decisions JOIN articles USING (seq)
+            WHERE id = ? AND field = ? AND basis = 'adjudicated' AND is_current""",
+            (id_, field),
+        )
+        return ruling.fetchone() is not None
+
+    def _both(self, ours: str | None, theirs: str | None) -> str:
+        return f"{ours or 'undecidable'} here, and {theirs or 'undecidable'} in {self.other.root.name}."
+
+    def _note(self, id_: str, field: str, ours: str | None, theirs: str | None, *, is_referred: bool) -> None:
+        self.conflicts.append(
+            Conflict(id=id_, field=field, ours=ours, theirs=theirs, is_referred=is_referred)
+        )
+
+
+def _told_apart(theirs: list[Change], ours: list[Change]) -> list[Change]:
+    """The ids of format 1's changes are not random, so two different changes can have the same one."""
+    values = {change.id: change.new for change in ours}
+    return [
+        change
+        if values.get(change.id, change.new) == change.new
+        else change.model_copy(update={"id": f"{stable_id(change.new or '')}.{change.id}"})
+        for change in theirs
+    ]
+
+
+def _is_in_the_row(change: Change) -> bool:
+    """Such a change replaces the stored value. Any other lies over it, and can be undone."""
+    return change.basis == "given" or change.field == "dropped"
+
+
+def _value(row: Article, field: str) -> str | None:
+    """A given value, as the history writes it."""
+    if field.startswith(EXTRA):
+        value = row.extra.get(field.removeprefix(EXTRA))
+    else:
+        value = getattr(row, "given_label" if field == "label" else field, getattr(row.lineage, field, None))
+    return None if value is None else str(value)
+
+
+def _by_field(changes: Iterable[Change]) -> dict[tuple[str, str, str], list[Change]]:
+    grouped: dict[tuple[str, str, str], list[Change]] = defaultdict(list)
+    for change in changes:
+        grouped[change.article_id, change.field, change.basis].append(change)
+    return grouped
+
+
+def _referrals(workspace: Workspace, reason: str) -> dict[str, dict[str, str]]:
+    """By the whole reason, which may end in a field, and then by id."""
+    found: dict[str, dict[str, str]] = defaultdict(dict)
+    query = "SELECT reason, id, detail FROM referrals JOIN articles USING (seq) WHERE instr(reason, ?) = 1"
+    for whole, id_, detail in workspace.db.execute(query, [reason]):
+        found[whole][id_] = detail
+    return found
