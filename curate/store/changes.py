@@ -163,7 +163,7 @@ def read_by_id(
 def read_left_out(workspace: Workspace, manifest: Manifest) -> Iterator[LeftOutRow]:
     """Derived splits have no such list."""
     if (path := splits_folder(workspace, manifest.version_name) / LEFT_OUT_FILE).exists():
-        with path.open(encoding="utf-8-sig", newline="") as file:
+        with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
             for line in csv.DictReader(file):
                 yield LeftOutRow(line["id"], left_out.code_of(line["reason"]), line.get("label"))
 

@@ -40,7 +40,9 @@ def plan(
             continue
         log.left_out, log.notes, log.first_days = trial.left_out, trial.notes, trial.first_days
         return parts
-    advice = " Test rows of earlier versions are never trained on; --fresh draws all rows anew."
+    # If a fresh draw fails too, its message names the real cause.
+    _plan(grouped, settings, Earlier(), kept, log)
+    advice = " Or give --fresh, which draws all rows anew and may train on earlier test rows."
     raise UsageError(f"{failure}{advice * (not settings.keep_test)}") from failure
 
 

@@ -49,7 +49,7 @@ class BuildLog:
 
     def frame(self, target: str) -> pd.DataFrame:
         """The content of left-out.csv."""
-        rows = pd.concat([pd.DataFrame(columns=[*_LOGGED, "reason"], dtype="str"), *self.left_out])
+        rows = pd.concat(self.left_out or [pd.DataFrame(columns=[*_LOGGED, "reason"], dtype="str")])
         words = rows["reason"].map({code: left_out.explain(code, target) for code in self.counts()})
         explanation = rows.pop("dropped").map(reasons.explain, na_action="ignore")
         explanation = explanation.where(rows["reason"] == stages.DROPPED, words)

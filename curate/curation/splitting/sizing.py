@@ -12,6 +12,8 @@ from curate.schemas.splits import SplitSettings
 
 LEAST_BALANCE = 0.8
 """Old rows stay in unequal classes until the smallest class is under this share of the largest."""
+MOST_UNNOTICED = 10
+"""In one small part, a few corrected labels can reach that share. So many missing rows do not count."""
 
 
 def cut_to_size(
@@ -20,9 +22,12 @@ def cut_to_size(
     """`pool` counts the rows of each class that the parts were drawn from."""
     classes = list(pool.index)
     staying = {name: class_counts(part[part["stays"]], classes) for name, part in parts.items()}
-    largest = pd.DataFrame(staying).sum(axis=1).max()
-    if earlier.is_rebalanced or (settings.equal_classes and pool.min() < LEAST_BALANCE * largest):
-        staying = {name: counts * 0 for name, counts in staying.items()}
+    are_all_lopsided = pool.min() < LEAST_BALANCE * pd.DataFrame(staying).sum(axis=1).max()
+    for name, part in parts.items():
+        fewest, most = class_counts(part, classes).min(), staying[name].max()
+        is_lopsided = fewest < min(LEAST_BALANCE * most, most - MOST_UNNOTICED)
+        if earlier.is_rebalanced or (settings.equal_classes and (is_lopsided or are_all_lopsided)):
+            staying[name] *= 0
     is_as_before = _is_as_before(parts, staying, settings, earlier)
     reason = left_out.SURPLUS_CLASS if settings.equal_classes else left_out.SURPLUS_SIZE
     cut = {}
