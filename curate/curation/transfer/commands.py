@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from curate.curation.transfer.showing import RowDetails
 
 Ids = Annotated[
-    Any, Option("Ids, the starts of ids, or tables with a column of ids.", "[ID]...", shell_type=list[str])
+    Any, Option("Ids, the starts of ids, or tables with a column of ids.", "ID", shell_type=list[str])
 ]
 Reason = Annotated[str | None, Option("Why. It is kept in each row's history, and never published.", "TEXT")]
 
@@ -49,7 +49,7 @@ def withdraw(
 
 def dropped(
     workspace: Workspace,
-    sources: Annotated[list[str] | None, Option("Only these sources or imports.", "[SOURCE]...")] = None,
+    sources: Annotated[list[str] | None, Option("Only these sources or imports.", "SOURCE")] = None,
     *,
     limit: Annotated[int, Option("How many rows to show.", "N", min=0)] = 20,
     output: Annotated[

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from curate.console.terminal import show, show_paragraph, show_table
 from curate.console.wording import counted
 from curate.curation.advice import show_next_step
+from curate.schemas.labels import LABELS
 from curate.store.command_lines import command_line
 from curate.store.workspace import Workspace
 
@@ -27,7 +28,8 @@ def show_import(workspace: Workspace, result: "ImportResult") -> None:
         columns = [
             field if field == name else f"{field} from {name!r}" for field, name in file.columns.items()
         ]
-        show_paragraph(f"{Path(file.path).name}: {counted(file.rows, 'row')}; {', '.join(columns)}.")
+        read = "an export of curate" if file.is_export else ", ".join(columns)
+        show_paragraph(f"{Path(file.path).name}: {counted(file.rows, 'row')}; {read}.")
     if (more := len(result.files) - _LINES_SHOWN) > 0:
         show(f"... and {counted(more, 'more file')}. --json lists them all.")
     outcomes = {"new": result.added, "updated": result.updated, "already stored": result.unchanged}
@@ -37,6 +39,10 @@ def show_import(workspace: Workspace, result: "ImportResult") -> None:
         show_paragraph(f"Not usable: {reasons}. See `{command_line(workspace, 'dropped', result.name)}`.")
     for note in result.notes:
         show_paragraph(note)
+    if not any(result.labels[label] for label in LABELS) and not any(file.is_export for file in result.files):
+        show_paragraph(
+            "These rows have no label. If the file has labels, import it again with --label or --all."
+        )
     show_next_step(workspace)
 
 

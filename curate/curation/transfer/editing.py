@@ -57,7 +57,7 @@ def _mapped_values(
     workspace: Workspace, ids: Sequence[str], mappings: Sequence[str], imported: Sequence[str]
 ) -> Edits:
     """The edits that mappings such as `fake_kind:Clickbaits=clickbait` make in these rows."""
-    rows = read_rows(workspace, ids, with_text=False)
+    rows = dict(sorted(read_rows(workspace, ids, with_text=False).items(), key=lambda each: each[1]["seq"]))
     edits: Edits = {}
     for mapping in mappings:
         fields, old, new = _read_mapping(mapping, imported)

@@ -10,6 +10,7 @@ from curate.console.terminal import progress
 from curate.console.wording import counted
 from curate.curation.transfer import rows as remarks
 from curate.curation.transfer.exported import ExportedRows
+from curate.curation.transfer.fields import FOLDER_SPLIT
 from curate.curation.transfer.folders import gather_inputs
 from curate.curation.transfer.labels import Written, read_labels
 from curate.curation.transfer.options import ImportedFile, ImportOptions, ImportResult
@@ -79,7 +80,12 @@ def import_files(workspace: Workspace, paths: Table, options: ImportOptions) -> 
     return ImportResult(
         name=options.name,
         files=[
-            ImportedFile(path=str(survey.input), rows=len(survey.text_keys), columns=_columns_used(survey))
+            ImportedFile(
+                path=str(survey.input),
+                rows=len(survey.text_keys),
+                columns=_columns_used(survey),
+                is_export=survey.fields.is_export,
+            )
             for survey in surveys
         ],
         rows=total,
@@ -152,6 +158,13 @@ def _notes(surveys: Sequence[Survey], makers: Sequence[RowMaker], counts: Counte
         where = f" of {survey.input.name}" if len(surveys) > 1 else ""
         for kind, rows in sorted(maker.remarks.items()):
             yield _REMARKS[kind].format(f"{counted(rows, 'row')}{where} ({maker.examples[kind]})")
+    if any(
+        each.fields.columns.get("pinned_split") == FOLDER_SPLIT and not each.options.split for each in surveys
+    ):
+        yield (
+            "The names of folders or files, such as train and test, pin rows to those splits. To free them, "
+            "import again with --split none."
+        )
     for change, sentence in _CHANGES.items():
         if counts[change]:
             yield sentence.format(counted(counts[change], "row"))

@@ -47,7 +47,7 @@ class ImportOptions(Record):
     outlet: Annotated[str | None, _column("publishers")] = None
     id: Annotated[str | None, _column("ids, by which a corrected file is matched")] = None
     lang: Annotated[str | None, Option("The language. By default, each row's is identified.", "CODE")] = None
-    split: Annotated[SplitPart | None, Option("Pin the rows to a split.")] = None
+    split: Annotated[Literal[SplitPart, "none"] | None, Option("Pin the rows to a split, or to none.")] = None
     no_header: Annotated[bool, Option("The first row is data. A COL is then its number, from 1.")] = False
     encoding: Encoding = None
     replace: Annotated[bool, Option("Drop the rows that the earlier file had and this one lacks.")] = False
@@ -84,6 +84,7 @@ class ImportedFile(Record):
     rows: int
     columns: dict[str, str]
     """For each field, such as `body`, the column that it was read from."""
+    is_export: bool = False
 
 
 class ImportResult(Record):

@@ -142,7 +142,9 @@ class Importer:
         if own := [row for row in rows if row.place.file in versions]:
             return [row for row in own if row.place.file != self._file]
         return [
-            row for row in rows if not self._options.split or row.pinned_split in (None, self._options.split)
+            row
+            for row in rows
+            if self._options.split in (None, "none") or row.pinned_split in (None, self._options.split)
         ]
 
     def _changed_texts(self, file: int) -> dict[str, dict[str, str | None]]:
