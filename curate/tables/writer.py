@@ -149,9 +149,11 @@ def _write_delimited(tables: Iterator[pa.Table], file: IO[bytes], separator: str
             header = io.StringIO()
             csv.writer(header, delimiter=separator, lineterminator="\n").writerow(names)
             file.write(header.getvalue().encode())
-        pyarrow.csv.write_csv(
-            pa.table([_guarded(column) for column in table.columns], names=names), file, options
-        )
+        guarded = pa.table([_guarded(column) for column in table.columns], names=names)
+        for batch in guarded.to_batches():
+            # For an empty batch, pyarrow writes its buffer as it finds it, with whatever memory held.
+            if batch.num_rows:
+                pyarrow.csv.write_csv(batch, file, options)
 
 
 def _guarded(column: pa.Array) -> pa.Array:

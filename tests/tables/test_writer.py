@@ -34,6 +34,13 @@ def test_a_csv_opens_readably_in_excel_and_runs_nothing(tmp_path):
     assert cells == ["'=name", *(f"'{formula}" for formula in FORMULAS[:-1]), "খবর", "-1"]
 
 
+def test_empty_parts_of_a_frame_add_nothing_to_a_csv(tmp_path):
+    frame = pd.DataFrame({"id": ["a"], "text": ["b"]})
+    write_table([frame[:0], pd.concat([frame[:0], frame]), frame[:0]], tmp_path / "a.csv")
+    is_clean = (tmp_path / "a.csv").read_bytes() == codecs.BOM_UTF8 + b'id,text\n"a","b"\n'
+    assert is_clean
+
+
 def test_a_workbook_holds_text_as_text(tmp_path):
     texts = [*FORMULAS, "007", "https://example.org/", "<r>a & b</r>"]
     write_table(pd.DataFrame({"text": texts, "share": 0.5}), tmp_path / "a.xlsx")
