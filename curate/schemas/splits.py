@@ -12,6 +12,7 @@ from curate.schemas.errors import UsageError
 from curate.schemas.filters import RowFilter
 from curate.schemas.names import checked_name
 from curate.schemas.options import Option, Seed
+from curate.schemas.text_rules import Matching, Repairs
 from curate.schemas.text_rules import TextRules as TextRules
 
 MATCHABLE = ("length", "topic", "date", "style")
@@ -152,6 +153,9 @@ class Manifest(Record):
     settings: StoredSettings = StoredSettings()
     text: StoredRules = StoredRules()
     """How the model's text was made from the stored text, so that `predict` can do the same."""
+    repairs: Repairs = Repairs()
+    matching: Matching | None = None
+    """None for splits of format 1, which were built without looking for excerpts."""
     treatments: list[dict[str, Any]] = []
     """Each `augment` or `summarize` step that led here: `step`, `from`, `from_digest` and its settings."""
     left_out: dict[str, int] = {}

@@ -11,6 +11,11 @@ if TYPE_CHECKING:
 
 COMPARED = "dropped IS NULL AND kind != 'copy'"
 """The rows that dedup looks at. Augmented copies are tied to their parents by lineage."""
+IS_MATCHED = "resolved.seq IN (SELECT seq FROM matches UNION SELECT match_seq FROM matches)"
+
+
+def count_compared(workspace: Workspace) -> int:
+    return int(workspace.db.execute(f"SELECT count(*) FROM articles WHERE {COMPARED}").fetchone()[0])
 
 
 def rows_checksum(workspace: Workspace) -> str:
@@ -68,18 +73,15 @@ def read_groups(workspace: Workspace) -> dict[str, str]:
 
     Any other row is a group of its own, named after itself.
     """
-    leader: dict[str, str] = {}
+    import numpy as np
+    from scipy.sparse import coo_array, csgraph
 
-    def find(id_: str) -> str:
-        while (above := leader.setdefault(id_, id_)) != id_:
-            leader[id_] = id_ = leader[above]
-        return id_
-
-    for pair in workspace.db.execute(
+    pairs = workspace.db.execute(
         """SELECT one.id, other.id FROM matches
         JOIN articles AS one USING (seq) JOIN articles AS other ON other.seq = match_seq
         UNION ALL SELECT id, parent_id FROM articles WHERE parent_id IS NOT NULL"""
-    ):
-        smaller, larger = sorted(map(find, pair))
-        leader[larger] = smaller
-    return {id_: find(id_) for id_ in leader}
+    ).fetchall()
+    ids, ends = np.unique(np.array(pairs, str).reshape(-1, 2).T, return_inverse=True)
+    links = coo_array((np.ones(len(pairs), bool), tuple(ends)), shape=(len(ids), len(ids)))
+    _, firsts, groups = np.unique(csgraph.connected_components(links, directed=False)[1], True, True)
+    return dict(zip(ids.tolist(), ids[firsts[groups]].tolist(), strict=True))

@@ -1,61 +1,58 @@
 """The model's text: what splits hold and models see, made from a row's headline and body."""
 
 import re
-import sys
-from collections.abc import Iterable, Mapping, Sequence
+from bisect import bisect_right
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
-import regex
-
-from curate.schemas.splits import TextRules
+from curate.schemas.text_rules import RemovalKind, TextRules
 from curate.text.normalise import normalise
 from curate.text.profiles import guess_language, profile
-from curate.text.questions import without_question_framing
-from curate.text.tokens import WORD_PART, sentences
+from curate.text.questions import is_question, without_question_framing
+from curate.text.repair import Draft, Removal, Repairer
+from curate.text.tokens import SENTENCE_MARKS, sentences
 
 if TYPE_CHECKING:
     import pandas as pd
 
 Rules = TextRules | Mapping[str, Any] | None
+Applied = tuple[tuple[RemovalKind, str], ...]
+"""The kind and the wording of each rule that changed a row."""
 
 LONGEST_CLAIM = 400
 """Characters. A row with one field no longer than this is a bare claim, post or headline."""
-LONGEST_REPEATED_SENTENCE = 300
-MOST_DOMAIN_LABELS = 6
-WORTH_LOADING_NUMBA = 5_000_000
-WORTH_PACKING = 20_000
-"""Characters in a batch: before and after numba's kernels have been loaded."""
+WORTH_PACKING = 300_000
+"""A batch with fewer characters is normalised sooner than numba is imported."""
+FORMAT_1_LANGUAGES = ("bn", "fa", "en")
 
-_SENTENCE_ENDS = ".!?।؟۔"
-_BREAK = re.compile(r"[।؟۔]+[\"')]*[ ,]*|[.!?]+[\"']* ")
-_UP_TO_THE_LAST_BREAK = re.compile(f".*(?:{_BREAK.pattern})")
-_SEPARATORS = " ,:;|-"
 _SPACE_BEFORE_PUNCTUATION = re.compile(r" (?=[,;!?।،؛؟۔]|\.(?!\w))")
-_DOT_IN_A_WORD = re.compile(r"\.[A-Za-z]")
-_ADDRESS = re.compile(
-    r"(?<![\w.+-])(?:https?://|[\w.+-]+@)?((?:[a-z0-9-]+\.)+[a-z]{2,})(?:/[!-~]*)?", re.A | re.I
-)
-_CASE_ENDINGS = "|".join(normalise("কেও কে েরও ের এর র তে ে য় ও").split())
-_CONTINUES_A_LETTER = regex.compile(r"\p{M}")
+_RUN = re.compile(r"\S+")
 
 
-def model_text(headline: str, body: str, lang: str | None = None, rules: Rules = None) -> str:
+def model_text(
+    headline: str, body: str, lang: str | None = None, rules: Rules = None, outlet: str | None = None
+) -> str:
     """`rules` is a manifest's `text`. With none, this is the headline and the body, normalised."""
-    return TextMaker(rules).make([headline], [body], [lang])[0]
+    return TextMaker(rules).make([headline], [body], [lang], [outlet])[0]
 
 
 def model_texts(rows: "pd.DataFrame", rules: Rules = None) -> list[str]:
-    """`model_text` of each row of a frame with `headline`, `body` and, if known, `lang`."""
+    """`model_text` of each row of a frame. Its columns `lang`, `outlet` and `source` are optional."""
     headlines, bodies = (rows[column].fillna("").tolist() for column in ("headline", "body"))
-    langs = rows["lang"].tolist() if "lang" in rows else [None] * len(rows)
-    return TextMaker(rules).make(
-        headlines, bodies, [lang if isinstance(lang, str) else None for lang in langs]
+    langs, outlets, sources = (
+        [value if isinstance(value, str) else None for value in rows[column].tolist()]
+        if column in rows
+        else [None] * len(rows)
+        for column in ("lang", "outlet", "source")
     )
+    owners = [outlet or source for outlet, source in zip(outlets, sources, strict=True)]
+    return TextMaker(rules).make(headlines, bodies, langs, owners)
 
 
 def normalise_batch(texts: Sequence[str], langs: Sequence[str | None]) -> list[str]:
     """`normalise` of each text, by whichever way is quicker for this much text."""
-    if sum(map(len, texts)) < (WORTH_PACKING if "curate.text.packed" in sys.modules else WORTH_LOADING_NUMBA):
+    if sum(map(len, texts)) < WORTH_PACKING:
         return list(map(normalise, texts, langs))
     from curate.text.packed import normalise_many
 
@@ -71,99 +68,120 @@ def is_bare(headline: str, body: str) -> bool:
     return (not headline or body in ("", headline)) and len(body) <= LONGEST_CLAIM
 
 
-def line_key(line: str) -> str:
-    """What is compared when looking for a repeated line or sentence."""
-    return line.strip(_SEPARATORS + _SENTENCE_ENDS)
-
-
-def first_sentence(text: str) -> str:
-    """The first sentence, with what closes it, or "" if it is too long to be a byline."""
-    line = text[:LONGEST_REPEATED_SENTENCE].partition("\n")[0]
-    if end := _BREAK.search(line):
-        return line[: end.end()]
-    return line if len(line) < LONGEST_REPEATED_SENTENCE else ""
-
-
-def last_sentence(text: str) -> str:
-    line = text[-LONGEST_REPEATED_SENTENCE:].rpartition("\n")[2]
-    if earlier := _UP_TO_THE_LAST_BREAK.match(line.rstrip(_SEPARATORS + _SENTENCE_ENDS + "\"')")):
-        return line[earlier.end() :]
-    return line if len(line) < LONGEST_REPEATED_SENTENCE else ""
-
-
 class TextMaker:
-    """Applies one set of rules to every row alike, whatever its source or label."""
+    """Applies one set of rules. An `outlet` is the row's outlet, or its source if it has none."""
 
     def __init__(self, rules: Rules = None) -> None:
         self.rules = rules if isinstance(rules, TextRules) else TextRules.model_validate(rules or {})
-        self._boilerplate = frozenset(self.rules.boilerplate)
-        self._openings = tuple(sorted(self.rules.openings, key=len, reverse=True))
-        self._domains = frozenset(self.rules.domains)
-        self._names = {
-            spelling: regex.compile(
-                f"(?<!{WORD_PART}){regex.escape(spelling)}(?:'s|-?(?:{_CASE_ENDINGS}))?(?!{WORD_PART})"
-            )
-            for spelling in _spellings(self.rules.names)
-        }
+        self._repairer = Repairer(self.rules)
+        self._later = self.rules.later and TextMaker(self.rules.later)
 
-    def make(self, headlines: Sequence[str], bodies: Sequence[str], langs: Sequence[str | None]) -> list[str]:
+    def make(
+        self,
+        headlines: Sequence[str],
+        bodies: Sequence[str],
+        langs: Sequence[str | None],
+        outlets: Sequence[str | None] | None = None,
+    ) -> list[str]:
+        return [text for text, _ in self.make_with_rules(headlines, bodies, langs, outlets)]
+
+    def make_with_rules(
+        self,
+        headlines: Sequence[str],
+        bodies: Sequence[str],
+        langs: Sequence[str | None],
+        outlets: Sequence[str | None] | None = None,
+    ) -> Iterator[tuple[str, Applied]]:
         if self.rules.field == "headline":
             bodies = [
                 "" if headline.strip() else body for headline, body in zip(headlines, bodies, strict=True)
             ]
-        both = normalise_batch([*headlines, *bodies], [*langs, *langs])
-        texts = (
-            # A row that is all boilerplate keeps its text, so that a published test row is never empty.
-            self._compose(*self._repaired(headline, body), lang) or self._compose(headline, body, lang)
-            for headline, body, lang in zip(both[: len(langs)], both[len(langs) :], langs, strict=True)
-        )
-        return list(map(closed_up, texts))
+        both, size = normalise_batch([*headlines, *bodies], [*langs, *langs]), len(langs)
+        return map(self._text, both[:size], both[size:], langs, outlets or [None] * size)
 
-    def _repaired(self, headline: str, body: str) -> tuple[str, str]:
-        return self._without_outlets(headline), self._without_outlets(self._without_boilerplate(body))
+    def removals(
+        self, headline: str, body: str, lang: str | None = None, outlet: str | None = None
+    ) -> tuple[list[Removal], list[Removal]]:
+        """What repair takes out of the stored headline and out of the stored body, in their own offsets."""
+        plain = normalise(headline, lang), normalise(body, lang)
+        first, second = self._repaired(*plain, outlet)
+        return _as_stored(headline, plain[0], first, lang), _as_stored(body, plain[1], second, lang)
 
-    def _compose(self, headline: str, body: str, lang: str | None) -> str:
+    def shown(
+        self, headline: str, body: str, lang: str | None = None, outlet: str | None = None
+    ) -> tuple[str, str]:
+        """The stored headline and body after repair alone. Paragraphs and punctuation stay as they are."""
+        first, second = self.removals(headline, body, lang, outlet)
+        return _without(headline, first), _without(body, second)
+
+    def _repaired(self, headline: str, body: str, outlet: str | None) -> tuple[Draft, Draft]:
+        if self._later and outlet not in self.rules.outlets:
+            return self._later._repaired(headline, body, outlet)
+        drafts = Draft(headline), Draft("" if body == headline and self.rules.format > 1 else body)
+        self._repairer.repair(*drafts, outlet)
+        if body == headline and self.rules.format > 1:
+            return drafts[0], drafts[0]
+        # A row that is all boilerplate keeps its text, so that a published test row is never empty.
+        return drafts if drafts[0].text or drafts[1].text else (Draft(headline), Draft(body))
+
+    def _text(self, headline: str, body: str, lang: str | None, outlet: str | None) -> tuple[str, Applied]:
+        first, second = self._repaired(headline, body, outlet)
+        applied: Applied = tuple((each.kind, each.rule) for each in (*first.removals, *second.removals))
+        headline, body = first.text, second.text
         if body == headline or (not headline and len(body) <= LONGEST_CLAIM):
             headline, body = body, ""
         elif self.rules.field == "headline":
             headline, body = headline or sentences(body[: 4 * LONGEST_CLAIM])[0], ""
+        question_lang = lang
+        if self.rules.format == 1:
+            # Format 1 knew three languages, and tried the question words of all three on every row.
+            lang, question_lang = (lang, None) if lang in (None, *FORMAT_1_LANGUAGES) else ("en", "en")
         if self.rules.drop_questions:
-            headline = without_question_framing(headline) or headline
-        if not (headline and body):
-            return headline or body
-        if headline[-1] not in _SENTENCE_ENDS:
+            applied += (("question", ""),) * is_question(headline)
+            headline = without_question_framing(headline, question_lang) or headline
+        if headline and body and headline[-1] not in SENTENCE_MARKS:
             headline += profile(lang or guess_language(headline)).full_stop
-        return f"{headline} {body}"
-
-    def _without_boilerplate(self, body: str) -> str:
-        if self._boilerplate:
-            if "\n" in body:
-                body = "\n".join(line for line in body.split("\n") if line_key(line) not in self._boilerplate)
-            while line_key(sentence := first_sentence(body)) in self._boilerplate:
-                body = body[len(sentence) :].lstrip()
-            while line_key(sentence := last_sentence(body)) in self._boilerplate:
-                body = body[: -len(sentence)].rstrip()
-        if body.startswith(self._openings):
-            rest = body.removeprefix(next(filter(body.startswith, self._openings)))
-            if not _CONTINUES_A_LETTER.match(rest):
-                body = rest.lstrip(_SEPARATORS + "\n")
-        return body
-
-    def _without_outlets(self, text: str) -> str:
-        length = len(text)
-        if self._domains and _DOT_IN_A_WORD.search(text):
-            text = _ADDRESS.sub(self._unless_an_outlet, text)
-        for name, pattern in self._names.items():
-            if name in text:
-                text = pattern.sub("", text)
-        return text if len(text) == length else normalise(text, "und").strip(_SEPARATORS + "\n")
-
-    def _unless_an_outlet(self, address: re.Match[str]) -> str:
-        labels = address[1].lower().split(".")[-MOST_DOMAIN_LABELS:]
-        is_outlet = any(".".join(labels[start:]) in self._domains for start in range(len(labels) - 1))
-        return "" if is_outlet else address[0]
+        return closed_up(f"{headline} {body}" if headline and body else headline or body), applied
 
 
-def _spellings(names: Iterable[str]) -> list[str]:
-    cased = {form for name in names for form in (name, name.lower(), name.upper(), name.title())}
-    return sorted(cased, key=lambda name: (-len(name), name))
+def _as_stored(stored: str, plain: str, draft: Draft, lang: str | None) -> list[Removal]:
+    """A draft's removals from the normalised text, as sorted and disjoint spans of the stored text."""
+    if not draft.removals:
+        return []
+    runs = list(_RUN.finditer(stored))
+    letters_before_run = [0, *accumulate(len(_letters(run[0], lang)) for run in runs)]
+    letters_before = [0, *accumulate(not character.isspace() for character in plain)]
+
+    def after(letters: int) -> int:
+        """The offset just after so many characters of the normalised text, not counting white space."""
+        if not letters:
+            return 0
+        index = bisect_right(letters_before_run, letters - 1) - 1
+        run, wanted = runs[index], letters - letters_before_run[index]
+        ends = range(1, len(run[0]) + 1)
+        return run.start() + bisect_right(ends, wanted, key=lambda end: len(_letters(run[0][:end], lang)))
+
+    def offset(position: int) -> int:
+        end = after(letters_before[position])
+        if position in (0, len(plain)):
+            return position and len(stored)
+        return len(stored) - len(stored[end:].lstrip()) if plain[position - 1].isspace() else end
+
+    left, spans = list(range(len(plain))), []
+    for start, end, kind, rule in draft.removals:
+        gone = left[start:end]
+        del left[start:end]
+        firsts = [at for before, at in zip([-2, *gone], gone, strict=False) if at != before + 1]
+        lasts = [at for at, following in zip(gone, [*gone[1:], -2], strict=False) if following != at + 1]
+        spans += [Removal(offset(a), offset(b + 1), kind, rule) for a, b in zip(firsts, lasts, strict=True)]
+    return sorted(spans)
+
+
+def _letters(run: str, lang: str | None) -> str:
+    return "".join(normalise(run, lang).split())
+
+
+def _without(text: str, removals: list[Removal]) -> str:
+    for removal in reversed(removals):
+        text = text[: removal.start] + text[removal.end :]
+    return text

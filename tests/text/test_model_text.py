@@ -60,7 +60,7 @@ def test_a_row_without_a_headline_gives_its_opening():
         ("Share this", "Share this"),
     ],
 )
-def test_repairs(body, expected):
+def test_the_rules_of_format_1_take_names_out_of_every_row(body, expected):
     rules = {
         "boilerplate": ["Share this", normalise("শেয়ার করুন")],
         "openings": ["নিজস্ব সংবাদ"],
@@ -73,6 +73,5 @@ def test_repairs(body, expected):
 def test_a_large_batch_gives_the_same_texts(monkeypatch):
     rows = pd.DataFrame({"headline": ["“\u09df”", None], "body": [" a\n\nb", "\u0643"], "lang": [None, "ar"]})
     small = model_texts(rows)
-    for limit in ("WORTH_LOADING_NUMBA", "WORTH_PACKING"):
-        monkeypatch.setattr(module, limit, 0)
+    monkeypatch.setattr(module, "WORTH_PACKING", 0)
     assert model_texts(rows) == small == ['"\u09af\u09bc"। a\nb', "\u0643"]

@@ -9,6 +9,7 @@ import regex
 from curate.console.wording import percent
 from curate.curation.audit.finding import Finding, counted, flagged, not_measured
 from curate.curation.audit.rows import Rows, stored_groups
+from curate.schemas.duplicates import MOST_REPOSTS, THRESHOLD
 from curate.text.tokens import match_key
 
 MANY_DUPLICATES = 0.05
@@ -39,7 +40,7 @@ def copies_across_splits(rows: Rows) -> Finding:
 
 
 def conflicting_labels(rows: Rows) -> Finding:
-    from curate.curation.dedup.copies import MOST_REPOSTS, MOST_TEXTS_A_HEADLINE
+    from curate.curation.dedup.copies import MOST_TEXTS_A_HEADLINE
 
     stories = rows.table[rows.table.groupby("group")["id"].transform("size") <= MOST_REPOSTS]
     _, sample, headlines = _same_field(rows, "headline")
@@ -111,7 +112,7 @@ def _copies(rows: Rows) -> Iterator[Sameness]:
         yield _same_field(rows, "body")
     elif "text_hash" in rows.table:
         # These do not trust the groups that the splits were built with.
-        from curate.curation.dedup.copies import THRESHOLD, copy_groups
+        from curate.curation.dedup.copies import copy_groups
 
         threshold = rows.manifest.settings.get("dedup", {}).get("threshold", THRESHOLD)
         families = copy_groups(rows.sample["text"].tolist(), threshold)

@@ -1,57 +1,54 @@
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
-import typer
+from curate.console.results import Result
+from curate.schemas.duplicates import SEMANTIC_THRESHOLD, THRESHOLD, DedupReport
+from curate.schemas.options import Cluster, Option
+from curate.store.workspace import Workspace
 
-from curate.console.options import AsJson, Cluster, workspace_of
-from curate.console.terminal import show_json
+if TYPE_CHECKING:
+    import pandas as pd
 
-app = typer.Typer()
+MATCHES_SHOWN = 5
 
 
-@app.command("dedup")
-def dedup_command(
-    context: typer.Context,
+def dedup(
+    workspace: Workspace,
+    *,
     threshold: Annotated[
         float | None,
-        typer.Option(
-            metavar="J", help="The Jaccard similarity from which texts are near-copies.  [at first: 0.7]"
-        ),
+        Option(f"The Jaccard similarity from which texts are near-copies. At first it is {THRESHOLD}.", "J"),
     ] = None,
     semantic: Annotated[
         bool | None,
-        typer.Option(
-            "--semantic/--no-semantic", help="Also match paraphrases and translations, by embeddings."
+        Option(
+            "Also match paraphrases and translations, by embeddings.", flags=("--semantic/--no-semantic",)
         ),
     ] = None,
     model: Annotated[
-        str | None,
-        typer.Option(metavar="ID", help="The embedding model for --semantic: a Hugging Face id or a folder."),
+        str | None, Option("The embedding model for --semantic: a Hugging Face id or a folder.", "ID")
     ] = None,
     semantic_threshold: Annotated[
         float | None,
-        typer.Option(metavar="COS", help="The cosine from which texts mean the same.  [at first: 0.85]"),
+        Option(f"The cosine from which texts mean the same. At first it is {SEMANTIC_THRESHOLD}.", "COS"),
     ] = None,
-    listed: Annotated[bool, typer.Option("--list", help="Show every duplicate and what it matched.")] = False,
+    list: Annotated[bool, Option("Show every duplicate and what it matched.")] = False,
     out: Annotated[
-        Path | None,
-        typer.Option("--out", "-o", metavar="FILE", help="Write that list to a .csv, .xlsx or other table."),
+        Path | None, Option("Write that list to a .csv, .xlsx or other table.", "FILE", ("--out", "-o"))
     ] = None,
     cluster: Cluster = None,
-    as_json: AsJson = False,
-) -> None:
-    """Find copies and reposts, so that they stay in one split.
+) -> Result[DedupReport]:
+    """Find duplicates, reposts, excerpts and reworded claims, so that they stay in one split.
 
     Nothing is deleted. Settings are remembered for later runs, including those that build-splits makes.
     """
+    from curate.curation.dedup import run
     from curate.curation.dedup.display import show_dedup
-    from curate.curation.dedup.run import dedup, list_duplicates
     from curate.tables.writer import check_writable, write_table
 
     if out:
         check_writable(out)
-    workspace = workspace_of(context)
-    report = dedup(
+    report = run.dedup(
         workspace,
         threshold,
         semantic=semantic,
@@ -59,10 +56,16 @@ def dedup_command(
         semantic_threshold=semantic_threshold,
         cluster=cluster,
     )
-    matches = list_duplicates(workspace, None if listed or out else 5)
+    matches = run.list_duplicates(workspace, None if list or out else MATCHES_SHOWN)
     if out:
         write_table(matches, out)
-    if as_json:
-        show_json({**report.model_dump(), "matches": matches.to_dict("records")} if listed else report)
-    else:
-        show_dedup(report, matches if listed else matches.head(5))
+
+    def all_matches(_: DedupReport) -> "pd.DataFrame":
+        return matches if len(matches) == report.duplicates else run.list_duplicates(workspace)
+
+    return Result(
+        report,
+        lambda _: show_dedup(report, matches if list else matches.head(MATCHES_SHOWN)),
+        all_matches,
+        json=lambda _: report.model_dump() | ({"matches": matches.to_dict("records")} if list else {}),
+    )

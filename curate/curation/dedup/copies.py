@@ -2,49 +2,43 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from curate.console.terminal import progress
+from curate.curation.dedup.excerpts import excerpts, rewordings
+from curate.curation.dedup.fingerprints import Fingerprints, fingerprint, joined
 from curate.curation.dedup.linking import Families, Items, Positions, Sets, neighbourhoods, verified_pairs
-from curate.curation.dedup.shingles import (
-    BODY,
-    LETTERS,
-    VIEWS,
-    Fingerprints,
-    Hashes,
-    Texts,
-    fingerprint,
-    joined,
-    shingle,
-)
+from curate.curation.dedup.shingles import BODY, LETTERS, VIEWS, Hashes, shingle
+from curate.schemas.duplicates import CONTAINMENT, GROUPING_THRESHOLD, KINDS, THRESHOLD, containment_at
+from curate.store.texts import TextBatch
 from curate.text.packed import slices_by_length
 
-THRESHOLD = 0.7
-LOWEST_THRESHOLD = 0.3
-GROUPING_THRESHOLD = 0.6
-"""Splits join more loosely than dedup, so that no other way of counting words finds a copy across them."""
-KINDS = ("exact", "near", "body", "claim", "headline", "semantic")
 MOST_TEXTS_A_HEADLINE = 4
 """A headline over more texts than this is a column's title, not a story."""
-MOST_REPOSTS = 20
-"""A larger family is more likely to be held together by its boilerplate than to be one story."""
 ROWS_A_BATCH = 1000
 ROWS_VERIFIED_TOGETHER = 4000
+
+
+class PartialCopies(NamedTuple):
+    pairs: pd.DataFrame
+    is_stock: NDArray[np.bool_]
+    """Whether a row matches so many stories that it was left apart from some of them."""
 
 
 def find_copies(texts: Sequence[str], threshold: float = THRESHOLD) -> pd.DataFrame:
     """Columns `first` and `second` (positions), `kind` and `similarity`.
 
     Exact copies are each paired with the first of them, which alone is compared with other texts. A
-    large family gets enough pairs to connect it.
+    large family gets enough pairs to connect it. In an `excerpt`, `second` lies inside `first`.
     """
     texts = list(texts)
-    prints = joined([fingerprint(Texts.of(texts[batch])) for batch in slices_by_length(texts)])
-    return pd.concat(
-        iter_copies(prints, lambda rows: Texts.of([texts[row] for row in rows]), threshold), ignore_index=True
-    )
+    prints = joined(fingerprint(TextBatch.of(texts[batch])) for batch in slices_by_length(texts))
+    close = pd.concat(iter_copies(prints, lambda rows: TextBatch.of([texts[row] for row in rows]), threshold))
+    return pd.concat([close, partial_copies(prints, close, threshold).pairs], ignore_index=True)
 
 
 def copy_groups(texts: Sequence[str], threshold: float = GROUPING_THRESHOLD) -> Positions:
@@ -82,9 +76,9 @@ def pair_frame(first: Positions, second: Positions, kind: object, similarity: ob
 
 
 def iter_copies(
-    prints: Fingerprints, texts_of: Callable[[Positions], Texts], threshold: float
+    prints: Fingerprints, texts_of: Callable[[Positions], TextBatch], threshold: float
 ) -> Iterator[pd.DataFrame]:
-    """Yield the pairs of `find_copies` in parts. `texts_of` is asked only for rows that have a candidate."""
+    """Yield the exact and near copies in parts. `texts_of` is asked only for rows that have a candidate."""
     rows = np.arange(len(prints.text_keys))
     originals = first_with_key(prints.text_keys)
     is_original = originals == rows
@@ -104,6 +98,34 @@ def iter_copies(
         kinds = np.select([views == BODY, views == LETTERS], ["body", "claim"], "near")
         pairs = pair_frame(together[owner[one]], together[owner[other]], kinds, similarity)
         yield pairs.sort_values(["first", "second", "kind"]).drop_duplicates(["first", "second"])
+
+
+def verified_copies(
+    prints: Fingerprints, texts_of: Callable[[Positions], TextBatch], threshold: float
+) -> pd.DataFrame:
+    """The closest pairs of `iter_copies` that connect each family."""
+    parts, size = [], len(prints.text_keys)
+    with progress("Verifying copies") as advance:
+        for part in iter_copies(prints, texts_of, threshold):
+            parts.append(closest_pairs(part, size))
+            advance(len(parts[-1]))
+    return closest_pairs(pd.concat(parts), size)
+
+
+def partial_copies(prints: Fingerprints, close: pd.DataFrame, threshold: float) -> PartialCopies:
+    """The excerpts and reworded claims that join the families of the `close` pairs."""
+    size, originals = len(prints.text_keys), first_with_key(prints.text_keys)
+    is_original, containment = originals == np.arange(size), containment_at(threshold)
+    families = Families(size)
+    families.join(close["first"].to_numpy(), close["second"].to_numpy())
+    parts, is_stock = [], np.zeros(size, np.bool_)
+    for kind, find in (("excerpt", excerpts), ("reworded", rewordings)):
+        links, left_apart = find(prints, is_original, families, containment, max(containment, CONTAINMENT))
+        parts.append(
+            pair_frame(links["outer"].to_numpy(), links["inner"].to_numpy(), kind, links["share"].array)
+        )
+        is_stock[left_apart] = True
+    return PartialCopies(pd.concat(parts), is_stock[originals])
 
 
 def same_headlines(prints: Fingerprints) -> pd.DataFrame:
@@ -133,7 +155,7 @@ def _whole_areas(areas: Positions) -> Iterator[Positions]:
         yield rows[start:stop]
 
 
-def _shingle_sets(rows: Positions, texts_of: Callable[[Positions], Texts], wanted: Positions) -> Sets:
+def _shingle_sets(rows: Positions, texts_of: Callable[[Positions], TextBatch], wanted: Positions) -> Sets:
     values, sizes = [], []
     for batch in in_batches(rows):
         shingles = shingle(texts_of(batch))

@@ -1,11 +1,9 @@
 """What `curate dedup` prints."""
 
-from textwrap import fill
-
 import pandas as pd
 
-from curate.console.terminal import show, show_table
-from curate.curation.dedup.run import DedupReport
+from curate.console.terminal import show, show_paragraph, show_table
+from curate.schemas.duplicates import DedupReport, containment_at
 
 MEANINGS = {
     "exact": "the same words, after normalising",
@@ -13,6 +11,8 @@ MEANINGS = {
     "body": "the same, for a short body under another headline",
     "claim": "a short claim, respaced or slightly reworded",
     "headline": "the same headline over another body",
+    "excerpt": "{containment:.0%} of its word trigrams are in the other text",
+    "reworded": "a claim or headline with nearly the same words",
     "semantic": "embeddings, cosine {semantic_threshold:g} or more",
 }
 OPENING_WIDTH = 44
@@ -27,9 +27,10 @@ def show_dedup(report: DedupReport, matches: pd.DataFrame) -> None:
         f"Duplicates: {report.duplicates:,}. Groups: {report.groups:,}, "
         f"the largest of {report.largest_group:,} rows.\n"
     )
+    limits = report.model_dump() | {"containment": containment_at(report.threshold)}
     show_table(
         ["kind", "rows", "matched by"],
-        [(kind, n, MEANINGS[kind].format(**report.model_dump())) for kind, n in report.by_kind.items() if n],
+        [(kind, n, MEANINGS[kind].format(**limits)) for kind, n in report.by_kind.items() if n],
     )
     for match in matches.fillna("unlabelled").to_dict("records"):
         show(f"{match['kind']} {match['similarity']:.2f}")
@@ -40,11 +41,8 @@ def show_dedup(report: DedupReport, matches: pd.DataFrame) -> None:
         show("See them all with --list, or save them with -o FILE.")
     show()
     if report.opposite_labels:
-        show(
-            fill(
-                f"{report.opposite_labels:,} rows are copies with opposite labels. "
-                "They stay out of the splits until you settle them with `curate annotate adjudicate`.",
-                80,
-            )
+        show_paragraph(
+            f"{report.opposite_labels:,} rows are copies with opposite labels. "
+            "They stay out of the splits until you settle them with `curate annotate adjudicate`."
         )
     show("Next: curate build-splits --balanced")

@@ -1,5 +1,6 @@
 """Joining rows whose signatures share a band, without comparing all pairs in a family of copies."""
 
+import sys
 from typing import NamedTuple
 
 import numpy as np
@@ -23,10 +24,13 @@ class Families:
     def __init__(self, size: int) -> None:
         self.parents = np.arange(size)
 
-    def join(self, first: Positions, second: Positions) -> NDArray[np.bool_]:
-        """Join the pairs in order, and say which of them were apart until then."""
+    def join(self, first: Positions, second: Positions, most: int = sys.maxsize) -> NDArray[np.bool_]:
+        """Join the pairs in order, and say which of them joined two families.
+
+        A pair is skipped if it would make one family out of more than `most` of the present ones.
+        """
         joined: NDArray[np.bool_] = _join_all(
-            self.parents, np.array(first, np.int64), np.array(second, np.int64)
+            self.parents, np.array(first, np.int64), np.array(second, np.int64), most
         )
         return joined
 
@@ -125,10 +129,13 @@ def _join(parents: Positions, first: int, second: int) -> bool:
 
 
 @njit(cache=True, nogil=True)
-def _join_all(parents: Positions, first: Positions, second: Positions) -> NDArray[np.bool_]:
-    joined = np.empty(len(first), np.bool_)
+def _join_all(parents: Positions, first: Positions, second: Positions, most: int) -> NDArray[np.bool_]:
+    joined, merged = np.zeros(len(first), np.bool_), np.ones(len(parents), np.int32)
     for pair in range(len(first)):
-        joined[pair] = _join(parents, first[pair], second[pair])
+        one, other = _leader(parents, first[pair]), _leader(parents, second[pair])
+        if one != other and merged[one] + merged[other] <= most:
+            joined[pair] = _join(parents, one, other)
+            merged[min(one, other)] = merged[one] + merged[other]
     return joined
 
 

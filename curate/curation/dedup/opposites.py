@@ -3,15 +3,17 @@
 import numpy as np
 import pandas as pd
 
-from curate.curation.dedup.copies import MOST_REPOSTS, family_leaders
+from curate.curation.dedup.copies import family_leaders
+from curate.schemas.duplicates import MOST_REPOSTS, PARTIAL_KINDS
 
 
 def same_stories(matches: pd.DataFrame, size: int) -> pd.DataFrame:
     """The stored matches whose rows must have one label.
 
-    Posts under one long footer match too, so in a large family only the model's text can tell.
+    A true article can quote a false claim, and a small rewording can reverse one, so those matches do not
+    count. Posts under one long footer match too, so in a large family only the model's text can tell.
     """
-    matches = matches[~matches["kind"].isin(["semantic", "lineage"])]
+    matches = matches[~matches["kind"].isin([*PARTIAL_KINDS, "semantic", "lineage"])]
     family = family_leaders(matches, size)[matches["first"]]
     is_partial = matches["kind"].isin(["near", "body"]).to_numpy()
     return matches[~(is_partial & (np.bincount(family, is_partial)[family] >= MOST_REPOSTS))]

@@ -5,27 +5,25 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from curate.console.terminal import progress
 from curate.curation.dedup.copies import (
-    KINDS,
-    LOWEST_THRESHOLD,
-    THRESHOLD,
-    closest_pairs,
     family_leaders,
     first_with_key,
     in_batches,
-    iter_copies,
     joining_pairs,
+    partial_copies,
     same_headlines,
+    verified_copies,
 )
+from curate.curation.dedup.footers import without_footers
 from curate.curation.dedup.opposites import opposite_copies, same_stories
-from curate.curation.dedup.stored import compared_rows, hash_new_rows, read_fingerprints, read_texts
-from curate.modelling.checkpoints import located
-from curate.schemas.articles import Record
+from curate.curation.dedup.stored import compared_rows, hash_new_rows, read_fingerprints
+from curate.schemas.duplicates import KINDS, LOWEST_THRESHOLD, SEMANTIC_THRESHOLD, THRESHOLD, DedupReport
 from curate.schemas.errors import UsageError, require_extra
-from curate.store.decisions import OPPOSITE_COPIES, refer
+from curate.schemas.reasons import OPPOSITE_COPIES
+from curate.store.decisions import refer
 from curate.store.duplicates import (
-    COMPARED,
+    IS_MATCHED,
+    count_compared,
     dedup_is_due,
     dedup_settings,
     read_matches,
@@ -34,27 +32,12 @@ from curate.store.duplicates import (
 )
 from curate.store.reading import read_articles
 from curate.store.summaries import save_summary
+from curate.store.texts import read_texts
 from curate.store.workspace import Workspace
+from curate.text.pretrained.checkpoints import located
 from curate.text.pretrained.embedding import MULTILINGUAL_MODEL
 
-SEMANTIC_THRESHOLD = 0.85
 OPENING_LENGTH = 120
-
-
-class DedupReport(Record):
-    rows: int
-    hashed: int
-    """Rows that were new or reworded since the last run."""
-    duplicates: int
-    """Rows beyond the first of each group."""
-    by_kind: dict[str, int]
-    groups: int
-    largest_group: int
-    opposite_labels: int
-    """Rows that stay out of the splits until they are adjudicated."""
-    threshold: float
-    model: str | None
-    semantic_threshold: float | None
 
 
 def dedup(
@@ -69,8 +52,7 @@ def dedup(
     """Bring the stored matches up to date. A setting that is left out stays as it was in the last run."""
     last = dedup_settings(workspace)
     settings = _settings(last, threshold, semantic, model, semantic_threshold)
-    (rows,) = workspace.db.execute(f"SELECT count(*) FROM articles WHERE {COMPARED}").fetchone()
-    if not rows:
+    if not (rows := count_compared(workspace)):
         raise UsageError("This workspace has no articles yet. Run `curate crawl` or `curate import` first.")
     hashed = 0
     if settings != last or dedup_is_due(workspace):
@@ -110,7 +92,7 @@ def list_duplicates(workspace: Workspace, limit: int | None = None) -> pd.DataFr
     listed = listed.iloc[np.argsort(agree.to_numpy(), kind="stable")[:limit]].reset_index(drop=True)
     for side in ("", "match_"):
         batches = (read_texts(workspace, seqs) for seqs in in_batches(listed.pop(f"{side}seq").to_numpy()))
-        texts = (headline or body for batch in batches for headline, body, _ in zip(*batch, strict=True))
+        texts = (headline or body for batch in batches for headline, body, *_ in zip(*batch, strict=True))
         listed[f"{side}text"] = pd.Series([text[:OPENING_LENGTH] for text in texts], dtype="str")
     return listed
 
@@ -153,13 +135,14 @@ def _pairs(
 ) -> pd.DataFrame:
     seqs = rows["seq"].to_numpy()
     prints = read_fingerprints(workspace, seqs)
-    parts = []
-    with progress("Verifying copies") as advance:
-        for part in iter_copies(prints, lambda at: read_texts(workspace, seqs[at]), settings["threshold"]):
-            parts.append(closest_pairs(part, len(rows)))
-            advance(len(parts[-1]))
+    threshold = settings["threshold"]
     # Weaker evidence comes later, and is kept only where it joins rows that are still apart.
-    parts = [closest_pairs(pd.concat(parts), len(rows)), same_headlines(prints)]
+    parts = [
+        verified_copies(prints, lambda at: read_texts(workspace, seqs[at]), threshold),
+        same_headlines(prints),
+    ]
+    parts.append(partial_copies(prints, pd.concat(parts), threshold).pairs)
+    parts = [without_footers(workspace, pd.concat(parts), seqs)]
     if settings["model"]:
         from curate.curation.dedup.semantic import semantic_pairs
 
@@ -171,5 +154,4 @@ def _pairs(
 
 
 def _matched_rows(workspace: Workspace) -> pd.DataFrame:
-    is_matched = "resolved.seq IN (SELECT seq FROM matches UNION SELECT match_seq FROM matches)"
-    return read_articles(workspace, ["seq", "id", "source", "label", "basis"], where=is_matched)
+    return read_articles(workspace, ["seq", "id", "source", "label", "basis"], where=IS_MATCHED)

@@ -12,8 +12,9 @@ from curate.cluster import map_batches
 from curate.console.terminal import progress
 from curate.curation.dedup.copies import in_batches, pair_frame
 from curate.curation.dedup.linking import Families, Positions
-from curate.curation.dedup.stored import read_texts
 from curate.schemas.errors import UsageError
+from curate.store.fingerprints import embedded_revisions, load_embeddings, save_embeddings
+from curate.store.texts import read_texts
 from curate.store.workspace import Workspace
 from curate.text.model_text import TextMaker
 from curate.text.pretrained.embedding import embed
@@ -58,7 +59,7 @@ def _check_discerning(texts: int, matches: int, model: str) -> None:
 
 
 def _embed_new_rows(workspace: Workspace, rows: pd.DataFrame, model: str, cluster: str | None) -> None:
-    done = set(workspace.db.execute("SELECT seq, revision FROM dedup_embeddings WHERE model = ?", [model]))
+    done = embedded_revisions(workspace, model)
     wanted = rows[["seq", "revision"]].itertuples(index=False, name=None)
     new = np.array([row for row in wanted if row not in done], np.int64)
     batches = list(in_batches(new, ROWS_EMBEDDED_TOGETHER))
@@ -67,19 +68,9 @@ def _embed_new_rows(workspace: Workspace, rows: pd.DataFrame, model: str, cluste
         for embedded, batch in zip(
             map_batches(partial(embed, model=model), texts, cluster), batches, strict=True
         ):
-            vectors = embedded.astype("<f2")
+            save_embeddings(workspace, batch.tolist(), model, map(np.ndarray.tobytes, embedded.astype("<f2")))
             advance(len(batch))
-            with workspace.transaction() as db:
-                db.executemany(
-                    "INSERT OR REPLACE INTO dedup_embeddings VALUES (?, ?, ?, ?)",
-                    (
-                        (*row, model, vector.tobytes())
-                        for row, vector in zip(batch.tolist(), vectors, strict=True)
-                    ),
-                )
 
 
 def _read_vectors(workspace: Workspace, seqs: Positions) -> NDArray[np.float16]:
-    query = "SELECT vector FROM dedup_embeddings WHERE seq = ?"
-    blobs = (workspace.db.execute(query, [seq]).fetchone()[0] for seq in seqs.tolist())
-    return np.frombuffer(b"".join(blobs), "<f2").reshape(len(seqs), -1)
+    return np.frombuffer(b"".join(load_embeddings(workspace, seqs.tolist())), "<f2").reshape(len(seqs), -1)

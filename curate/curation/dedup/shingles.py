@@ -6,10 +6,12 @@ WHOLE    word trigrams of the headline and the body
 BODY     word trigrams of a short body alone, which a new headline would outweigh
 LETTERS  five-letter runs of a short claim, where one changed word would undo three trigrams. They are
          salted with the claim's numbers, so "5 dead" and "50 dead" share none.
+
+A headline, or a short text that has none, also has stems: the first four letters of each word. They match a
+claim whose words were inflected or reordered.
 """
 
 import re
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +19,11 @@ from numba import njit
 from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
-from curate.text.packed import Codes, Offsets, caseless_codes, pack_normalised, word_classes
+from curate.schemas.languages.outlets import Headlines
+from curate.store.texts import TextBatch
+from curate.text.language_files import cached, tables
+from curate.text.packed import Codes, Offsets, caseless_codes, pack, pack_normalised, word_classes
+from curate.text.tokens import spaced
 
 Hashes = NDArray[np.uint64]
 Signatures = NDArray[np.uint16]
@@ -29,20 +35,13 @@ FEWEST_BODY_WORDS = 12
 BODY_WORDS_A_HEADLINE_WORD = 12
 MOST_CLAIM_WORDS = 25
 LETTERS_A_RUN = 5
+LETTERS_A_STEM, SHORTEST_STEM = 4, 3
 
 _LINK = re.compile(r"(?:https?://|www\.|pic\.twitter\.com/)[!-~]+")
+_IDEOGRAPHS = 0x2E80
+"""From this code point on, a word of one or two characters is a full word."""
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 _HALF = np.uint64(32)
-
-
-class Texts(NamedTuple):
-    headlines: Sequence[str]
-    bodies: Sequence[str]
-    langs: Sequence[str | None]
-
-    @classmethod
-    def of(cls, texts: Sequence[str]) -> "Texts":
-        return cls([""] * len(texts), texts, [None] * len(texts))
 
 
 class Shingles(NamedTuple):
@@ -52,36 +51,28 @@ class Shingles(NamedTuple):
     offsets: Offsets
     text_keys: Hashes
     headline_keys: Hashes
+    stems: Hashes
+    """Row r has `stems[stem_offsets[r] : stem_offsets[r + 1]]`."""
+    stem_offsets: Offsets
+    number_keys: Hashes
+    is_bare: NDArray[np.bool_]
 
 
-class Fingerprints(NamedTuple):
-    text_keys: Hashes
-    """Equal for rows with the same words in the same order."""
-    headline_keys: Hashes
-    """The same for headlines; 0 for one too short to identify a story."""
-    views: NDArray[np.bool_]
-    """(rows, VIEWS): which views have a signature."""
-    signatures: Signatures
-    """One line for each true cell of `views`, in order."""
-
-
-def shingle(texts: Texts) -> Shingles:
-    fields = [text for pair in map(_without_links, texts.headlines, texts.bodies) for text in pair]
+def shingle(texts: TextBatch) -> Shingles:
+    fields = [spaced(text) for pair in map(_without_links, texts.headlines, texts.bodies) for text in pair]
     codes, offsets = pack_normalised(fields, [lang for lang in texts.langs for _ in range(2)])
-    tables = word_classes(), caseless_codes()
-    return Shingles(*_shingle(codes, offsets, *_hash_words(codes, offsets, *tables), *tables))
+    lookups = word_classes(), caseless_codes()
+    words = _hash_words(codes, offsets, *lookups)
+    return Shingles(
+        *_shingle(codes, offsets, *words, *lookups), *_stems(codes, offsets, *words, *lookups, _asides())
+    )
 
 
-def fingerprint(texts: Texts) -> Fingerprints:
-    shingles = shingle(texts)
-    views = np.diff(shingles.offsets) > 0
-    signatures = np.empty((int(views.sum()), PERMUTATIONS), np.uint16)
-    _minhash(shingles.values, shingles.offsets, signatures)
-    return Fingerprints(shingles.text_keys, shingles.headline_keys, views.reshape(-1, VIEWS), signatures)
-
-
-def joined(batches: Sequence[Fingerprints]) -> Fingerprints:
-    return Fingerprints(*map(np.concatenate, zip(*(batches or [fingerprint(Texts.of([]))]), strict=True)))
+@cached
+def _asides() -> Hashes:
+    codes, offsets = pack([word for each in tables(Headlines).values() for word in each.asides])
+    hashes, word_offsets = _hash_words(codes, offsets, word_classes(), caseless_codes())
+    return np.sort(hashes[: word_offsets[-1]])
 
 
 def _without_links(headline: str, body: str) -> tuple[str, str]:
@@ -192,7 +183,45 @@ def _letter_runs(codes: Codes, classes: NDArray[np.uint8], caseless: Codes, valu
 
 
 @njit(cache=True, nogil=True)
-def _minhash(values: Hashes, offsets: Offsets, signatures: Signatures) -> None:
+def _stems(
+    codes: Codes,
+    offsets: Offsets,
+    hashes: Hashes,
+    word_offsets: Offsets,
+    classes: NDArray[np.uint8],
+    caseless: Codes,
+    asides: Hashes,
+) -> tuple[Hashes, Offsets, Hashes, NDArray[np.bool_]]:
+    rows = len(offsets) // 2
+    stems, ends = np.empty(rows * MOST_CLAIM_WORDS, np.uint64), np.zeros(rows + 1, np.int64)
+    number_keys, is_bare = np.zeros(rows, np.uint64), np.zeros(rows, np.bool_)
+    size = 0
+    for row in range(rows):
+        headline = hashes[word_offsets[2 * row] : word_offsets[2 * row + 1]]
+        body = hashes[word_offsets[2 * row + 1] : word_offsets[2 * row + 2]]
+        is_bare[row] = not (len(headline) and len(body)) or np.array_equal(headline, body)
+        field, words = (2 * row, headline) if len(headline) else (2 * row + 1, body)
+        at, stop = offsets[field], offsets[field + 1]
+        for word in words[: len(words) if len(words) <= MOST_CLAIM_WORDS else 0]:
+            while classes[codes[at]] < 2:
+                at += 1
+            stem, start, is_number = _ODD, at, ord("0") <= caseless[codes[at]] <= ord("9")
+            while at < stop and classes[codes[at]]:
+                if at - start < LETTERS_A_STEM or (is_number and caseless[codes[at]] <= ord("9")):
+                    stem = _mix(stem, np.uint64(caseless[codes[at]]))
+                at += 1
+            if is_number:
+                number_keys[row] += stem
+            is_particle = at - start < SHORTEST_STEM and codes[start] < _IDEOGRAPHS and not is_number
+            if not (is_particle or (asides == word).any()):
+                stems[size] = stem
+                size += 1
+        ends[row + 1] = size
+    return stems[:size], ends, number_keys, is_bare
+
+
+@njit(cache=True, nogil=True)
+def minhash(values: Hashes, offsets: Offsets, signatures: Signatures) -> None:
     """Only 16 bits of each minimum are kept: a chance agreement costs one more exact check at most."""
     factors, least = np.empty(PERMUTATIONS, np.uint32), np.empty(PERMUTATIONS, np.uint32)
     for index in range(PERMUTATIONS):

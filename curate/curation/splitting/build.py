@@ -9,9 +9,8 @@ from curate.console.terminal import progress
 from curate.console.wording import counted
 from curate.curation.dedup.copies import ROWS_A_BATCH
 from curate.curation.dedup.run import dedup
-from curate.curation.dedup.stored import read_texts
 from curate.curation.splitting.continuing import Earlier, read_earlier, read_kept_tests
-from curate.curation.splitting.grouping import Grouped, group_rows, snapshot
+from curate.curation.splitting.grouping import Grouped, group_rows, manifest_fields, snapshot
 from curate.curation.splitting.planning import plan
 from curate.curation.splitting.rows import BuildLog, Parts
 from curate.schemas.errors import UsageError
@@ -22,6 +21,7 @@ from curate.store.decisions import open_referrals, refer
 from curate.store.duplicates import dedup_settings
 from curate.store.filters import check_sources, condition
 from curate.store.splits import COLUMNS, building_lock, write_splits
+from curate.store.texts import read_texts
 from curate.store.versions import next_version_name, read_manifest
 from curate.store.workspace import Workspace
 from curate.text.dates import parse_date
@@ -101,7 +101,7 @@ def _manifest(
         continues=earlier.last.version_name if earlier.last else None,
         curate_version=__version__,
         settings=StoredSettings(**asked),
-        text=grouped.rules,
+        **manifest_fields(grouped, pd.concat(parts.values())),
         left_out=log.counts(),
         pinned=sum(int(part["pinned_split"].eq(name.split("-")[0]).sum()) for name, part in parts.items()),
         first_days=log.first_days,

@@ -6,7 +6,7 @@ from pathlib import Path
 from curate.console.terminal import show, show_paragraph, show_table
 from curate.console.wording import counted
 from curate.curation.splitting.differences import Difference
-from curate.schemas.splits import Manifest, TextRules
+from curate.schemas.splits import Manifest
 from curate.store.changes import LEFT_OUT_FILE
 
 MOST_CLASS_COLUMNS = 5
@@ -27,7 +27,7 @@ def show_splits(manifest: Manifest, *, is_new: bool = True) -> None:
         show_table([manifest.settings.target, *files], table)
     if manifest.left_out:
         show_table([f"left out (see {LEFT_OUT_FILE})", "rows"], manifest.left_out_in_words.items())
-    notes = [*manifest.notes, *_repairs(manifest.text)]
+    notes = [*manifest.notes, *manifest.repairs.sentences()]
     if is_new and manifest.continues:
         command = shlex.join(["curate", "diff", manifest.continues, name])
         notes.insert(0, f"It continues {manifest.continues}. `{command}` lists what changed.")
@@ -52,13 +52,3 @@ def show_difference(found: Difference, output: Path | None) -> None:
         show_paragraph(
             f"This lists up to {CHANGES_SHOWN} rows of each kind. `-o FILE` writes all, with their texts."
         )
-
-
-def _repairs(rules: TextRules) -> list[str]:
-    counts = {
-        "repeated lines": len(rules.boilerplate) + len(rules.openings),
-        "outlets' names": len(rules.names),
-        "domains": len(rules.domains),
-    }
-    listed = ", ".join(f"{what} ({count:,})" for what, count in counts.items() if count)
-    return [f"Taken out of the model's text: {listed}. manifest.json lists them."] if listed else []

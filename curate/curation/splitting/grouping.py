@@ -1,9 +1,10 @@
 """Groups: the closure of stored matches, lineage, and copies in the model's text."""
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,68 +12,70 @@ from numpy.typing import NDArray
 
 from curate.cluster import map_batches
 from curate.console.terminal import progress
-from curate.curation.dedup.copies import (
-    GROUPING_THRESHOLD,
-    THRESHOLD,
-    closest_pairs,
-    family_leaders,
-    in_batches,
-    iter_copies,
-)
+from curate.curation.dedup.copies import family_leaders, in_batches, partial_copies, verified_copies
+from curate.curation.dedup.fingerprints import Fingerprints, fingerprint, joined
 from curate.curation.dedup.opposites import opposite_copies, same_stories
 from curate.curation.dedup.run import as_positions
-from curate.curation.dedup.shingles import Fingerprints, Texts, fingerprint, joined
-from curate.curation.dedup.stored import read_texts
 from curate.curation.splitting.drawing import in_large_group
-from curate.curation.splitting.rows import Ledger, eligible, read_rows
-from curate.curation.splitting.rules import choose_rules
+from curate.curation.splitting.rows import BuildLog, eligible, read_rows
+from curate.curation.splitting.rules import choose_rules, extended_rules
 from curate.modelling import content_blind
-from curate.schemas.splits import SplitSettings, TextRules
+from curate.schemas.duplicates import GROUPING_THRESHOLD, PARTIAL_KINDS, THRESHOLD, containment_at
+from curate.schemas.splits import SplitSettings
+from curate.schemas.text_rules import REMOVED, Matching, Repairs, TextRules
 from curate.store.duplicates import dedup_settings, read_matches
+from curate.store.texts import TextBatch, read_texts
 from curate.store.workspace import Workspace
-from curate.text.model_text import TextMaker
+from curate.text.model_text import Applied, TextMaker
 
 STYLE_SAMPLE = 10_000
 
 
 class Grouped(NamedTuple):
     rows: pd.DataFrame
-    """The eligible rows, with their group, `text_key`, `length` and, if it is matched on, `style`."""
+    """The eligible rows, with their group, `text_key`, `length`, `applied` rules, `is_stock` and `style`."""
     rules: TextRules
     opposites: dict[str, str]
+    threshold: float
 
 
 class _Description(NamedTuple):
-    prints: Fingerprints
-    lengths: NDArray[np.int64]
+    lengths: list[int]
+    applied: list[Applied]
     style: NDArray[np.uint8] | None
 
 
-def default_rules(workspace: Workspace) -> TextRules:
+def default_rules(workspace: Workspace, *, unlabelled_too: bool = False) -> TextRules:
     """The rules that `build-splits` would choose with no options."""
     settings = SplitSettings()
     everything = read_rows(workspace, settings)
-    rows = _with_groups(
-        eligible(everything, settings, Ledger()), everything, _stored_pairs(workspace, everything)
-    )
-    return choose_rules(workspace, rows, settings, [])
+    if unlabelled_too:
+        rows = everything[everything["dropped"].isna()].fillna({"target": ""})
+    else:
+        rows = eligible(everything, settings, BuildLog())
+    stored = _stored_pairs(workspace, everything)
+    return choose_rules(workspace, _with_groups(rows, everything, stored), settings, [])
 
 
 def group_rows(
     workspace: Workspace,
     settings: SplitSettings,
-    ledger: Ledger,
+    log: BuildLog,
     rules: TextRules | None = None,
     cluster: str | None = None,
 ) -> Grouped:
+    """With `rules`, every outlet that they know keeps the text that they give it."""
     everything = read_rows(workspace, settings)
+    rows = eligible(everything, settings, log)
     stored = _stored_pairs(workspace, everything)
-    rows = eligible(everything, settings, ledger)
-    rules = rules or choose_rules(workspace, _with_groups(rows, everything, stored), settings, ledger.notes)
+    if rules:
+        rules = extended_rules(workspace, _with_groups(rows, everything, stored), rules)
+    else:
+        rules = choose_rules(workspace, _with_groups(rows, everything, stored), settings, log.notes)
     threshold = dedup_settings(workspace).get("threshold", THRESHOLD)
     loosest = min(threshold, GROUPING_THRESHOLD + max(0, threshold - THRESHOLD))
     rows, found = _compare_model_texts(workspace, rows, rules, loosest, settings, cluster)
-    is_copy = found["similarity"] >= threshold
+    is_copy = ~found["kind"].isin(PARTIAL_KINDS) & (found["similarity"] >= threshold)
     opposites = opposite_copies(
         everything[["id", "source", "label", "basis"]],
         pd.concat([same_stories(stored, len(everything)), found[is_copy]]),
@@ -80,8 +83,32 @@ def group_rows(
     grouped = _with_groups(rows, everything, pd.concat([stored, found]))
     if len(templates := _templates(grouped)):
         found = found[is_copy | ~found["first"].isin(templates)]
+        stored = stored[~(stored["kind"].isin(PARTIAL_KINDS) & stored["first"].isin(templates))]
         grouped = _with_groups(rows, everything, pd.concat([stored, found]))
-    return Grouped(grouped, rules, opposites)
+        grouped.loc[templates, "is_stock"] = True
+    return Grouped(grouped, rules, opposites, threshold)
+
+
+def manifest_fields(grouped: Grouped, chosen: pd.DataFrame) -> dict[str, Any]:
+    """`text`, `repairs` and `matching`, for splits that hold these of the grouped rows."""
+    rows = grouped.rows[grouped.rows["id"].isin(chosen["id"])]
+    by_kind = Counter(kind for applied in rows["applied"] for kind in {kind for kind, _ in applied})
+    by_rule = Counter(rule for applied in rows["applied"] for rule in dict.fromkeys(applied) if rule[1])
+    kinds = [kind for kind in REMOVED if by_kind[kind]]
+    return {
+        "text": grouped.rules,
+        "repairs": Repairs(
+            rows={kind: by_kind[kind] for kind in kinds},
+            rules={
+                kind: {rule: n for (of, rule), n in by_rule.most_common() if of == kind} for kind in kinds
+            },
+        ),
+        "matching": Matching(
+            similarity=grouped.threshold,
+            containment=containment_at(grouped.threshold),
+            stock_rows=rows["id"][rows["is_stock"]].tolist(),
+        ),
+    }
 
 
 @contextmanager
@@ -107,7 +134,6 @@ def _with_groups(rows: pd.DataFrame, everything: pd.DataFrame, pairs: pd.DataFra
     return rows.assign(
         group=groups,
         group_id=everything["id"].array[groups],
-        group_luck=everything["luck"].to_numpy()[groups],
     )
 
 
@@ -128,36 +154,37 @@ def _compare_model_texts(
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     seqs, maker = rows["seq"].to_numpy(), TextMaker(rules)
     describe = partial(_describe, rules, "style" in settings.match)
-    described = []
-    with progress("Hashing the model's text", len(rows)) as advance:
-        for batch in map_batches(describe, (read_texts(workspace, at) for at in in_batches(seqs)), cluster):
-            described.append(batch)
-            advance(len(batch.lengths))
-    prints = joined([batch.prints for batch in described])
+    described: list[_Description] = []
+
+    def fingerprints() -> Iterator[Fingerprints]:
+        batches = (read_texts(workspace, at) for at in in_batches(seqs))
+        with progress("Hashing the model's text", len(rows)) as advance:
+            for batch, description in map_batches(describe, batches, cluster):
+                described.append(description)
+                advance(len(description.lengths))
+                yield batch
+
+    prints = joined(fingerprints())
+    close = verified_copies(
+        prints, lambda at: TextBatch.of(maker.make(*read_texts(workspace, seqs[at]))), threshold
+    )
+    parts, is_stock = partial_copies(prints, close, threshold)
     rows = rows.assign(
-        text_key=prints.text_keys, length=[n for batch in described for n in batch.lengths.tolist()]
+        text_key=prints.text_keys,
+        length=[length for batch in described for length in batch.lengths],
+        applied=pd.Series([each for batch in described for each in batch.applied], rows.index, object),
+        is_stock=is_stock,
     )
     if styles := [batch.style for batch in described if batch.style is not None]:
         rows["style"] = _style_scores(rows, styles)
-    del described
-    parts = []
-    with progress("Verifying copies") as advance:
-        for part in iter_copies(
-            prints, lambda at: Texts.of(maker.make(*read_texts(workspace, seqs[at]))), threshold
-        ):
-            parts.append(closest_pairs(part, len(rows)))
-            advance(len(parts[-1]))
-    pairs, index = pd.concat(parts), rows.index.to_numpy()
+    pairs, index = pd.concat([close, parts]), rows.index.to_numpy()
     return rows, pairs.assign(first=index[pairs["first"]], second=index[pairs["second"]])
 
 
-def _describe(rules: TextRules, with_style: bool, stored: Texts) -> _Description:
-    texts = TextMaker(rules).make(*stored)
-    return _Description(
-        fingerprint(Texts.of(texts)),
-        np.fromiter(map(len, texts), np.int64, len(texts)),
-        content_blind.features(texts) if with_style else None,
-    )
+def _describe(rules: TextRules, with_style: bool, stored: TextBatch) -> tuple[Fingerprints, _Description]:
+    texts, applied = zip(*TextMaker(rules).make_with_rules(*stored), strict=True)
+    style = content_blind.features(texts) if with_style else None
+    return fingerprint(TextBatch.of(texts)), _Description(list(map(len, texts)), list(applied), style)
 
 
 def _style_scores(rows: pd.DataFrame, batches: list[NDArray[np.uint8]]) -> NDArray[np.float64]:

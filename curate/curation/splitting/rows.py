@@ -56,9 +56,6 @@ class BuildLog:
         return rows.rename(columns={"target": "label"}).assign(explanation=explanation)
 
 
-Ledger = BuildLog
-
-
 def read_rows(workspace: Workspace, settings: SplitSettings) -> pd.DataFrame:
     """Every row but augmented ones, in the order of ids, with its class as `target`."""
     check_target(workspace, settings.target)
@@ -71,7 +68,6 @@ def read_rows(workspace: Workspace, settings: SplitSettings) -> pd.DataFrame:
         publisher=rows["outlet"].fillna(rows["source"]),
         # It depends on the seed and the id alone, so the order of import changes no draw.
         shuffle_key=np.fromiter(keys, np.int64, len(rows)),
-        luck=0,
     )
 
 

@@ -1,4 +1,4 @@
-"""Jaccard similarity of every pair of texts, with no hashing and none of dedup's code."""
+"""Jaccard similarity and containment of every pair of texts, with no hashing and none of dedup's code."""
 
 import re
 from collections import defaultdict
@@ -16,8 +16,8 @@ def plain_words(text):
     return match_key(LINK.sub(" ", text)).split()
 
 
-def similar_pairs(texts, threshold, split=plain_words):
-    """Each (i, j) with i < j whose word trigrams are this similar. A shorter text is one shingle."""
+def _overlaps(texts, split):
+    """The count of shared trigrams for each pair that has any, and each text's own count."""
     numbers = defaultdict(count().__next__)
     rows = []
     for words in map(split, texts):
@@ -27,6 +27,20 @@ def similar_pairs(texts, threshold, split=plain_words):
     matrix = sparse.csr_array(
         (np.ones(sizes.sum(), np.int32), np.concatenate(rows), np.r_[0, sizes.cumsum()])
     )
-    shared = sparse.triu(matrix @ matrix.T, 1).tocoo()
+    return matrix @ matrix.T, sizes
+
+
+def similar_pairs(texts, threshold, split=plain_words):
+    """Each (i, j) with i < j whose word trigrams are this similar. A shorter text is one shingle."""
+    overlaps, sizes = _overlaps(texts, split)
+    shared = sparse.triu(overlaps, 1).tocoo()
     close = shared.data / (sizes[shared.row] + sizes[shared.col] - shared.data) >= threshold
     return set(zip(shared.row[close].tolist(), shared.col[close].tolist(), strict=True))
+
+
+def contained_pairs(texts, share, split=plain_words):
+    """Each (i, j) where this share of the trigrams of i are in j."""
+    overlaps, sizes = _overlaps(texts, split)
+    shared = overlaps.tocoo()
+    inside = (shared.data / sizes[shared.row] >= share) & (shared.row != shared.col)
+    return set(zip(shared.row[inside].tolist(), shared.col[inside].tolist(), strict=True))

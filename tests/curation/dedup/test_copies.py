@@ -24,7 +24,10 @@ def test_pairs_are_those_of_brute_force(threshold, monkeypatch):
     stories.random.shuffle(texts)
     truth = similar_pairs(texts, threshold)
     assert len(truth) > 20
-    assert set(find_copies(texts, threshold)[["first", "second"]].itertuples(index=False)) == truth
+    assert (
+        set(find_copies(texts, threshold).query("kind == 'near'")[["first", "second"]].itertuples(False))
+        == truth
+    )
 
 
 @pytest.mark.parametrize(

@@ -59,14 +59,14 @@ def test_a_rerun_hashes_only_what_changed(workspace, stories):
 def test_an_interrupted_run_goes_on(workspace, stories, monkeypatch):
     originals = stories.articles(600, "fake", body="")
     add_articles(workspace, [*originals, *map(stories.copy, originals)])
-    save = stored._save
+    save = stored.save_fingerprints
 
     def save_and_stop(*arguments):
         save(*arguments)
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(stored, "_save", save_and_stop)
+        patch.setattr(stored, "save_fingerprints", save_and_stop)
         dedup(workspace)
     report = dedup(workspace)
     assert (report.hashed, report.duplicates) == (200, 600)

@@ -181,6 +181,6 @@ def test_copies_across_the_published_splits_of_constraint(workspace, real_data):
     manifest, rows = build(workspace)
     assert Counter(rows["part"])["test"] == 2140
     assert rows["part"].equals(rows["source"])
-    assert manifest.text["field"] == "full"
+    assert manifest.text.field == "full"
     assert rows.groupby(rows["id"].map(keys.set_axis(stored["id"])))["part"].nunique().max() == 1
     assert not crossing(rows)

@@ -1,0 +1,140 @@
+"""Excerpts and reworded claims, told apart from stock wording that would chain unrelated stories together.
+
+A story here is a family of near-copies, so a thousand reposts count once. Both functions join `families`,
+and return the links that did so (`inner`, `outer`, `share`) and the rows left apart as stock wording.
+`promised` is the share from which the user is told that texts stay together.
+"""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from curate.curation.dedup.containment import Spans, containments
+from curate.curation.dedup.fingerprints import STEMS, Fingerprints
+from curate.curation.dedup.linking import Families, Positions
+from curate.curation.dedup.shingles import BODY, VIEWS, WHOLE
+from curate.schemas.duplicates import MOST_REPOSTS
+
+TRIGRAMS_OF_A_PASSAGE = 25
+"""A text with fewer is about one sentence long."""
+FEW_STORIES = 4
+SENTENCE_SHARE_OF_ROWS = 0.01
+"""A sentence is stock wording if it is in more than FEW_STORIES and this share of the rows."""
+VERBATIM = 0.95
+MOST_STORIES_CHAINED = 100
+FEWEST_STEMS, FEWEST_SHARED_STEMS = 3, 5
+LEAST_SHARE_OF_THE_LONGER = 0.6
+MOST_ADDED_WORDS = 2
+
+
+def excerpts(
+    prints: Fingerprints, wanted: NDArray[np.bool_], families: Families, containment: float, promised: float
+) -> tuple[pd.DataFrame, Positions]:
+    """Texts, or bodies alone, with a share of `containment` of their word trigrams in another row."""
+    # Three words recur by chance. They are enough to keep rows together, but not to call one an excerpt.
+    queries = _spans(prints, wanted, (WHOLE, BODY), 1 if containment < promised else 2)
+    holders = _spans(prints, wanted, (WHOLE,), 1)
+    found, stock = _found(prints, queries, _at_least(containment, queries), holders, families)
+    rows = int(wanted.sum())
+    # Unlike a footer, a reposted story stands alone somewhere, and is much of each post that quotes it.
+    whole = _with_counts(found[found["share"] >= max(VERBATIM, promised)], families)
+    is_reposted = whole["is_passage"] & (whole["weight"] >= 1 / 3) & (2 * whole["stories"] < rows)
+    reposts = _joining(families, whole[is_reposted])
+    # A text that loosely resembles many stories is still an excerpt of the few that hold it closely.
+    levels = sorted({containment, promised, max(VERBATIM, promised)}, reverse=True)
+    close = pd.concat(_with_counts(found[found["share"] >= least], families) for least in levels)
+    most_for_a_sentence = np.clip(SENTENCE_SHARE_OF_ROWS * rows, FEW_STORIES, MOST_REPOSTS)
+    is_substantial = close["is_passage"] | (close["weight"] >= 1 / 2)
+    close = close[close["stories"] <= np.where(is_substantial, MOST_REPOSTS, most_for_a_sentence)]
+    is_firm = (close["stories"] <= FEW_STORIES) | ~close["query"].duplicated()
+    links = pd.concat(
+        [reposts, _joining(families, close[is_firm]), _joining(families, close, MOST_STORIES_CHAINED)]
+    )
+    return links, np.append(stock, _left_apart(families, found[found["share"] >= promised]))
+
+
+def rewordings(
+    prints: Fingerprints, wanted: NDArray[np.bool_], families: Families, containment: float, promised: float
+) -> tuple[pd.DataFrame, Positions]:
+    """Headlines and claims with nearly the same stems, and no number that contradicts the other's."""
+    claims = _spans(prints, wanted, (STEMS,), FEWEST_STEMS)
+    sizes = claims.ends - claims.starts
+    needed = np.minimum(np.maximum(_at_least(promised, claims), FEWEST_SHARED_STEMS), sizes)
+    found, stock = _found(
+        prints, claims, needed if prints.is_bare[claims.rows].any() else sizes, claims, families
+    )
+    inner, outer, added = found["inner"], found["outer"], found["outer_size"] - found["shared"]
+    numbers = prints.number_keys[inner], prints.number_keys[outer]
+    numbers_agree = (numbers[0] == numbers[1]) | (np.minimum(*numbers) == 0)
+    has_a_claim = prints.is_bare[inner] | prints.is_bare[outer]
+    is_long_enough = found["shared"] >= FEWEST_SHARED_STEMS
+    is_close = np.where(
+        has_a_claim,
+        (is_long_enough & (found["shared"] >= LEAST_SHARE_OF_THE_LONGER * found["outer_size"]))
+        | (added == 0),
+        is_long_enough & (found["share"] == 1) & (added <= MOST_ADDED_WORDS),
+    )
+    found = found.assign(has_a_claim=has_a_claim)[
+        is_close & numbers_agree & (found["size"] <= found["outer_size"])
+    ]
+    stories = found.groupby("query")["outer"].transform("size")
+    # Headlines over different bodies are one story less often than a claim and its rewording are.
+    is_allowed = stories < np.where(found["has_a_claim"], MOST_REPOSTS, FEW_STORIES)
+    links = _joining(families, found[is_allowed], MOST_REPOSTS)
+    return links, np.append(stock, _left_apart(families, found))
+
+
+def _with_counts(found: pd.DataFrame, families: Families) -> pd.DataFrame:
+    """With the number of `stories` that hold each query, and the share of them that it is, as `weight`."""
+    found = found.assign(
+        story=families.leaders()[found["outer"]], weight=found["shared"] / found["outer_size"]
+    )
+    by_query = found.groupby("query")
+    return found.assign(
+        stories=by_query["story"].transform("nunique"),
+        weight=by_query["weight"].transform("median"),
+        is_passage=found["size"] >= TRIGRAMS_OF_A_PASSAGE,
+    )
+
+
+def _spans(prints: Fingerprints, wanted: NDArray[np.bool_], views: Iterable[int], fewest: int) -> Spans:
+    sizes = prints.set_sizes
+    ends = sizes.cumsum().reshape(-1, VIEWS)
+    rows, view = np.nonzero((sizes >= fewest) & wanted[:, None] & np.isin(np.arange(VIEWS), list(views)))
+    return Spans(rows.copy(), (ends - sizes)[rows, view], ends[rows, view])
+
+
+def _at_least(share: float, sets: Spans) -> Positions:
+    counts: Positions = np.ceil(share * (sets.ends - sets.starts) - 1e-9).astype(np.int64)
+    return counts
+
+
+def _found(
+    prints: Fingerprints, queries: Spans, needed: Positions, holders: Spans, families: Families
+) -> tuple[pd.DataFrame, Positions]:
+    """The containments with their rows and sizes, the closest first, and the rows that are mostly stock."""
+    found, mostly_stock = containments(prints.sets, queries, needed, holders, families.leaders())
+    query, holder = found["query"].to_numpy(), found["holder"].to_numpy()
+    found = found.assign(
+        inner=queries.rows[query],
+        outer=holders.rows[holder],
+        size=(queries.ends - queries.starts)[query],
+        outer_size=(holders.ends - holders.starts)[holder],
+    )
+    found["share"] = found["shared"] / found["size"]
+    order = np.lexsort(
+        (found["outer"], found["inner"], found["outer_size"] - found["shared"], -found["share"])
+    )
+    return found.iloc[order].reset_index(drop=True), queries.rows[mostly_stock]
+
+
+def _joining(families: Families, links: pd.DataFrame, *most: int) -> pd.DataFrame:
+    return links[families.join(links["inner"].to_numpy(), links["outer"].to_numpy(), *most)]
+
+
+def _left_apart(families: Families, found: pd.DataFrame) -> Positions:
+    leaders, inner = families.leaders(), found["inner"].to_numpy()
+    apart: Positions = inner[leaders[inner] != leaders[found["outer"]]]
+    return apart
