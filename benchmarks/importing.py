@@ -10,10 +10,9 @@ from pathlib import Path
 
 import pandas as pd
 
+import curate
 from benchmarks import real_data
-from curate.curation.transfer.importing import import_files
-from curate.curation.transfer.options import ImportOptions
-from curate.store.workspace import Workspace
+from benchmarks.released import released
 
 PEER = (
     "import sqlite3, sys, pandas; pandas.read_csv(sys.argv[1]).to_sql('rows', sqlite3.connect(sys.argv[2]))"
@@ -21,12 +20,16 @@ PEER = (
 REPEATS = 3
 
 
-def run(*arguments):
-    subprocess.run([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL, check=True)
+def run(*arguments, code=None):
+    subprocess.run([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL, check=True, cwd=code)
 
 
-def curate_command(file, folder):
-    return run("-m", "curate", "-C", folder, "import", file, "--as", "news", "--all", "authentic")
+def curate_command(file, folder, code=None):
+    return run("-m", "curate", "-C", folder, "import", file, "--as", "news", "--all", "authentic", code=code)
+
+
+def released_command(file, folder):
+    return curate_command(file, folder, released())
 
 
 def pandas_command(file, folder):
@@ -34,8 +37,7 @@ def pandas_command(file, folder):
 
 
 def curate_function(file, folder):
-    with Workspace(folder) as workspace:
-        import_files(workspace, [file], ImportOptions(name="news", all="authentic"))
+    curate.import_rows(folder, file, name="news", all="authentic")
 
 
 def pandas_function(file, folder):
@@ -51,13 +53,14 @@ def seconds(work, file):
 
 
 def compare(file):
-    for way, *sides in (
-        ("command", curate_command, pandas_command),
-        ("Python", curate_function, pandas_function),
+    for way, name, *sides in (
+        ("command", "pandas", curate_command, pandas_command),
+        ("Python", "pandas", curate_function, pandas_function),
+        ("command", "the first release", curate_command, released_command),
     ):
         times = [[seconds(side, file) for side in sides] for _ in range(REPEATS)]
         ours, peer = map(min, zip(*times, strict=True))
-        print(f"{way:8} curate {ours:.2f} s, pandas {peer:.2f} s: {ours / peer:.2f}x (target: at most 3x)")
+        print(f"{way:8} curate {ours:.2f} s, {name} {peer:.2f} s: {ours / peer:.2f} times its time")
 
 
 if __name__ == "__main__":

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Any
 
 from curate.console.terminal import show, show_paragraph, show_table
 from curate.console.wording import counted
-from curate.curation.advice import show_next_step
 from curate.schemas.labels import LABELS
 from curate.store.command_lines import command_line
 from curate.store.workspace import Workspace
@@ -43,7 +42,7 @@ def show_import(workspace: Workspace, result: "ImportResult") -> None:
         show_paragraph(
             "These rows have no label. If the file has labels, import it again with --label or --all."
         )
-    show_next_step(workspace)
+    _show_next_step(workspace)
 
 
 def show_corrected(workspace: Workspace, result: "Corrected") -> None:
@@ -62,7 +61,7 @@ def show_corrected(workspace: Workspace, result: "Corrected") -> None:
     for paragraph in (summary, *result.notes):
         show_paragraph(paragraph)
     if result.rows:
-        show_next_step(workspace)
+        _show_next_step(workspace)
 
 
 def show_export(result: "Export") -> None:
@@ -79,7 +78,7 @@ def show_withdrawal(workspace: Workspace, result: "Withdrawal") -> None:
     if result.splits:
         show_paragraph(f"These splits still hold its rows: {', '.join(result.splits)}.")
     show_paragraph("To bring the rows back, import the right file under the same name.")
-    show_next_step(workspace)
+    _show_next_step(workspace)
 
 
 def show_dropped(workspace: Workspace, result: "DroppedRows", output: Path | None) -> None:
@@ -110,6 +109,12 @@ def _place(row: dict[str, Any]) -> str | None:
     return (
         row["url"] if row["row"] is None else f"{Path(row['file']).name or row['source']}, row {row['row']}"
     )
+
+
+def _show_next_step(workspace: Workspace) -> None:
+    from curate.curation.advice import show_next_step
+
+    show_next_step(workspace)
 
 
 def _counts(counts: dict[str, int]) -> str:
