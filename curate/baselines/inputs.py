@@ -15,7 +15,7 @@ from curate.curation.transfer.options import ImportOptions
 from curate.schemas.errors import UsageError
 from curate.schemas.evaluation import PredictSettings
 from curate.tables.reader import is_table, iter_table
-from curate.tables.streams import format_of, open_text
+from curate.tables.streams import format_of, read_text
 
 Batch = tuple[pd.DataFrame, pd.DataFrame]
 """Rows as they were given, and their `headline`, `body` and `lang`."""
@@ -64,7 +64,7 @@ def table_batches(table: Path | pd.DataFrame, settings: PredictSettings) -> Iter
 
 def _file_frames(path: Path, options: ImportOptions, encoding: str | None) -> Iterator[pd.DataFrame]:
     def read() -> Iterator[pd.DataFrame]:
-        return iter_table(path, expected=expected_names(options))
+        return iter_table(path, expected=expected_names(options), encoding=encoding)
 
     if "json" not in format_of(path):
         return read()
@@ -91,8 +91,7 @@ def _from_file(path: Path, encoding: str | None) -> str | Path:
     """A .txt file is one text, unless a tab stands between the words of its first line."""
     if format_of(path) != ".txt":
         return path
-    with open_text(path) as file:
-        text = file.read()
+    text = read_text(path, encoding)
     if "\t" in text.lstrip().partition("\n")[0].strip():
         return path
     say(f"{path} is read as one text. For a text a row, give a table, such as a .csv file.")

@@ -1,0 +1,1 @@
+"""Ranked search of the rows, and of earlier fact-checks."""

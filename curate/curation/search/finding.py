@@ -1,0 +1,162 @@
+"""Finding rows: the engine proposes candidates, and each is then scored against the whole query."""
+
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from functools import cache, lru_cache, partial
+from itertools import accumulate, islice
+from typing import TYPE_CHECKING
+
+from curate import __version__
+from curate.console.terminal import progress, say
+from curate.curation.search.query import MOST_FORMS, Query, Term, look_up
+from curate.curation.search.terms import Analyser
+from curate.schemas.filters import RowFilter
+from curate.schemas.search import Hit, SearchSettings
+from curate.store.filters import Condition
+from curate.store.search_index import SearchIndex
+from curate.store.searched_rows import (
+    meeting,
+    read_hits,
+    read_searched_texts,
+    searched_condition,
+    text_stamps,
+    text_state,
+)
+from curate.store.workspace import Workspace
+from curate.text.language_files import own_files
+
+if TYPE_CHECKING:
+    from curate.curation.search.semantic import Similarities
+
+CANDIDATES = 50
+LEAST_POSTINGS = 3000
+POSTINGS_A_ROW = 0.05
+"""The engine's time grows with the rows that have each term, so it is not asked for the commonest terms."""
+EXCERPT_WORDS = 24
+_ROWS_A_TRANSACTION = 20_000
+_ROWS_A_READ = 1000
+_ROWS_REMEMBERED = 20_000
+
+
+def find_rows(workspace: Workspace, text: str, rows: RowFilter | None = None, **options: object) -> list[Hit]:
+    """The best rows first. `options` are the fields of `SearchSettings`."""
+    return next(find_for_each(workspace, [text], rows or RowFilter(), SearchSettings.model_validate(options)))
+
+
+def find_for_each(
+    workspace: Workspace, texts: Sequence[str], rows: RowFilter, settings: SearchSettings
+) -> Iterator[list[Hit]]:
+    wanted = searched_condition(workspace, rows, checked=settings.checked)
+    if not workspace.exists:
+        yield from ([] for _ in texts)
+        return
+    with _current_index(workspace) as index:
+        searcher = _Searcher(workspace, index, wanted, settings.n)
+        if settings.semantic or settings.encoder:
+            from curate.curation.search.semantic import similarities
+
+            yield from map(
+                searcher.find, texts, similarities(workspace, index, wanted, texts, settings.encoder)
+            )
+        else:
+            yield from map(searcher.find, texts)
+
+
+def update_index(workspace: Workspace) -> None:
+    if workspace.exists:
+        with _current_index(workspace):
+            pass
+
+
+@contextmanager
+def _current_index(workspace: Workspace) -> Iterator[SearchIndex]:
+    with closing(SearchIndex(workspace, json.dumps([__version__, own_files()]))) as index:
+        if index.state("rows") != (state := text_state(workspace)):
+            _index_changed_rows(workspace, index)
+            index.set_state("rows", state)
+        yield index
+
+
+def _index_changed_rows(workspace: Workspace, index: SearchIndex) -> None:
+    stamps, indexed, analyse = text_stamps(workspace), index.stamps(), Analyser()
+    due = [seq for seq, stamp in stamps.items() if indexed.get(seq) != stamp]
+    if len(due) > _ROWS_A_TRANSACTION:
+        say(f"Adding {len(due):,} rows to the search index. Later searches will be quick.")
+
+    def documents(seqs: list[int]) -> Iterator[tuple[int, str, list[str], list[str]]]:
+        for start in range(0, len(seqs), _ROWS_A_READ):
+            texts = read_searched_texts(workspace, seqs[start : start + _ROWS_A_READ])
+            yield from ((seq, stamps[seq], analyse(headline), analyse(body)) for seq, headline, body in texts)
+            advance(len(texts))
+
+    with progress("Indexing", len(due)) as advance:
+        for start in range(0, len(due), _ROWS_A_TRANSACTION):
+            index.add(documents(due[start : start + _ROWS_A_TRANSACTION]))
+
+
+def _affordable(terms: list[Term], postings: float) -> int:
+    """How many of the rarest terms fit. Two always do."""
+    return max(2, sum(rows <= postings for rows in accumulate(term.rows for term in terms)))
+
+
+class _Searcher:
+    def __init__(self, workspace: Workspace, index: SearchIndex, wanted: Condition, n: int) -> None:
+        self._workspace, self._index, self._wanted, self._n = workspace, index, wanted, n
+        self._depth = max(n, CANDIDATES)
+        self._size = index.size()
+        self._postings = max(LEAST_POSTINGS, POSTINGS_A_ROW * self._size[0])
+        self._analyse = Analyser()
+        self._look_up = cache(partial(look_up, index))
+        self._terms_of_row = lru_cache(_ROWS_REMEMBERED)(self._read_terms)
+
+    def find(self, text: str, meaning: "Similarities | None" = None) -> list[Hit]:
+        words = self._analyse(text)
+        query = Query(words, {word: self._look_up(word) for word in words}, *self._size)
+        candidates = {*self._candidates(query), *(meaning.nearest(self._depth) if meaning and words else ())}
+        scores = {seq: query.score(*self._terms_of_row(seq)) for seq in candidates}
+        if meaning and scores:
+            scores = meaning.blended(scores)
+        best = sorted((seq for seq in scores if scores[seq] > 0), key=lambda seq: (-scores[seq], seq))[
+            : self._n
+        ]
+        rows = read_hits(self._workspace, best)
+        return [
+            Hit(excerpt=self._excerpt(rows[seq].pop("body"), query), score=round(scores[seq], 4), **rows[seq])
+            for seq in best
+        ]
+
+    def _candidates(self, query: Query) -> set[int]:
+        """Rare forms of a word could crowd out the word itself, so the engine is also asked without them."""
+        terms = list(query.terms.values())
+        usual = [next(iter(term.forms)) for term in terms]
+        common, rare = _affordable(terms, self._postings), _affordable(terms, self._postings / 3)
+        forms = [form for term in terms[:rare] for form in islice(term.forms, max(3, MOST_FORMS // rare))]
+        found = {
+            seq for asked in {tuple(usual[:common]), tuple(forms)} if asked for seq in self._ranked(asked)
+        }
+        return found.union(self._ranked(usual)) if len(found) < self._n and common < len(terms) else found
+
+    def _ranked(self, terms: Sequence[str]) -> list[int]:
+        """Under a narrow filter the engine's first rows may all be unwanted, and then all are read."""
+        for most in (20 * self._depth, None):
+            ranked, kept = self._index.ranked(terms, most), []
+            for start in range(0, len(ranked), step := _ROWS_A_READ if most is None else 2 * self._depth):
+                kept += meeting(self._workspace, self._wanted, ranked[start : start + step])
+                if len(kept) >= self._depth:
+                    return kept[: self._depth]
+            if most and len(ranked) < most // 2:
+                break
+        return kept
+
+    def _read_terms(self, seq: int) -> tuple[list[str], list[str]]:
+        [(_, headline, body)] = read_searched_texts(self._workspace, [seq])
+        return self._analyse(headline), self._analyse(body)
+
+    def _excerpt(self, body: str, query: Query) -> str:
+        tokens = body.split()
+        weights = [0, *accumulate(sum(map(query.weight, self._analyse[token])) for token in tokens)]
+        starts = range(0, max(1, len(tokens) - EXCERPT_WORDS // 2), EXCERPT_WORDS // 2)
+        start = max(starts, key=lambda at: weights[min(at + EXCERPT_WORDS, len(tokens))] - weights[at])
+        shown = " ".join(tokens[start : start + EXCERPT_WORDS])
+        return "... " * (start > 0) + shown + " ..." * (start + EXCERPT_WORDS < len(tokens))

@@ -1,0 +1,136 @@
+"""`--semantic`: how close in meaning each row is to a text. Each row's vector is made once, and kept."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from curate.console.terminal import progress, say
+from curate.console.wording import counted
+from curate.curation.search.terms import without_links
+from curate.modelling.languages import main_languages
+from curate.schemas.errors import require_extra
+from curate.store.filters import Condition
+from curate.store.search_index import SearchIndex
+from curate.store.searched_rows import languages_of, meeting, read_searched_texts
+from curate.store.workspace import Workspace
+from curate.text.identify import identify_languages
+from curate.text.pretrained.checkpoints import fingerprint, located
+from curate.text.pretrained.embedding import MULTILINGUAL_MODEL, embed
+
+QUICK_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+QUICK_LANGUAGES = frozenset(
+    [
+        "ar",
+        "bg",
+        "ca",
+        "cs",
+        "da",
+        "de",
+        "el",
+        "en",
+        "es",
+        "et",
+        "fa",
+        "fi",
+        "fr",
+        "gl",
+        "gu",
+        "he",
+        "hi",
+        "hr",
+        "hu",
+        "hy",
+        "id",
+        "it",
+        "ja",
+        "ka",
+        "ko",
+        "ku",
+        "lt",
+        "lv",
+        "mk",
+        "mn",
+        "mr",
+        "ms",
+        "my",
+        "nb",
+        "nl",
+        "no",
+        "pl",
+        "pt",
+        "ro",
+        "ru",
+        "sk",
+        "sl",
+        "sq",
+        "sr",
+        "sv",
+        "th",
+        "tr",
+        "uk",
+        "ur",
+        "vi",
+        "zh",
+    ]
+)
+"""The languages on its model card. For any other, such as Bengali, LaBSE is used, at four times the cost."""
+MEANING_WEIGHT = 0.4
+MAX_TOKENS = 128
+_ROWS_A_PASS = 1000
+
+
+@dataclass(frozen=True)
+class Similarities:
+    seqs: NDArray[np.int64]
+    """In rising order."""
+    cosines: NDArray[np.float32]
+
+    def nearest(self, count: int) -> list[int]:
+        found: list[int] = self.seqs[np.argsort(-self.cosines)[:count]].tolist()
+        return found
+
+    def blended(self, scores: Mapping[int, float]) -> dict[int, float]:
+        cosines = self.cosines[self.seqs.searchsorted(list(scores))].tolist()
+        return {
+            seq: scores[seq] + MEANING_WEIGHT * cosine for seq, cosine in zip(scores, cosines, strict=True)
+        }
+
+
+def similarities(
+    workspace: Workspace, index: SearchIndex, wanted: Condition, texts: Sequence[str], encoder: str | None
+) -> Iterator[Similarities | None]:
+    """For each text, its cosine to every wanted row. None if no row is wanted."""
+    require_extra("neural", "--semantic")
+    if not (seqs := sorted(meeting(workspace, wanted))):
+        yield from [None] * len(texts)
+        return
+    texts = [without_links(text) for text in texts]
+    if encoder is None:
+        languages = main_languages(languages_of(workspace, wanted)) | main_languages(
+            identify_languages(texts)
+        )
+        encoder = QUICK_ENCODER if languages <= QUICK_LANGUAGES else MULTILINGUAL_MODEL
+    rows, ordered = _row_vectors(workspace, index, seqs, located(encoder)), np.array(seqs)
+    for start in range(0, len(texts), _ROWS_A_PASS):
+        for vector in embed(texts[start : start + _ROWS_A_PASS], located(encoder), max_tokens=MAX_TOKENS):
+            yield Similarities(ordered, rows @ vector)
+
+
+def _row_vectors(
+    workspace: Workspace, index: SearchIndex, seqs: list[int], encoder: str
+) -> NDArray[np.float32]:
+    stored = index.vectors(key := fingerprint(encoder))
+    if due := [seq for seq in seqs if seq not in stored]:
+        say(f"Embedding {counted(len(due), 'row')} with {encoder}. Each row is embedded only once.")
+    with progress("Embedding", len(due)) as advance:
+        for start in range(0, len(due), _ROWS_A_PASS):
+            rows = read_searched_texts(workspace, due[start : start + _ROWS_A_PASS])
+            texts = [f"{headline} {body}".strip() for _, headline, body in rows]
+            vectors = embed(texts, encoder, max_tokens=MAX_TOKENS, advance=advance).astype(np.float16)
+            new = {seq: vector.tobytes() for (seq, *_), vector in zip(rows, vectors, strict=True)}
+            index.add_vectors(key, new)
+            stored |= new
+    joined = b"".join(stored[seq] for seq in seqs)
+    return np.frombuffer(joined, np.float16).reshape(len(seqs), -1).astype(np.float32)

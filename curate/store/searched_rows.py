@@ -1,0 +1,80 @@
+"""The rows as search reads them. A claim is also found by the headline of its fact-check."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from curate.schemas.filters import RowFilter
+from curate.store.filters import Condition, condition
+from curate.store.workspace import Workspace
+
+_CHECKED = """given_basis = 'verdict' OR rating NOT NULL
+    OR (kind = 'claim' AND label NOT NULL AND basis != 'presumed')"""
+_TEXTS = "JOIN texts USING (seq) LEFT JOIN corrections USING (seq) LEFT JOIN evidence USING (seq)"
+_HEADLINE = "coalesce(corrections.headline, texts.headline)"
+_BODY = "coalesce(corrections.body, texts.body)"
+_AMONG = "seq IN (SELECT value FROM json_each(?))"
+
+
+def searched_condition(workspace: Workspace, rows: RowFilter, *, checked: bool) -> Condition:
+    sql, parameters = condition(workspace, rows)
+    return f"dropped IS NULL AND kind != 'copy' AND ({_CHECKED if checked else 1}) AND {sql}", parameters
+
+
+def text_state(workspace: Workspace) -> str:
+    """Changes whenever a row is added or its text changes."""
+    state = workspace.db.execute(
+        """SELECT count(*), total(revision), (SELECT id FROM articles ORDER BY seq DESC LIMIT 1),
+            (SELECT total(length(headline)) FROM evidence)
+        FROM articles"""
+    )
+    return repr(state.fetchone())
+
+
+def text_stamps(workspace: Workspace) -> dict[int, str]:
+    """By seq, a value that changes with the row's text. Augmented rows are not searched."""
+    rows = workspace.db.execute(
+        """SELECT seq, printf('%s %d %s', id, revision, evidence.headline)
+        FROM articles LEFT JOIN evidence USING (seq) WHERE kind != 'copy'"""
+    )
+    return dict(rows)
+
+
+def read_searched_texts(workspace: Workspace, seqs: Sequence[int]) -> list[tuple[int, str, str]]:
+    """Each row's seq, headlines and body."""
+    return workspace.db.execute(
+        f"""SELECT seq, trim({_HEADLINE} || ' ' || coalesce(nullif(evidence.headline, {_HEADLINE}), '')),
+            {_BODY}
+        FROM articles {_TEXTS} WHERE {_AMONG}""",
+        [json.dumps(seqs)],
+    ).fetchall()
+
+
+def meeting(workspace: Workspace, wanted: Condition, among: Sequence[int] | None = None) -> list[int]:
+    """The seqs of the rows that meet the condition: all of them, or some in the order given."""
+    sql, parameters = wanted
+    if among is None:
+        return [seq for (seq,) in workspace.db.execute(f"SELECT seq FROM resolved WHERE {sql}", parameters)]
+    rows = workspace.db.execute(
+        f"SELECT seq FROM resolved WHERE {sql} AND {_AMONG}", [*parameters, json.dumps(among)]
+    )
+    kept = {seq for (seq,) in rows}
+    return [seq for seq in among if seq in kept]
+
+
+def languages_of(workspace: Workspace, wanted: Condition) -> list[str | None]:
+    return [
+        lang for (lang,) in workspace.db.execute(f"SELECT lang FROM resolved WHERE {wanted[0]}", wanted[1])
+    ]
+
+
+def read_hits(workspace: Workspace, seqs: Sequence[int]) -> dict[int, dict[str, Any]]:
+    """By seq, what is shown of a row. The link of a claim is that of its fact-check."""
+    cursor = workspace.db.execute(
+        f"""SELECT seq, id, {_HEADLINE} AS headline, {_BODY} AS body, source, lang, kind, published, label,
+            rating, coalesce(evidence.url, resolved.url) AS url
+        FROM resolved {_TEXTS} WHERE {_AMONG}""",
+        [json.dumps(seqs)],
+    )
+    names = [name for name, *_ in cursor.description[1:]]
+    return {seq: dict(zip(names, values, strict=True)) for seq, *values in cursor}

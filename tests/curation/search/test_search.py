@@ -1,0 +1,126 @@
+import os
+
+import pandas as pd
+import pytest
+
+import curate
+from curate.curation.search import finding, semantic
+from curate.schemas.articles import Article, Evidence
+from curate.store.articles import add_articles, drop_articles
+from curate.store.corrections import correct_text
+from curate.store.search_index import INDEX_FILE
+
+TEXTS = {
+    "bn": "করোনার টিকায় চিপ পাওয়া গেছে",
+    "fa": "واکسن\u200cها باعث بیماری کودکان می\u200cشود",
+    "ar": "اللِّقاح يسبب العقم",
+    "en": "Garlic cures the coronavirus, say 500 doctors",
+    "sw": "Watoto wanapata chanjo bure",
+    "es": "La vacunación es obligatoria en México",
+    "th": "กระเทียมรักษาโควิดได้จริง",
+    "zh": "大蒜可以治疗新冠肺炎",
+}
+
+
+@pytest.fixture
+def stored(workspace):
+    add_articles(
+        workspace, [Article(id=lang, source="web", lang=lang, body=text) for lang, text in TEXTS.items()]
+    )
+    return workspace
+
+
+def found(workspace, text, **options):
+    return [hit.id for hit in curate.search(workspace, text, **options).results]
+
+
+@pytest.mark.parametrize(
+    ("text", "row"),
+    [
+        *((text, "bn") for text in ("টিকা", "করোনা", "চীপ পাও\u09dfা", "চিপের")),
+        *((text, "fa") for text in ("واكسن", "کودک", "واکسنها", "بیماریهای")),
+        *((text, "en") for text in ("CURED", "garlik", "#GarlicCure", "৫০০", '"garlic" OR NEAR( *')),
+        *(("لقاح", "ar"), ("mtoto", "sw"), ("mexico", "es"), ("กระเทียม", "th"), ("大蒜", "zh")),
+    ],
+)
+def test_other_forms_and_spellings_are_found(stored, text, row):
+    assert found(stored, text)[0] == row
+
+
+def test_the_word_itself_comes_before_its_other_forms_and_numbers_must_be_equal(workspace):
+    bodies = {"other": "cures 500", "exact": "cure 50", **{f"rare{n}": f"cured {n}" for n in range(80)}}
+    add_articles(workspace, [Article(id=id_, source="web", body=body) for id_, body in bodies.items()])
+    assert found(workspace, "cure")[0] == "exact"
+    assert found(workspace, "500") == ["other"]
+
+
+def test_the_index_follows_added_edited_and_dropped_rows(stored):
+    assert found(stored, "onions") == []
+    add_articles(stored, [Article(id="new", source="web", headline="Onions cure it")])
+    assert found(stored, "onions") == ["new"]
+    correct_text(stored, "en", body="Ginger helps")
+    assert (found(stored, "garlic"), found(stored, "ginger")) == ([], ["en"])
+    drop_articles(stored, ["en"], "withdrawn")
+    assert found(stored, "ginger") == []
+    drop_articles(stored, ["en"], None)
+    (stored.root / INDEX_FILE).write_bytes(b"damaged" * 100)
+    assert found(stored, "ginger") == ["en"]
+
+
+def test_checked_gives_the_rating_and_the_link_and_filters_apply(stored, monkeypatch):
+    monkeypatch.setattr(finding, "CANDIDATES", 1)
+    evidence = Evidence(url="https://checker.example/1", headline="No, onions do not help", body="")
+    verdict = {"rating": "False", "given_label": "fake", "given_basis": "verdict", "evidence": evidence}
+    claim = Article(
+        id="claim", source="checker", kind="claim", headline="Eat garlic daily and live", **verdict
+    )
+    add_articles(stored, [*(Article(id=str(n), source="web", body="garlic") for n in range(40)), claim])
+    [hit] = curate.search(stored, "garlic", checked=True, n=1).results
+
+    assert (hit.id, hit.rating, hit.url) == ("claim", "False", evidence.url)
+    assert found(stored, "onions") == found(stored, "garlic", label="fake") == ["claim"]
+    assert found(stored, "garlic", lang="en") == ["en"]
+
+
+def test_a_table_of_posts_gives_the_fixed_columns(stored, tmp_path):
+    lines = ["\ttweet_content", "7\tGarlic!! https://t.co/x", "\t", "9\tnothing alike", "10\tchanjo"]
+    (tmp_path / "posts.tsv").write_text("\r\n".join(lines), "utf-16")
+    curate.search(stored, queries=tmp_path / "posts.tsv", n=1, output=tmp_path / "out.csv")
+    written = pd.read_csv(tmp_path / "out.csv")
+
+    assert list(written.columns[:4]) == ["query", "rank", "id", "score"]
+    assert written.iloc[:, :3].to_numpy().tolist() == [[1, 1, "en"], [4, 1, "sw"]]
+    assert curate.search(stored, queries=["", "chanjo"]).to_frame()["query"].tolist() == [2]
+    for wrong in (
+        {},
+        {"query": "?!"},
+        {"query": "a", "queries": ["b"]},
+        {"queries": []},
+        {"query": "a", "n": 0},
+    ):
+        with pytest.raises(curate.UsageError):
+            curate.search(stored, **wrong)
+
+
+def test_nothing_is_written_to_an_empty_or_a_read_only_workspace(workspace, tmp_path, monkeypatch):
+    assert found(workspace, "garlic") == []
+    assert not workspace.root.exists()
+    add_articles(workspace, [Article(id="en", source="web", body=TEXTS["en"])])
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    # Permissions do not bind the superuser, who may be running this test.
+    monkeypatch.setattr(os, "access", lambda path, mode: path != workspace.root)
+    assert found(workspace, "garlic") == ["en"]
+    assert not (workspace.root / INDEX_FILE).exists()
+
+
+def test_meaning_is_matched_across_languages_and_each_row_is_embedded_once(stored, monkeypatch):
+    embedded, embed = [], semantic.embed
+    monkeypatch.setattr(
+        semantic, "embed", lambda texts, *a, **k: (embedded.extend(texts), embed(texts, *a, **k))[1]
+    )
+    options = {"semantic": True, "lang": ["en", "fa", "es"]}
+
+    assert found(stored, "Vaccines make children sick", **options)[0] == "fa"
+    correct_text(stored, "es", body="El ajo cura el coronavirus")
+    assert set(found(stored, "Knoblauch heilt das neue Virus", **options)[:2]) == {"en", "es"}
+    assert len(embedded) == 3 + 1 + 2
