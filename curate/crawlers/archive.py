@@ -15,6 +15,7 @@ from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
 from curate.schemas.sources import Place
+from curate.tables.files import force_to_disk, make_folder
 
 FOLDER = "archive"
 # warcio's own level, 9, takes longer than parsing and extracting the page.
@@ -48,14 +49,20 @@ class Archive(ExitStack):
         """A page that came inside an API's reply."""
         return self._add(url, "resource", body, warc_content_type="text/html; charset=utf-8")
 
+    def force_to_disk(self) -> None:
+        """Call it before the store refers to new records, so that a power cut cannot part the two."""
+        if self._file:
+            force_to_disk(self._root / self._name)
+
     def _add(self, url: str, kind: str, body: bytes, **details: object) -> Place:
         plain = BytesIO()
         writer = WARCWriter(plain, gzip=False)
         writer.write_record(writer.create_warc_record(url, kind, BytesIO(body), len(body), **details))
         if self._file is None:
             path = self._root / self._name
-            path.parent.mkdir(parents=True, exist_ok=True)
+            make_folder(path.parent)
             self._file = self.enter_context(path.open("xb"))
+            force_to_disk(path.parent)
         offset = self._file.tell()
         length = self._file.write(gzip.compress(plain.getvalue(), GZIP_LEVEL))
         self._file.flush()

@@ -17,12 +17,13 @@ from curate.console.terminal import progress
 from curate.crawlers import reasons
 from curate.crawlers.extraction.markup import plain
 from curate.crawlers.extraction.structured import first, rating_of, text_property
+from curate.crawlers.extraction.wordings import completed
 from curate.crawlers.frontier import KNOWN, tally
 from curate.crawlers.network.addresses import is_local
 from curate.crawlers.network.manners import RETRIES, RETRIES_WHEN_ASKED_TO_WAIT, pause_asked
 from curate.crawlers.plan import CrawlOptions, Target
 from curate.crawlers.reasons import Refused
-from curate.crawlers.rows import claim_id, claim_row
+from curate.crawlers.rows import CRAWL, claim_id, claim_row
 from curate.crawlers.sources import declared_sources
 from curate.crawlers.urls import Site, endpoint, web_address
 from curate.schemas.articles import Article
@@ -35,11 +36,12 @@ from curate.schemas.limits import (
     MOST_LISTING_PAGES,
 )
 from curate.schemas.sources import Claim, Lead, Page, SourceReport
-from curate.store.articles import add_articles, stored_articles
+from curate.store.articles import add_articles, stored_articles, update_articles
 from curate.store.pages import STORED
 from curate.store.workspace import Workspace
 from curate.text.dates import parse_date
-from curate.text.profiles import guess_language, language_code
+from curate.text.profiles import guess_language, language_code, profile
+from curate.text.scripts import main_script
 
 KEY_VARIABLES = ("GOOGLE_FACTCHECK_API_KEY", "GOOGLE_API_KEY")
 GOOGLE_PAGE_SIZE = 100
@@ -163,12 +165,17 @@ class _Intake:
             return reasons.NO_CLAIM
         if self._options.period.excludes(Lead(url=url, published=published)):
             return reasons.OUT_OF_PERIOD
-        if any(stored_articles(self._workspace, [row_id])):
+        if known := next(stored_articles(self._workspace, [row_id]), None):
+            if review.rating and review.rating != known.rating:
+                # Its label follows when the verdicts are settled.
+                changes = {"rating": review.rating, "found_by": known.found_by | {"rating": "api"}}
+                update_articles(self._workspace, {row_id: changes}, CRAWL)
             return KNOWN
         found_by = dict.fromkeys(("claim", "rating", "published"), "api")
         label = self._target.ratings.label(review.rating)
         claim = Claim(claim=review.claim, rating=review.rating, label=label, found_by=found_by)
         page = Page(url=url, headline=review.title, published=published, lang=_language(review))
+        (claim,) = completed([claim], review.title, "", page.lang, self._target.ratings)
         extra = {name: value for name, value in review.extra.items() if value}
         self._unsaved.append(
             claim_row(row_id, claim, page, self._target.source).model_copy(update={"extra": extra})
@@ -191,18 +198,14 @@ def _google_key() -> str:
 
 def _could_be_in(review: _Review, lang: str) -> bool:
     """By the script alone, which spares most of the feed the language model."""
-    return bool(review.lang) or lang not in ("bn", "fa") or guess_language(review.claim) == lang
+    return bool(review.lang) or profile(lang).script in (main_script(review.claim), None)
 
 
 def _language(review: _Review) -> str | None:
     stated = review.lang.lower().replace("_", "-").partition("-")[0]
     if len(stated) == 2 and stated.isascii() and stated.isalpha():
         return stated
-    if guess_language(review.claim) == "bn":
-        return "bn"
-    import py3langid
-
-    return str(py3langid.classify(f"{review.claim} {review.title}"[:400])[0])
+    return guess_language(f"{review.claim} {review.title}")
 
 
 def _google(

@@ -18,7 +18,7 @@ from curate.schemas.sources import (
 )
 from curate.store.workspace import Workspace
 
-_NOT_FOR_A_REPLAY = {"limit", "since", "until", "urls", "publisher", "query"}
+_NOT_FOR_A_REPLAY = {"limit", "since", "until", "urls", "publisher", "query", "refresh", "browser"}
 
 
 def crawl(

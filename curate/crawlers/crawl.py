@@ -7,13 +7,14 @@ from typing import Any
 from curate.console.signatures import validated
 from curate.console.terminal import progress
 from curate.crawlers import reasons
+from curate.crawlers.network.addresses import proxy_of
 from curate.crawlers.network.manners import user_agent
-from curate.crawlers.plan import CrawlOptions, Target, period_of, plan_targets, read_urls
+from curate.crawlers.plan import CrawlOptions, Target, period_of, plan_targets, read_urls, sites_of_language
 from curate.crawlers.replay import replay_source
 from curate.crawlers.sources import is_declared
 from curate.crawlers.urls import web_address
 from curate.crawlers.verdicts import settle_verdicts
-from curate.schemas.errors import CurateError, UsageError
+from curate.schemas.errors import CurateError, UsageError, require_extra
 from curate.schemas.sources import CrawlReport, CrawlSettings, SourceKind, SourceReport
 from curate.store import crawls
 from curate.store.workspace import SETTINGS_FILE, Workspace
@@ -35,12 +36,25 @@ def crawl(workspace: Workspace, sources: str | Sequence[str] = (), **given: Any)
     """Fetch what is new of each source: a declared name or any site's URL. It takes `CrawlSettings`."""
     settings: CrawlSettings = validated(CrawlSettings, given)
     names = [sources] if isinstance(sources, str) else sources
+    if not names and settings.urls is None and settings.lang:
+        if settings.kind:
+            raise UsageError("--kind describes one site. Name it.")
+        names = sites_of_language(workspace, settings.lang)
     if not names and settings.urls is None:
-        raise UsageError("Name a source or a site, as in `curate crawl jachai`. `curate sources` lists them.")
+        raise UsageError(
+            "Name a source or a site, as in `curate crawl jachai`, or give --lang. "
+            "`curate sources` lists them."
+        )
     mirror = web_address(settings.base_url) if settings.base_url is not None else None
     period = period_of(settings.since, settings.until)
     options = CrawlOptions(
-        period, settings.limit, mirror, settings.delay, settings.timeout, user_agent(workspace)
+        period,
+        settings.limit,
+        mirror,
+        settings.delay,
+        settings.timeout,
+        user_agent(workspace),
+        settings.refresh,
     )
     urls = None if settings.urls is None else read_urls(settings.urls)
     targets = plan_targets(workspace, names, urls, settings.kind, settings.lang)
@@ -48,6 +62,11 @@ def crawl(workspace: Workspace, sources: str | Sequence[str] = (), **given: Any)
     sites = [target for target in targets if not target.source.is_api]
     if (settings.publisher or settings.query) and not apis:
         raise UsageError("--publisher and --query filter the sources google-factcheck and datacommons.")
+    for target in sites:
+        proxy_of(mirror or target.source.url)
+    if settings.browser:
+        require_extra("browser", "--browser")
+    before = _row_states(workspace, targets)
     reports: list[SourceReport] = []
     if apis:
         from curate.crawlers.claim_apis import checked_filter, read_claim_api
@@ -58,10 +77,11 @@ def crawl(workspace: Workspace, sources: str | Sequence[str] = (), **given: Any)
         from curate.crawlers.engine import crawl_sites
 
         sites = [_with_kind_applied(workspace, target) for target in sites]
+        asked = [_with_browser(target) for target in sites] if settings.browser else sites
         with progress("Crawling pages") as advance:
-            reports += crawl_sites(workspace.root, sites, options, advance)
+            reports += crawl_sites(workspace.root, asked, options, advance)
         sites = [_with_kind_inferred(workspace, target) for target in sites]
-    return _concluded(workspace, [*apis, *sites], reports)
+    return _concluded(workspace, [*apis, *sites], reports, before)
 
 
 def replay(
@@ -79,19 +99,27 @@ def replay(
     if not names or not workspace.exists:
         raise UsageError("Nothing has been crawled in this workspace, so there is no archive to replay.")
     targets = plan_targets(workspace, names, kind=kind)
-    return _concluded(workspace, targets, [_replayed(workspace, target, cluster) for target in targets])
+    before = _row_states(workspace, targets)
+    return _concluded(
+        workspace, targets, [_replayed(workspace, target, cluster) for target in targets], before
+    )
 
 
 def _replayed(workspace: Workspace, target: Target, cluster: str | None) -> SourceReport:
     """An API has no archive, but its ratings are mapped again."""
     source = target.source
-    before = crawls.row_states(workspace, source.name)
     report = SourceReport(source=source.name) if source.is_api else replay_source(workspace, target, cluster)
     if report.found and not is_declared(workspace, source.name):
         crawls.remember_source(workspace, source)
-    settle_verdicts(workspace, source, target.ratings)
-    after = crawls.row_states(workspace, source.name)
-    return report.model_copy(update={"changed": sum(after[seq] != state for seq, state in before.items())})
+    return report
+
+
+def _row_states(workspace: Workspace, targets: list[Target]) -> dict[str, dict[int, int]]:
+    return {target.source.name: crawls.row_states(workspace, target.source.name) for target in targets}
+
+
+def _with_browser(target: Target) -> Target:
+    return replace(target, source=target.source.model_copy(update={"browser": True}))
 
 
 def _with_kind_applied(workspace: Workspace, target: Target) -> Target:
@@ -115,7 +143,12 @@ def _with_kind_inferred(workspace: Workspace, target: Target) -> Target:
     return _with_kind_applied(workspace, replace(target, source=checker))
 
 
-def _concluded(workspace: Workspace, targets: list[Target], reports: list[SourceReport]) -> CrawlReport:
+def _concluded(
+    workspace: Workspace,
+    targets: list[Target],
+    reports: list[SourceReport],
+    before: dict[str, dict[int, int]],
+) -> CrawlReport:
     concluded = []
     for target, report in zip(targets, reports, strict=True):
         source, notes = target.source, list(report.notes)
@@ -130,8 +163,13 @@ def _concluded(workspace: Workspace, targets: list[Target], reports: list[Source
             notes.append(
                 "nothing is presumed of this site: run again with --kind news, satire or fact-checker"
             )
-        dropped = {reasons.explain(code): count for code, count in report.dropped.items()}
-        concluded.append(report.model_copy(update={"dropped": dropped, "labels": labels, "notes": notes}))
+        after = crawls.row_states(workspace, source.name)
+        counts = {
+            "dropped": {reasons.explain(code): count for code, count in report.dropped.items()},
+            "changed": sum(after.get(seq) != state for seq, state in before[source.name].items()),
+            "funnel": crawls.funnel(workspace, source.name),
+        }
+        concluded.append(report.model_copy(update={**counts, "labels": labels, "notes": notes}))
     result = CrawlReport(sources=concluded)
     if any(report.broke for report in concluded):
         raise CrawlFailed(result)

@@ -2,7 +2,6 @@
 
 from curate.console.terminal import show, show_paragraph, show_table
 from curate.schemas.sources import CrawlReport, Page, PageList, SourceList, SourceReport
-from curate.store.crawls import HELD
 
 MOST_NOTES = 6
 BODY_SHOWN = 300
@@ -22,14 +21,19 @@ def show_crawl(report: CrawlReport, *, is_check: bool = False) -> None:
     show_table(
         ("Source", "Found", "Read" if is_check else "Stored", "Known", "Dropped", "Left", "New rows"), rows
     )
+    if not is_check:
+        funnels = [
+            (one.source, *one.funnel.model_dump(exclude={"proposals"}).values()) for one in report.sources
+        ]
+        show_table(("Source", "Posts", "Claims", "Labelled", "Waiting"), funnels, "In the workspace now")
     for one in report.sources:
-        if details := _details(one):
+        if details := _details(one, is_check):
             show(one.source)
             for line in details:
                 show_paragraph(line, "  ")
     if is_check:
         show("Nothing was stored.")
-    elif not any(one.broke for one in report.sources):
+    elif not all(one.broke for one in report.sources):
         show(_next_step(report))
 
 
@@ -49,6 +53,8 @@ def _show_page(page: Page) -> None:
     rows = [(field, page.found_by.get(field), value or None) for field, value in values.items()]
     for claim in page.claims:
         rows.append(("claim", claim.found_by.get("claim"), claim.claim or None))
+        if claim.proposal:
+            rows[-1] = ("proposal", claim.found_by.get("claim"), claim.proposal)
         rows.append(
             (
                 "rating",
@@ -60,14 +66,17 @@ def _show_page(page: Page) -> None:
     if page.dropped:
         show(f"A crawl would drop this page: {page.dropped}.\n")
     elif page.is_fact_check and not any(claim.claim for claim in page.claims):
-        show("No claim was found, so the row would wait for a person.\n")
+        show("The row would wait for a person to confirm or to word its claim.\n")
 
 
-def _details(report: SourceReport) -> list[str]:
+def _details(report: SourceReport, is_check: bool) -> list[str]:
+    walked = set(report.ways) - {"archive", "address", "API"}
     lines = [
         f"{title}: {text}"
         for title, text in (
             ("Way in", ", ".join(report.ways)),
+            ("Broke at", report.broke),
+            ("Archive", "" if report.complete or is_check or not walked else "not read to its end"),
             ("Changed", f"{report.changed:,} rows" if report.changed or report.ways == ["archive"] else ""),
             ("Rows", _counts(report.labels)),
             ("Dropped", _counts(report.dropped)),
@@ -86,6 +95,10 @@ def _counts(counts: dict[str, int]) -> str:
 
 
 def _next_step(report: CrawlReport) -> str:
-    if any(one.labels.get(HELD) for one in report.sources):
+    if any(one.funnel.proposals for one in report.sources):
+        return (
+            "Next: `curate annotate start --task claim --annotators NAME` has people confirm the proposals."
+        )
+    if any(one.funnel.waiting for one in report.sources):
         return "Next: `curate annotate adjudicate` words the missing claims; see `curate status`."
     return "Next: `curate status`."

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import os
+import sqlite3
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
@@ -20,12 +21,16 @@ from curate.crawlers.network.settings import scrapy_settings
 from curate.crawlers.plan import CrawlOptions, Target
 from curate.crawlers.spider import SiteCrawl, SourceSpider
 from curate.crawlers.urls import Site
+from curate.schemas.errors import require_extra
 from curate.schemas.sources import SourceReport
 from curate.store.workspace import Workspace
 
-MOST_SOURCES_AT_ONCE = 16
+MOST_SOURCES_AT_ONCE, MOST_BROWSERS_AT_ONCE = 32, 2
 _FROM_THE_PAGE = (
     reasons.NO_BODY,
+    reasons.JAVASCRIPT,
+    reasons.TEMPLATE,
+    reasons.GARBLED,
     reasons.NO_HEADLINE,
     reasons.NOT_AN_ARTICLE,
     reasons.NOT_HTML,
@@ -40,7 +45,7 @@ def crawl_sites(
     if os.environ.get("CURATE_DEBUG"):
         logging.basicConfig(level=logging.DEBUG)
     else:
-        for name in ("scrapy", "trafilatura", "protego"):
+        for name in ("scrapy", "trafilatura", "protego", "scrapy-playwright"):
             logging.getLogger(name).setLevel(logging.CRITICAL)
     run = _Run(root, options, advance)
     with ThreadPoolExecutor(1) as thread:
@@ -65,12 +70,23 @@ class _Run:
     async def all(self, targets: list[Target]) -> list[SourceReport]:
         self._task = asyncio.current_task()
         room = asyncio.Semaphore(MOST_SOURCES_AT_ONCE)
+        browsers = asyncio.Semaphore(MOST_BROWSERS_AT_ONCE)
         turns = {target.source.name: asyncio.Lock() for target in targets}
         with Workspace(self.root) as workspace:
 
             async def in_turn(target: Target) -> SourceReport:
-                async with turns[target.source.name], room:
-                    return await self._one(workspace, target)
+                async with turns[target.source.name], browsers if target.source.browser else room:
+                    try:
+                        return await self._one(workspace, target)
+                    except (OSError, MemoryError, sqlite3.Error):
+                        # The fault is this machine's, so the other sites would meet it too.
+                        raise
+                    except Exception as error:
+                        if len(targets) == 1:
+                            raise
+                        return SourceReport(
+                            source=target.source.name, broke=f"fetching: {str(error).rstrip('.')}"
+                        )
 
             results = await asyncio.gather(*map(in_turn, targets), return_exceptions=True)
         for result in results:
@@ -86,6 +102,8 @@ class _Run:
     async def _one(self, workspace: Workspace, target: Target) -> SourceReport:
         source, options = target.source, self.options
         site = Site(source, options.base_url)
+        if source.browser:
+            require_extra("browser", f"Crawling {source.name} with a browser")
         frontier = Frontier(workspace, source, options.period)
         delay = source.delay if options.delay is None else options.delay
         crawler = Crawler(SourceSpider, scrapy_settings(site, options.user_agent, delay, options.timeout))
@@ -101,6 +119,7 @@ class _Run:
                 target.start_url,
                 target.urls,
                 self.advance,
+                options.refresh,
             )
             try:
                 await crawler.crawl_async(crawl)
@@ -108,18 +127,30 @@ class _Run:
                 await crawler.stop_async(mode="fast")
                 if isinstance(crawler.spider, SourceSpider):
                     crawler.spider.save()
+                    if crawler.spider.browser:
+                        await crawler.spider.browser.close()
         spider = cast(SourceSpider, crawler.spider)
         if spider.crash:
             raise spider.crash
+        frontier.apply_template()
         report = tally(source, frontier.fates.values(), frontier.new_rows)
         discovery = spider.discovery
         notes = list(dict.fromkeys([*discovery.notes, *discovery.failures]))
+        if not source.browser and (reasons.JAVASCRIPT in report.dropped or discovery.met_a_shell):
+            notes.append(f"its pages are drawn by JavaScript: try `curate crawl {source.name} --browser`")
+        complete = discovery.is_complete and not (report.waiting or spider.gave_up)
         broke = _broken_step(report, spider)
-        return report.model_copy(update={"ways": discovery.ways, "notes": notes, "broke": broke})
+        return report.model_copy(
+            update={"ways": discovery.ways, "notes": notes, "complete": complete, "broke": broke}
+        )
 
 
 def _broken_step(report: SourceReport, spider: SourceSpider) -> str | None:
-    in_period = {reason: count for reason, count in report.dropped.items() if reason != reasons.OUT_OF_PERIOD}
+    in_period = {
+        reason: count
+        for reason, count in report.dropped.items()
+        if reason not in (reasons.OUT_OF_PERIOD, reasons.SKIPPED)
+    }
     if spider.gave_up:
         words = reasons.explain(spider.gave_up)
         return f"{_step(spider.gave_up)}: stopped, since page after page gave nothing ({words})"

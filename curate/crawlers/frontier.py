@@ -7,23 +7,27 @@ import json
 import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from datetime import date
-from typing import NamedTuple
+from datetime import UTC, date, datetime
+from typing import Any, NamedTuple
 
 from curate.crawlers import reasons
-from curate.crawlers.rows import CRAWL, rows_of
+from curate.crawlers.rows import CRAWL, RELATED_CARD, rows_of
+from curate.crawlers.template import learn_template, without_template
 from curate.crawlers.urls import page_key
 from curate.schemas.articles import Article
-from curate.schemas.reasons import NOT_ON_PAGE
+from curate.schemas.reasons import NOT_ON_PAGE, PROPOSAL
 from curate.schemas.sources import Lead, Page, Period, Place, Source, SourceReport
 from curate.store import pages
 from curate.store.articles import add_articles, drop_articles, stored_articles
+from curate.store.claims import MODEL, is_inferred
 from curate.store.crawls import untouched_by_people
-from curate.store.pages import DROPPED, FAILED, STORED, WAITING, Coverage
+from curate.store.pages import DROPPED, FAILED, STORED, WAITING, Coverage, StoredPage
+from curate.store.templates import read_template
 from curate.store.workspace import Workspace
 from curate.text.tokens import match_key
 
 KNOWN = "known"
+_NOT_STALE = {"is_stale": False}
 
 
 class PageResult(NamedTuple):
@@ -49,6 +53,21 @@ class Frontier:
         self.only_met = False
         """Take only pages that this crawl has found."""
         self.new_rows = 0
+        self._refreshes = False
+        self._template = read_template(workspace.db, source.name)
+
+    def refresh(self, reason: str | None = None) -> None:
+        """Fetch known pages again: all of them, or those that were dropped for this reason."""
+        self._refreshes |= reason is None
+        if not self.only_met:
+            with self._workspace.transaction() as db:
+                pages.make_stale(db, self._source.name, self._period, reason)
+
+    def apply_template(self) -> None:
+        """Learn what the site's pages share. A page that holds nothing else is dropped after all."""
+        for key in self.fates.keys() & learn_template(self._workspace, self._source.name):
+            self.new_rows = max(self.new_rows - (self.fates[key] == STORED), 0)
+            self.fates[key] = reasons.TEMPLATE
 
     def add(self, leads: Iterable[Lead]) -> None:
         with self._workspace.transaction() as db:
@@ -76,11 +95,16 @@ class Frontier:
                 self.fates[key] = self._save(db, key, result, again)
 
     def coverage(self, way: str) -> Coverage:
+        if self._refreshes:
+            return Coverage()
         return pages.read_coverage(self._workspace.db, self._source.name, way, self._period.since)
 
     def covers(self, coverage: Coverage, leads: list[Lead]) -> bool:
         found = (pages.read_page(self._workspace.db, page_key(lead.url)) for lead in leads)
-        return all(page and page.seq <= coverage.last_seq for page in found)
+        return all(
+            page and page.seq <= coverage.last_seq and not _has_changed(page, lead)
+            for page, lead in zip(found, leads, strict=True)
+        )
 
     def walked(self, way: str, started_on: date) -> None:
         if self._period.until == date.max:
@@ -91,11 +115,13 @@ class Frontier:
         known = pages.read_page(db, key)
         if known is None:
             pages.add_page(db, key, self._source.name, lead, lead.headline and match_key(lead.headline))
-        elif known.state in (STORED, DROPPED):
-            return known.reason or KNOWN
         else:
+            is_done = known.state in (STORED, DROPPED)
+            is_stale = known.is_stale or (self._refreshes and self.only_met) or _has_changed(known, lead)
+            if is_done and not is_stale:
+                return known.reason or KNOWN
             lead = known.lead.model_copy(update=lead.model_dump(exclude_defaults=True))
-            pages.update_page(db, key, lead)
+            pages.update_page(db, key, lead, is_stale=is_done)
             if self.only_met or known.source != self._source.name:
                 # `take` may have passed its place in the queue.
                 pages.queue_last(db, key, self._source.name)
@@ -105,30 +131,44 @@ class Frontier:
         lead, page, place = result
         known = pages.read_page(db, key)
         assert known
+        if not isinstance(page, str):
+            page = without_template(page, self._template)
+        reason = page if isinstance(page, str) else page.dropped
+        is_passing = reason == reasons.BOT_WALL or not (place or reason in reasons.LASTING)
+        lead = lead if is_passing else lead.model_copy(update={"content": None})
+        fetched: dict[str, Any] = {} if again else {"is_stale": known.is_stale and is_passing}
+        if not (again or is_passing):
+            fetched["changed_at"] = (lead.changed_at or datetime.now(UTC)).isoformat()
+        if reason and known.state == STORED and (not again or isinstance(page, str)):
+            # A page that is gone or walled today does not take back what it said before.
+            pages.update_page(db, key, lead, **fetched)
+            return reason
         if isinstance(page, str):
-            if not again and known.state != STORED:
-                state = DROPPED if place or page in reasons.LASTING else FAILED
-                pages.update_page(db, key, lead, place, state=state, reason=page)
+            if not again:
+                state = FAILED if is_passing else DROPPED
+                pages.update_page(db, key, lead, place, state=state, reason=page, **fetched | _NOT_STALE)
             return page
         if page.dropped == reasons.OUT_OF_PERIOD:
-            pages.update_page(db, key, lead.model_copy(update={"published": page.published}))
+            pages.update_page(db, key, result.lead.model_copy(update={"published": page.published}))
             return page.dropped
+        again |= known.is_stale
         rows = rows_of(page, self._source)
+        is_unrated = len(rows) == 1 and page.is_fact_check and _is_unrated(rows[0])
         if again:
             rows = self._replacing(known.article_ids, rows)
         added = add_articles(self._workspace, rows, replace=again, cause=CRAWL)
         self.new_rows += added
-        is_unrated = len(rows) == 1 and page.is_fact_check and rows[0].rating is None
         pages.update_page(
             db,
             key,
-            lead.model_copy(update={"content": None}),
+            lead,
             place,
             state=STORED if rows else FAILED if page.dropped == reasons.BOT_WALL else DROPPED,
             reason=page.dropped,
             article_ids=json.dumps([row.id for row in rows]),
             unrated_id=rows[0].id if is_unrated else None,
             headline_key=match_key(page.headline) if page.is_fact_check else None,
+            **fetched | _NOT_STALE,
         )
         if self._source.related_heading or again:
             cards = (
@@ -143,10 +183,36 @@ class Frontier:
         workspace, ids = self._workspace, {row.id for row in rows}
         if gone := set(earlier) - ids:
             drop_articles(workspace, untouched_by_people(workspace, gone), NOT_ON_PAGE, CRAWL)
-        dropped = {
-            row.id: row.dropped for row in stored_articles(workspace, ids) if row.dropped != NOT_ON_PAGE
+        stored = {row.id: row for row in stored_articles(workspace, ids)}
+        return [self._over(stored[row.id], row) if row.id in stored else row for row in rows]
+
+    def _over(self, old: Article, new: Article) -> Article:
+        """The new row, with what the page cannot give again: a drop, and a wording by a model or a person."""
+        kept: dict[str, Any] = {
+            "dropped": None if old.dropped in (NOT_ON_PAGE, reasons.TEMPLATE) else old.dropped
         }
-        return [row.model_copy(update={"dropped": dropped.get(row.id)}) for row in rows]
+        by_model = {field: way for field, way in old.found_by.items() if way.startswith(MODEL)}
+        if (
+            old.hold == PROPOSAL
+            and new.hold
+            and (by_model or not untouched_by_people(self._workspace, [old.id]))
+        ):
+            kept |= {"headline": old.headline, "hold": PROPOSAL, "fake_kind": old.fake_kind}
+            kept["found_by"] = new.found_by | {"claim": old.found_by["claim"]}
+            if "rating" in by_model and not (new.rating or new.given_label):
+                kept |= old.model_dump(include={"rating", "given_label", "given_basis", "found_by"})
+        if old.found_by.get("rating") == RELATED_CARD and _is_unrated(new):
+            kept |= old.model_dump(include={"rating", "given_label", "given_basis"})
+            kept["found_by"] = kept.get("found_by", new.found_by) | {"rating": RELATED_CARD}
+        return new.model_copy(update=kept)
+
+
+def _is_unrated(row: Article) -> bool:
+    return row.rating is None or is_inferred(row.found_by.get("rating"))
+
+
+def _has_changed(page: StoredPage, lead: Lead) -> bool:
+    return bool(page.changed_at and lead.changed_at and lead.changed_at.isoformat() > page.changed_at)
 
 
 def tally(source: Source, fates: Iterable[str], new_rows: int) -> SourceReport:

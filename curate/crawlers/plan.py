@@ -29,6 +29,7 @@ class CrawlOptions:
     delay: float | None
     timeout: float
     user_agent: str
+    refresh: bool
 
     def __post_init__(self) -> None:
         if self.limit is not None and self.limit < 1:
@@ -69,6 +70,16 @@ def plan_targets(
         source = _described(workspace, source, kind, lang)
         targets.append(Target(source, Ratings.of(workspace, source), start_url, own))
     return targets
+
+
+def sites_of_language(workspace: Workspace, lang: str) -> list[str]:
+    declared, code = declared_sources(workspace), language_code(lang)
+    if names := [source.name for source in declared if source.language == code and not source.is_api]:
+        return names
+    known = ", ".join(sorted({source.language for source in declared if source.language}))
+    raise UsageError(
+        f"No site is declared for the language {code}. Name a site's URL, or choose from: {known}."
+    )
 
 
 def read_urls(given: Any) -> list[str]:

@@ -19,6 +19,8 @@ def read_page(
         return reasons.NOT_HTML
     if page_key(url) != page_key(lead.url) and not looks_like_an_article(url):
         return reasons.NOT_AN_ARTICLE
+    if site.skips(url):
+        return reasons.SKIPPED
     try:
         page = extractor(content, lead.model_copy(update={"url": site.canonical(url)}), kind)
     except Refused as refused:

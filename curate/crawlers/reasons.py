@@ -25,6 +25,12 @@ OUT_OF_PERIOD = "outside_the_dates"
 UNREADABLE = "unreadable"
 NO_CLAIM = "no_claim"
 NOT_IN_ARCHIVE = "missing_from_the_archive"
+TEMPLATE = "site_template"
+CONSENT = "consent_notice"
+JAVASCRIPT = "javascript"
+GARBLED = "garbled"
+SKIPPED = "skipped"
+BROWSER_FAILED = "browser_failed"
 
 LASTING = frozenset({GONE, NOT_HTML, NOT_HTTP, OTHER_SITE, PRIVATE_ADDRESS, TOO_LARGE})
 """Fetching again would not help. Any other failed fetch is tried again by the next crawl."""
@@ -38,6 +44,10 @@ _WORDS = {
     LONG_WAIT: "asked to come back later",
     NOT_HTML: "not an HTML page",
     NOT_XML: "not XML",
+    TEMPLATE: "only the site's template",
+    JAVASCRIPT: "drawn by JavaScript",
+    GARBLED: "garbled by a wrong encoding",
+    SKIPPED: "left out by the declaration",
     NOT_JSON: "not JSON",
 }
 

@@ -31,6 +31,7 @@ def replay_source(workspace: Workspace, target: Target, cluster: str | None = No
         for results in map_batches(extract, _batches(workspace, source.name), cluster):
             frontier.save(results, again=True)
             advance(len(results))
+    frontier.apply_template()
     report = tally(source, frontier.fates.values(), frontier.new_rows)
     broke = None
     if not total:

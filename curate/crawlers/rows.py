@@ -3,18 +3,18 @@
 from urllib.parse import urlsplit
 
 from curate.crawlers.extraction.page import language_of
-from curate.crawlers.extraction.phrases import has_phrase
 from curate.crawlers.urls import page_key
 from curate.schemas.articles import Article, Evidence, stable_id
 from curate.schemas.history import Cause
 from curate.schemas.labels import AUTHENTIC, FAKE, Label
-from curate.schemas.reasons import NO_CLAIM_FOUND
+from curate.schemas.reasons import NO_CLAIM_FOUND, PROPOSAL
 from curate.schemas.sources import Claim, Page, Source
+from curate.store.claims import MISCAPTIONED
 from curate.store.crawls import batch_of
-from curate.text.labels import meaning_of
 from curate.text.tokens import match_key
 
 CRAWL = Cause("crawl")
+RELATED_CARD = "related card"
 _PRESUMED: dict[str | None, Label] = {"satire": FAKE, "news": AUTHENTIC}
 
 
@@ -34,17 +34,8 @@ def rows_of(page: Page, source: Source) -> list[Article]:
     return [claim_row(page_id, page.claims[0] if page.claims else Claim(claim=""), page, source)]
 
 
-def is_debunking_headline(claim: str, headline: str) -> bool:
-    """Some sites fill `claimReviewed` with their headline, verdict and all."""
-    key = match_key(claim)
-    meanings = (meaning_of(word, rating=True) for word in key.split())
-    return key == match_key(headline) and (
-        has_phrase("denials", claim) or any(meaning not in (None, AUTHENTIC) for meaning in meanings)
-    )
-
-
 def claim_row(row_id: str, claim: Claim, page: Page, source: Source) -> Article:
-    wording = "" if is_debunking_headline(claim.claim, page.headline) else claim.claim
+    wording = claim.claim or claim.proposal or ""
     return Article(
         id=row_id,
         source=source.name,
@@ -58,7 +49,8 @@ def claim_row(row_id: str, claim: Claim, page: Page, source: Source) -> Article:
         rating=claim.rating,
         given_label=claim.label,
         given_basis="verdict" if claim.label else None,
-        hold=None if wording else NO_CLAIM_FOUND,
+        hold=None if claim.claim else PROPOSAL if wording else NO_CLAIM_FOUND,
+        fake_kind=MISCAPTIONED if claim.about_media and claim.label != AUTHENTIC else None,
         batch=batch_of(source.name),
         found_by={**page.found_by, **claim.found_by},
         evidence=Evidence(url=page.url, headline=page.headline, body=page.body),

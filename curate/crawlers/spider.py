@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Callable, Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from scrapy import Request, Spider
 from scrapy.http import Response
@@ -11,6 +11,7 @@ from twisted.python.failure import Failure
 
 from curate.crawlers import reasons
 from curate.crawlers.archive import Archive
+from curate.crawlers.discovery.readers import has_scripts
 from curate.crawlers.discovery.ways import Discovery
 from curate.crawlers.extraction.page import Extractor
 from curate.crawlers.frontier import Frontier, PageResult
@@ -21,13 +22,16 @@ from curate.crawlers.reasons import Refused
 from curate.crawlers.urls import Site
 from curate.schemas.limits import LARGEST_INDEX
 from curate.schemas.sources import Lead, Page, Period, Place
-from curate.store.pages import FAILED
+from curate.store.pages import FAILED, STALE
+
+if TYPE_CHECKING:
+    from curate.crawlers.network.browser import Browser
 
 SAVE_EVERY_SECONDS = 0.5
 MOST_WALLS_IN_A_ROW = 5
 MOST_FAILURES_IN_A_ROW = 25
 MOST_DROPS_IN_A_ROW = 500
-_NOT_THE_SITES_FAULT = (reasons.OUT_OF_PERIOD, reasons.ROBOTS)
+_NOT_THE_SITES_FAULT = (reasons.OUT_OF_PERIOD, reasons.ROBOTS, reasons.SKIPPED)
 
 
 @dataclass
@@ -43,6 +47,7 @@ class SiteCrawl:
     start_url: str | None
     urls: list[str] | None
     advance: Callable[[int], None]
+    refresh: bool
 
 
 class SourceSpider(Spider):
@@ -60,10 +65,16 @@ class SourceSpider(Spider):
         self._unsaved: list[PageResult] = []
         self._in_flight = self._kept = self._drops = self._failures = self._walls = 0
         self._one_finished = asyncio.Event()
+        self.browser: Browser | None = None
 
     async def start(self) -> AsyncIterator[Request]:
         self.gate = Gate(self.crawler, self.crawl.site)
         try:
+            if self.crawl.site.source.browser:
+                from curate.crawlers.network.browser import Browser
+
+                self.browser = Browser(self.crawler, self.crawl.site)
+                await self.browser.start()
             async for lead in self._leads():
                 if not await self._has_room():
                     break
@@ -80,12 +91,17 @@ class SourceSpider(Spider):
     def save(self) -> None:
         unsaved, self._unsaved = self._unsaved, []
         if unsaved:
+            self.crawl.archive.force_to_disk()
             self.crawl.frontier.save(unsaved)
 
     async def _leads(self) -> AsyncIterator[Lead]:
         frontier, site = self.crawl.frontier, self.crawl.site
         # Pages that an earlier crawl left are taken up, unless the user asked for particular ones.
         frontier.only_met = self.crawl.urls is not None or self.crawl.start_url is not None
+        if self.crawl.refresh or self.crawl.urls is not None:
+            frontier.refresh()
+        elif self.browser:
+            frontier.refresh(reasons.JAVASCRIPT)
         if self.crawl.urls is not None:
             frontier.add(Lead(url=site.canonical(site.resolve(url) or url)) for url in self.crawl.urls)
         for lead in frontier.take():
@@ -95,8 +111,9 @@ class SourceSpider(Spider):
                 frontier.add(leads)
                 for lead in frontier.take():
                     yield lead
-        for lead in frontier.take(FAILED):
-            yield lead
+        for state in (STALE, FAILED):
+            for lead in frontier.take(state):
+                yield lead
 
     async def _has_room(self) -> bool:
         """Wait until another page may be fetched. False when the crawl should end."""
@@ -124,8 +141,20 @@ class SourceSpider(Spider):
             dont_filter=True,
         )
 
-    def _answered(self, response: Response, lead: Lead) -> None:
-        self._finish(lead, lambda lead: self._from_response(lead, response))
+    async def _answered(self, response: Response, lead: Lead) -> None:
+        try:
+            response = await self._drawn(response)
+        except Exception as error:
+            reason = reason_for_error(error)
+            self._finish(lead, lambda lead: PageResult(lead, reason))
+        else:
+            self._finish(lead, lambda lead: self._from_response(lead, response))
+
+    async def _drawn(self, response: Response) -> Response:
+        """A wall is found before any script runs, so that the browser never solves a challenge."""
+        if self.browser and not reason_for_status(response) and has_scripts(response):
+            return await self.browser.render(response)
+        return response
 
     def _unanswered(self, failure: Failure) -> None:
         request: Request = failure.request  # type: ignore[attr-defined]
@@ -140,7 +169,11 @@ class SourceSpider(Spider):
                 self._from_api(lead) if lead.content and reason == reasons.GONE else PageResult(lead, reason)
             )
         result = self._extracted(lead, response.url, response.body, header(response, "Content-Type"), place)
-        return self._from_api(lead) if lead.content and result.reason == reasons.NO_BODY else result
+        return (
+            self._from_api(lead)
+            if lead.content and result.reason in (reasons.NO_BODY, reasons.JAVASCRIPT)
+            else result
+        )
 
     def _from_api(self, lead: Lead) -> PageResult:
         content = page_from_api(lead)
@@ -199,6 +232,7 @@ class SourceSpider(Spider):
             response = await self.crawler.engine.download_async(
                 Request(url, meta={"download_maxsize": LARGEST_INDEX})
             )
+            response = await self._drawn(response)
         except Exception as error:
             raise Refused(reason_for_error(error)) from error
         self._archived(response)

@@ -16,7 +16,10 @@ _NO_ARTICLE = re.compile(
     r"|^/\d{4}(/\d\d?){0,2}/?$|\.(jpe?g|png|gif|webp|svg|ico|pdf|mp[34]|zip|gz|xml|css|js|json|txt)$",
     re.IGNORECASE,
 )
-_AMP = re.compile(r"/amp(?=/|$)|\?amp(=\w*)?$")
+_AMP = re.compile(r"[/.]amp(?=/|$|\.html?$)")
+_VIEW = re.compile(r"(amp|m|mobile|igshid|ref|share|source|from|output\w*)(=|$)", re.IGNORECASE)
+_NAMES_AN_ARTICLE = re.compile(r"\d|-.*-|[^\x00-\x7f]|=")
+_NAMES_A_PAGE = re.compile(r"(\w*id|p|page)=\d|.*=(\d{2,}|[^-]*-.*-.*)$", re.IGNORECASE)
 _ENDS_IN_ID = re.compile(r"/\d{5,}$")
 _PAGING = re.compile(r"(^|&)(paged?|pi|s|q|replytocom)=")
 
@@ -50,10 +53,20 @@ def page_key(url: str) -> str:
     return endpoint(url) + unicodedata.normalize("NFC", rest)
 
 
-def is_same_article(one: str, other: str) -> bool:
-    """Whether the addresses differ only by an AMP mark, or by a slug after the article's number."""
-    shorter, longer = sorted((_AMP.sub("", page_key(url)) for url in (one, other)), key=len)
-    return shorter == longer or (bool(_ENDS_IN_ID.search(shorter)) and longer.startswith(f"{shorter}/"))
+def is_same_article(url: str, canonical: str) -> bool:
+    """Whether they differ only by an AMP mark, a slug after the article's number, or parameters of a view.
+
+    Some sites give all their pages one canonical address, so it is not believed in everything.
+    """
+    (path, _, query), (own_path, _, own_query) = (page_key(each).partition("?") for each in (url, canonical))
+    shorter, longer = sorted((_AMP.sub("", each) for each in (path, own_path)), key=len)
+    if shorter != longer and not (_ENDS_IN_ID.search(shorter) and longer.startswith(f"{shorter}/")):
+        return False
+    is_specific = _NAMES_AN_ARTICLE.search(own_path.partition("/")[2] + own_query)
+    return all(
+        _VIEW.match(pair) or (is_specific and not _NAMES_A_PAGE.match(pair))
+        for pair in set(query.split("&")).symmetric_difference(own_query.split("&")) - {""}
+    )
 
 
 def is_home(url: str) -> bool:
@@ -123,6 +136,9 @@ class Site:
         parts = urlsplit(url)
         path = self.mirror.path + parts.path
         return urlunsplit((self.mirror.scheme, self.mirror.netloc, path, parts.query, ""))
+
+    def skips(self, url: str) -> bool:
+        return bool(self.source.skip_url and re.search(self.source.skip_url, _decoded_path(url)))
 
     def may_be_article(self, url: str) -> bool:
         return (

@@ -3,10 +3,11 @@
 from collections import Counter, defaultdict
 
 from curate.crawlers.ratings import Ratings
-from curate.crawlers.rows import CRAWL
+from curate.crawlers.rows import CRAWL, RELATED_CARD
 from curate.schemas.sources import Source
 from curate.store import crawls, pages
 from curate.store.articles import stored_articles, update_articles
+from curate.store.claims import is_inferred
 from curate.store.workspace import Workspace
 from curate.text.labels import word_key
 
@@ -17,10 +18,12 @@ def settle_verdicts(workspace: Workspace, source: Source, ratings: Ratings) -> l
     with workspace.transaction():
         on_cards = _card_ratings(workspace, source) if source.related_heading else {}
         for row in stored_articles(workspace, crawls.claim_ids(workspace, source.name)):
+            if is_inferred(row.found_by.get("rating")) and not on_cards.get(row.id):
+                continue
             rating = on_cards.get(row.id, row.rating)
             label = ratings.label(rating)
             if (rating, label) != (row.rating, row.given_label):
-                way = {"rating": "related card"} if row.id in on_cards else {}
+                way = {"rating": RELATED_CARD} if row.id in on_cards else {}
                 verdict = {"rating": rating, "given_label": label, "given_basis": label and "verdict"}
                 updates[row.id] = verdict | {"found_by": row.found_by | way}
             if rating and not row.dropped and not ratings.meaning(rating):

@@ -5,7 +5,11 @@ from contextlib import contextmanager
 from importlib.util import find_spec
 from typing import Literal
 
-EXTRA_MODULES = {"neural": ("torch", "transformers", "ctranslate2"), "cluster": ("distributed",)}
+EXTRA_MODULES = {
+    "neural": ("torch", "transformers", "ctranslate2"),
+    "cluster": ("distributed",),
+    "browser": ("scrapy_playwright",),
+}
 
 
 class CurateError(Exception):
@@ -20,7 +24,7 @@ class UsageError(CurateError):
     exit_code = 2
 
 
-def require_extra(extra: Literal["neural", "cluster"], needed_for: str) -> None:
+def require_extra(extra: Literal["neural", "cluster", "browser"], needed_for: str) -> None:
     if not all(find_spec(module) for module in EXTRA_MODULES[extra]):
         raise UsageError(
             f"{needed_for} needs the '{extra}' extra. In curate's checkout, run: pip install \".[{extra}]\""

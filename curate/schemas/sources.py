@@ -2,10 +2,11 @@
 
 import re
 import unicodedata
-from datetime import date
+from datetime import date, datetime
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple, Self
 from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
@@ -49,6 +50,14 @@ def _template(url: str) -> str:
     return url
 
 
+def _time_zone(name: str) -> str:
+    try:
+        return ZoneInfo(name).key
+    except (KeyError, OSError) as error:
+        raise ValueError("write a time zone such as Asia/Dhaka") from error
+
+
+TimeZone = Annotated[str, AfterValidator(_time_zone)]
 _OneOrMore = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
 Pattern = Annotated[str, AfterValidator(_regular_expression)]
 Captures = Annotated[list[Annotated[Pattern, AfterValidator(_with_group)]], _OneOrMore]
@@ -110,6 +119,8 @@ class Source(Record):
     kind: SourceKind | None = None
     """None: nothing is presumed of the site's articles."""
     language: str | None = None
+    timezone: TimeZone | None = None
+    """None: that of its language."""
     names: Texts = []
     """What the outlet calls itself, which would tell a model where a text came from."""
     other_hosts: Texts = []
@@ -118,6 +129,9 @@ class Source(Record):
     delay: float = Field(1.0, ge=0)
     article_url: Pattern | None = None
     """Searched in the decoded path of each link that is found."""
+    skip_url: Pattern | None = None
+    """A link whose decoded path matches is left out, whatever else is true of it."""
+    browser: bool = False
     related_heading: Texts = []
     discovery: list[Way] = []
     selectors: Selectors = Selectors()
@@ -145,6 +159,8 @@ class Lead(Record):
     headline: str | None = None
     published: date | None = None
     modified: date | None = None
+    changed_at: datetime | None = None
+    """When the site says that the page last changed."""
     topic: str | None = None
     content: str | None = None
     """The article's HTML, where an API gives all of it."""
@@ -175,8 +191,11 @@ class Period(Record):
 class Claim(Record):
     claim: str
     """Empty when the page gives a rating but its claim could not be found."""
+    proposal: str | None = None
+    """A wording that a person must confirm."""
     rating: str | None = None
     label: Label | None = None
+    about_media: bool = False
     found_by: dict[str, str] = {}
 
 
@@ -207,6 +226,20 @@ class Page(Record):
     """Why a crawl would not store the page."""
 
 
+class Funnel(Record):
+    """All that a source has given so far."""
+
+    posts: int = 0
+    claims: int = 0
+    """Those that have a wording or a proposal."""
+    labelled: int = 0
+    """Rows with a label that need nobody's confirmation."""
+    waiting: int = 0
+    """Rows whose claim a person must confirm or word."""
+    proposals: int = 0
+    """The waiting rows that have a proposal."""
+
+
 class SourceReport(Record):
     """One source's crawl. `found` is the sum of `stored`, `known`, `dropped` and `waiting`, in pages."""
 
@@ -219,9 +252,12 @@ class SourceReport(Record):
     rows: int = 0
     """New rows. A page with several claims gives several."""
     changed: int = 0
-    """Rows whose text, date, rating or label a replay changed."""
+    """Rows whose text, date, rating or label changed."""
     labels: dict[str, int] = {}
     """All of the source's rows: fake, authentic, unlabelled, and those that wait for a claim."""
+    funnel: Funnel = Funnel()
+    complete: bool = False
+    """A way in was walked back to the start of the archive, or to `since`, and no page is left."""
     ways: list[str] = []
     found_by: dict[str, str] = {}
     """From a check: the way of extraction that gave each field most often."""
@@ -248,6 +284,7 @@ class FetchSettings(Record):
         float | None, Option("Least seconds between requests (usually 1). robots.txt can ask for more.", "S")
     ] = None
     timeout: Annotated[float, Option("Seconds to wait for one reply.", "S")] = 30
+    browser: Annotated[bool, Option("Run the pages' JavaScript. This needs the browser extra.")] = False
 
 
 class CrawlSettings(FetchSettings):
@@ -259,7 +296,13 @@ class CrawlSettings(FetchSettings):
     ] = None
     kind: Annotated[SourceKind | None, Option("What an undeclared site is.")] = None
     lang: Annotated[
-        str | None, Option("An undeclared site's language, or the one to take from an API.", "CODE")
+        str | None,
+        Option(
+            "With no SOURCE, crawl every declared site of this language. "
+            "Else an undeclared site's language, or the one to take from an API.",
+            "CODE",
+        ),
     ] = None
     publisher: Annotated[list[str], Option("From an API, only this fact-checker. Repeatable.", "HOST")] = []
     query: Annotated[str | None, Option("From an API, only such claims.", "WORDS")] = None
+    refresh: Annotated[bool, Option("Fetch the known pages again too, and follow their corrections.")] = False

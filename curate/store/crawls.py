@@ -4,7 +4,8 @@ import json
 from collections.abc import Iterable, Mapping
 
 from curate.schemas.labels import UNLABELLED
-from curate.schemas.sources import Source
+from curate.schemas.reasons import NO_CLAIM_FOUND, PROPOSAL
+from curate.schemas.sources import Funnel, Source
 from curate.store.workspace import Workspace
 
 HELD = "waiting for a claim"
@@ -37,6 +38,14 @@ def label_counts(workspace: Workspace, source: str) -> dict[str, int]:
     query = f"""SELECT CASE WHEN hold IS NOT NULL THEN ? ELSE coalesce(label, ?) END, count(*)
         FROM resolved WHERE {_CRAWLED} AND dropped IS NULL GROUP BY 1 ORDER BY 2 DESC, 1"""
     return dict(workspace.db.execute(query, (HELD, UNLABELLED, source)))
+
+
+def funnel(workspace: Workspace, source: str) -> Funnel:
+    query = f"""SELECT count(DISTINCT url), count(*) FILTER (WHERE kind = 'claim' AND hold IS NOT ?),
+        count(label) FILTER (WHERE hold IS NULL), count(hold), count(*) FILTER (WHERE hold = ?)
+        FROM resolved WHERE {_CRAWLED} AND dropped IS NULL"""
+    counts = workspace.db.execute(query, (NO_CLAIM_FOUND, PROPOSAL, source)).fetchone()
+    return Funnel(**dict(zip(Funnel.model_fields, counts, strict=True)))
 
 
 def share_of_fact_checks(workspace: Workspace, source: str) -> float:

@@ -6,11 +6,14 @@ from collections.abc import Iterable, Iterator
 from datetime import date
 from typing import NamedTuple
 
-from curate.schemas.sources import Lead, Place
+from curate.schemas.sources import Lead, Period, Place
 
 WAITING, FAILED, DROPPED, STORED = "waiting", "failed", "dropped", "stored"
+STALE = "stale"
+"""Not a state of its own: a stored or dropped page that is to be fetched again."""
 _READ_AT_ONCE = 200
-_COLUMNS = "seq, key, source, state, reason, lead, article_ids, archive_file, archive_offset, archive_length"
+_COLUMNS = """seq, key, source, state, reason, is_stale, changed_at, lead, article_ids,
+    archive_file, archive_offset, archive_length"""
 
 
 class StoredPage(NamedTuple):
@@ -19,6 +22,8 @@ class StoredPage(NamedTuple):
     source: str
     state: str
     reason: str | None
+    is_stale: bool
+    changed_at: str | None
     lead: Lead
     article_ids: list[str]
     place: Place | None
@@ -38,8 +43,9 @@ def read_page(db: sqlite3.Connection, key: str) -> StoredPage | None:
 
 def pages_in_state(db: sqlite3.Connection, source: str, state: str, after: int) -> list[StoredPage]:
     """The next few of them, in the order in which they were found."""
-    where = "source = ? AND state = ? AND seq > ? ORDER BY seq LIMIT ?"
-    return list(_pages(db, where, source, state, after, _READ_AT_ONCE))
+    chosen = "+source = ? AND is_stale = ?" if state == STALE else "source = ? AND state = ?"
+    where = f"{chosen} AND seq > ? ORDER BY seq LIMIT ?"
+    return list(_pages(db, where, source, state == STALE or state, after, _READ_AT_ONCE))
 
 
 def archived_pages(db: sqlite3.Connection, source: str, at_once: int) -> Iterator[list[StoredPage]]:
@@ -69,6 +75,23 @@ def update_page(
         values |= {f"archive_{name}": value for name, value in place._asdict().items()}
     settings = ", ".join(f"{column} = :{column}" for column in values)
     db.execute(f"UPDATE pages SET {settings} WHERE key = :key", {**values, "key": key})
+
+
+def drop_page(db: sqlite3.Connection, key: str, reason: str) -> None:
+    db.execute(
+        "UPDATE pages SET state = ?, reason = ?, article_ids = NULL WHERE key = ?", (DROPPED, reason, key)
+    )
+
+
+def make_stale(db: sqlite3.Connection, source: str, period: Period, reason: str | None = None) -> None:
+    """Mark the period's stored and dropped pages, or only those that were dropped for this reason."""
+    db.execute(
+        """UPDATE pages SET is_stale = 1 WHERE source = :source AND state IN ('stored', 'dropped')
+        AND (:reason IS NULL OR reason = :reason) AND coalesce(
+            (SELECT published FROM articles WHERE id = article_ids ->> 0), lead ->> 'published', :since
+        ) BETWEEN :since AND :until""",
+        {"source": source, "reason": reason, **period.model_dump(mode="json")},
+    )
 
 
 def queue_last(db: sqlite3.Connection, key: str, source: str) -> None:

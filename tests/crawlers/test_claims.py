@@ -86,9 +86,8 @@ def test_a_debunking_headline_given_as_the_claim_waits_for_a_person(workspace, h
         workspace,
         {"/map.xml": sitemap(["/news/1"]), "/news/1": fact_check((headline, "False"), headline=headline)},
     )
-    assert [(row.headline, row.usable) for row in stored(workspace)] == [
-        ("", 0) if is_held else (headline, 1)
-    ]
+    (row,) = stored(workspace)
+    assert (row.headline != headline, not row.usable) == (is_held, is_held)
 
 
 def jachai(headline, body):
@@ -140,7 +139,7 @@ def test_the_claim_quoted_in_the_opening(lines, found):
 def test_claims_of_a_site_whose_headlines_are_debunks(headline, box, body, found):
     html = f'<h1>{headline}</h1><div class="factcheck-schema">{box}<p>False</p></div>'
     page = extract(f'{html}<section class="fw-content">{paragraphs(TEXT, *body)}</section>', "fact-watch")
-    assert [(claim.claim, claim.label) for claim in page.claims] == found
+    assert [(claim.claim or claim.proposal or "", claim.label) for claim in page.claims] == found
 
 
 def test_a_label_with_no_value_does_not_swallow_the_next():

@@ -255,7 +255,7 @@ def test_check_names_a_dead_selector_and_stores_nothing(curate, workspace):
     with serve(site) as url:
         report = curate.json("sources", "check", "paper", "--base-url", url, "--delay", 0)["sources"][0]
     assert report["notes"] == ["the body selector 'div.gone' gave nothing"]
-    assert report["found_by"] == {"headline": "json-ld", "published": "json-ld", "body": "layout"}
+    assert report["found_by"] == {"headline": "h1", "published": "json-ld", "body": "layout"}
     assert sum(path.startswith("/news") for path in site.asked) == 3
     assert not workspace.exists
     with serve({}) as url, pytest.raises(CrawlFailed, match="discovery"):

@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks import body_quality
+from benchmarks import body_quality, publishers
 from curate.crawlers.extraction.page import Extractor
 from curate.crawlers.ratings import Ratings
 from curate.crawlers.saved_pages import extract_pages
@@ -42,8 +42,8 @@ def test_each_field_comes_from_the_best_way_that_has_it():
     html = json_ld('{"@graph": [{"@type": ["NewsArticle"], "headline": "Given", "articleSection": null}]}')
     html += f'<h1>Shown</h1><i data-day="১৫ই মার্চ ২০২৩"></i><div><p>{TEXT}</p></div>'
     page = extract(html, selectors={"headline": "h1", "published": "i @data-day", "body": "div.gone"})
-    assert (page.headline, page.published, page.body) == ("Given", date(2023, 3, 15), TEXT)
-    assert page.found_by == {"headline": "json-ld", "published": "selector", "body": "layout"}
+    assert (page.headline, page.published, page.body) == ("Shown", date(2023, 3, 15), TEXT)
+    assert page.found_by == {"headline": "selector", "published": "selector", "body": "layout"}
 
 
 @pytest.mark.parametrize(
@@ -137,6 +137,15 @@ def test_the_stated_encoding_is_used():
         ("<h1>paper.example</h1><p>در حال انتقال به سایت مورد نظر هستید...</p>", "bot_wall"),
         (article(1) + '<div class="paywall">Subscribe to continue reading</div>', "paywall"),
         ("<title>404 Not Found</title><p>Try the search box above.</p>", "not_found"),
+        (f"<h1>Oops! That page can’t be found.</h1><p>{TEXT}</p>", "not_found"),
+        (f"<h1>দুঃখিত, পাতাটি পাওয়া যায়নি</h1><p>{TEXT}</p>", "not_found"),
+        (f"<h1>নিখোঁজ শিশুকে পাওয়া যায়নি</h1><p>{TEXT}</p>", None),
+        (article(1, body="We use cookies to make this site work. Accept all to go on."), "consent_notice"),
+        (
+            f'<meta property="og:type" content="article"><title>Floods</title>'
+            f'<div id="root"></div><p>{TEXT}</p>',
+            "javascript",
+        ),
         (
             "".join(f'<h2><a href="/{n}">Story {n}</a></h2><p>{TEXT[:99]}.</p>' for n in range(9))
             + "<h1>Sport</h1>",
@@ -316,11 +325,63 @@ def test_the_real_text_of_fact_watch(real_data):
             f'<h1>{escape(post["headline"])}</h1><section class="fw-content">{body}</section>', "fact-watch"
         )
         assert "<img" not in page.body and not any("দাবি" in claim.claim for claim in page.claims)
-        found["worded"] += any(claim.claim for claim in page.claims)
+        found["worded"] += any(claim.claim or claim.proposal for claim in page.claims)
         found.update(claim.label for claim in page.claims)
-    assert found["fake"] > 300 and found["authentic"] == 0 and found["worded"] == 7
+    assert found["fake"] > 300 and found["authentic"] == 0 and found["worded"] >= 0.7 * 398
 
 
 def test_body_quality_stays_above_the_record(real_data):
     pages = body_quality.benchmark_pages(real_data)
     assert body_quality.scores(body_quality.our_bodies(pages), pages)[2] >= 0.972
+
+
+def test_the_standfirst_is_in_the_body_and_boxes_are_not():
+    standfirst = "The ferries have stopped, and nobody knows for how long."
+    box = '<div class="x1"><h3>The river in figures</h3><p>It is long.</p></div>'
+    picture = '<div class="x2"><img src="a.jpg"><p>A ferry waits at the pier.</p></div>'
+    page = extract(
+        f'<meta name="description" content="{standfirst}"><body>'
+        f"<header><h1>Floods</h1><div>{standfirst}</div></header>"
+        f"<div><p>{TEXT}</p>{box}<p>{TEXT}</p>{picture}<p>{TEXT}</p></div>"
+    )
+    assert page.body.split("\n") == [standfirst, TEXT, TEXT, TEXT]
+
+
+@pytest.mark.parametrize("stated", ["Floods stop the ferries - The Paper", "Floods: why the ferries stop"])
+def test_the_headline_is_the_one_that_readers_see(stated):
+    html = json_ld(json.dumps({"@type": "NewsArticle", "headline": stated}))
+    assert (
+        extract(f"{html}<h1>The Paper</h1><h1>Floods stop the ferries</h1><p>{TEXT}</p>").headline
+        == "Floods stop the ferries"
+    )
+
+
+@pytest.mark.parametrize(
+    ("markup", "day"),
+    [
+        ('<abbr itemprop="datePublished" title="2016-03-31T03:55:00-07:00">3:55 AM</abbr>', "2016-03-31"),
+        (json_ld('{"@type": "NewsArticle", "datePublished": "2024-02-29T20:30:00Z"}'), "2024-03-01"),
+    ],
+)
+def test_the_day_is_the_readers(markup, day):
+    assert str(extract(f"<h1>Floods</h1>{markup}<p>{TEXT}</p>", language="bn").published) == day
+
+
+@pytest.mark.parametrize(
+    ("encoding", "stated", "is_read"),
+    [("utf-8", "ISO-8859-1", True), ("cp1256", "utf-8", False), ("cp1256", "ISO-8859-1", False)],
+)
+def test_a_wrong_encoding_stores_no_garbage(encoding, stated, is_read):
+    text = "امروز باران در تهران باريد. " * 20
+    extractor = Extractor(Source(name="any", url="https://paper.example"), Ratings())
+    page = extractor(
+        f"<h1>باران</h1><p>{text}</p>".encode(encoding), Lead(url=""), f"text/html; charset={stated}"
+    )
+    assert page.body == text.strip() if is_read else page.dropped == "garbled"
+
+
+def test_bodies_of_publishers_that_were_not_tuned_on(real_data):
+    body, headlines, dates = publishers.quality(
+        publishers.by_curate, publishers.publisher_pages(real_data, "held out")
+    )
+    assert body > 0.95 and headlines > 0.85 and dates > 0.9

@@ -1,8 +1,10 @@
 import gzip
+import os
 import socket
 import threading
 from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
+from functools import partial
 
 import pytest
 from scrapy.settings import Settings
@@ -12,6 +14,7 @@ from curate.crawlers.network.addresses import refusal
 from curate.crawlers.network.manners import pause_asked, user_agent
 from curate.crawlers.network.settings import scrapy_settings
 from curate.crawlers.urls import Site, page_key
+from curate.schemas.errors import UsageError
 from curate.schemas.limits import LARGEST_INDEX, LARGEST_PAGE
 from curate.schemas.sources import Source
 from tests.crawlers.sites import (
@@ -227,3 +230,25 @@ def test_defaults_are_polite_and_open_no_console(workspace):
     assert settings["DOWNLOAD_DELAY"] == 1
     assert not settings["TELNETCONSOLE_ENABLED"] and not settings["REMOTE_CONTROL_ENABLED"]
     assert settings["USER_AGENT"].startswith("curate/") and "team@example.org" in settings["USER_AGENT"]
+
+
+@pytest.fixture
+def all_proxy(monkeypatch):
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    return partial(monkeypatch.setenv, "ALL_PROXY")
+
+
+def test_all_proxy_is_used_or_refused_but_never_ignored(workspace, all_proxy, monkeypatch):
+    def no_look_up(host, *_, **__):
+        raise AssertionError(f"{host} was looked up, so the crawl went direct")
+
+    monkeypatch.setattr(socket, "getaddrinfo", no_look_up)
+    site = "http://paper.invalid"
+    with serve({f"{site}/news/1": article(1)}) as proxy:
+        all_proxy(proxy)
+        assert crawl(workspace, urls=[f"{site}/news/1"], delay=0).sources[0].stored == 1
+        all_proxy(proxy.replace("http://", "socks5://name:secret@"))
+        with pytest.raises(UsageError, match="SOCKS") as refused:
+            crawl(workspace, site, delay=0)
+    assert "secret" not in str(refused.value)

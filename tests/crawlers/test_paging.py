@@ -3,7 +3,10 @@
 import json
 from datetime import date, timedelta
 
+import pytest
+
 from curate.crawlers.discovery import walk
+from curate.crawlers.urls import is_same_article
 from tests.crawlers.sites import (
     Reply,
     article,
@@ -16,6 +19,21 @@ from tests.crawlers.sites import (
     story,
     way,
 )
+
+SEARCH = "/api/v1/advanced-search"
+
+
+def quintype_stories(count, section="world"):
+    """The newest is of 02:30 on 1 March 2024 in Dhaka."""
+    return [
+        {
+            "slug": f"{section}/story{n:05}",
+            "headline": f"খবর {n}",
+            "published-at": 1709238600000 - 1000 * n,
+            "cards": [{"story-elements": [{"text": story(n)}]}],
+        }
+        for n in range(count)
+    ]
 
 
 def test_a_failing_page_does_not_hide_those_after_it(workspace):
@@ -67,11 +85,11 @@ def test_one_article_under_several_addresses_is_one_row(workspace):
     assert [row.url[-8:] for row in stored(workspace)] == ["85805083", "85805084"]
 
 
-def test_every_story_of_quintype_is_an_article_whatever_its_address(workspace):
-    cards = [{"story-elements": [{"text": story(1)}]}]
-    items = [{"slug": slug, "headline": slug, "cards": cards} for slug in ("world/abcdefghij", "world/a-b")]
-    site = {"/api/v1/advanced-search": json.dumps({"items": items})}
-    assert crawl_mirror(workspace, site, "prothomalo").stored == 2
+def test_humour_and_videos_of_quintype_are_left_out_and_the_day_is_the_sites(workspace):
+    items = [*quintype_stories(1), *quintype_stories(1, "fun"), *quintype_stories(1, "video/world")]
+    report = crawl_mirror(workspace, {SEARCH: json.dumps({"items": items})}, "prothomalo")
+    assert report.dropped == {"left out by the declaration": 2}
+    assert [row.published for row in stored(workspace)] == ["2024-03-01"]
 
 
 def test_a_page_with_no_text_takes_the_apis(workspace):
@@ -79,3 +97,51 @@ def test_a_page_with_no_text_takes_the_apis(workspace):
     post = {"link": "/news/1", "title": {"rendered": "Checked"}, "content": {"rendered": story(1)}}
     site = {"/wp-json/wp/v2/posts": json.dumps([post]), "/news/1": '<div id="app"></div>'}
     assert crawl_mirror(workspace, site).stored == 1
+
+
+@pytest.mark.parametrize("past_the_cap", ['{"items": []}', Reply("", 400), Reply("", 422)])
+def test_a_search_that_ends_at_a_cap_goes_on_by_dates(workspace, past_the_cap):
+    def search(query):
+        found = [
+            item
+            for item in quintype_stories(11)
+            if item["published-at"] < int(query.get("published-before", 2e12))
+        ]
+        offset = int(query["offset"])
+        return past_the_cap if offset >= 4 else json.dumps({"total": len(found), "items": found[offset:][:2]})
+
+    report = crawl_mirror(workspace, {SEARCH: search}, "prothomalo")
+    assert (report.stored, report.complete) == (11, True)
+
+
+def test_a_cap_that_cannot_be_passed_is_not_the_end_of_the_archive(workspace):
+    declare(workspace, way("quintype"))
+    report = crawl_mirror(workspace, {SEARCH: json.dumps({"total": 50, "items": quintype_stories(2)})})
+    assert not report.complete and "2 of 50" in report.notes[0]
+
+
+@pytest.mark.parametrize("since", [None, "2021-01-01"])
+def test_the_end_of_a_feed_is_not_the_end_of_the_archive(workspace, since):
+    declare(workspace, way("feed", "/rss"))
+    site = {"/rss": "<rss><item><link>/news/1</link></item></rss>", **articles([1, 2])}
+    assert not crawl_mirror(workspace, site, since=since).complete
+    report = crawl_mirror(workspace, {**site, "/sitemap.xml": sitemap(["/news/2"])}, since=since)
+    assert (report.stored, report.complete) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("url", "canonical", "is_same"),
+    [
+        *(
+            (f"/news/a-flood{mark}", "/news/a-flood", True)
+            for mark in ("?m=1", "?ref=home", "?igshid=x", ".amp")
+        ),
+        ("/2024/flood.amp.html?anything=x", "/2024/flood.html", True),
+        ("/story.php?id=12&lang=bn", "/story.php?id=12", True),
+        ("/story.php?id=1", "/story.php", False),
+        ("/2024/view?n=125", "/2024/view", False),
+        ("/read?title=flood", "/read", False),
+    ],
+)
+def test_a_canonical_address_counts_unless_it_would_join_different_articles(url, canonical, is_same):
+    assert is_same_article(f"https://paper.example{url}", f"https://paper.example{canonical}") == is_same

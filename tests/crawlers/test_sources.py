@@ -102,6 +102,9 @@ def test_a_faulty_declaration_is_named_with_its_key(workspace, text, fault):
     [
         ("http://jachai.org/fact-checks/post-1068", "jachai"),
         ("https://rumorscanner.com/fact-check/a-b/199141/", "rumorscanner"),
+        ("https://rumorscanner.com/quick-fact/a-b/199142", "rumorscanner"),
+        ("https://rumorscanner.com/fact-file/a-b/199143", "rumorscanner"),
+        ("https://www.boombd.com/n-20140", "boombd"),
         ("https://boombd.com/fake-news/a-b-8110", "boombd"),
         ("https://newschecker.in/bn/viral-bn/a-b", "newschecker-in"),
         ("https://factnameh.com/fa/fact-checks/2025-04-16-a-b", "factnameh"),

@@ -14,13 +14,15 @@ from curate.crawlers import reasons
 from curate.crawlers.extraction import markup
 from curate.crawlers.extraction.fields import date_in
 from curate.crawlers.extraction.markup import Element, plain, select, select_text, text_of
-from curate.crawlers.extraction.walls import wall_in
+from curate.crawlers.extraction.walls import is_challenge, is_shell, wall_in
 from curate.crawlers.network.replies import header
 from curate.crawlers.reasons import Refused
+from curate.crawlers.times import local_day, moment_of
 from curate.crawlers.urls import Site, page_key
 from curate.schemas.limits import LARGEST_INDEX, MOST_PARTS_IN_AN_INDEX
 from curate.schemas.sources import Lead, Way
 from curate.text.dates import parse_date
+from curate.text.profiles import guess_language
 
 _NEXT_PAGE = "link[rel=next], a[rel~=next], a.next, .nav-previous a, li.next a, a.next-page @href"
 _PAGE_NUMBER = re.compile(r"(?:/page/|(?<=[?&])(?:paged?|pi)=)(\d{1,6})\b")
@@ -39,6 +41,11 @@ class Listing:
     sitemaps: list[Lead] = field(default_factory=list)
     next_page: str | None = None
     is_last: bool = False
+    total: int | None = None
+    """How many articles the API says that it has."""
+    oldest: int | None = None
+    """Where the next window of a search ends, in epoch milliseconds."""
+    is_shell: bool = False
     note: str | None = None
 
 
@@ -52,6 +59,17 @@ def page_of(response: Response) -> Element:
     return root
 
 
+def has_scripts(response: Response) -> bool:
+    """Whether a browser could add to this reply. A bot wall raises Refused."""
+    body = response.body
+    if xml_kind(response) or body.lstrip()[:1] in (b"{", b"[") or b"<script" not in body.lower():
+        return False
+    if is_challenge(body):
+        raise Refused(reasons.BOT_WALL)
+    page_of(response)
+    return True
+
+
 def read_listing(site: Site, way: Way, response: Response) -> Listing:
     root = page_of(response)
     base = site.resolve(select_text(root, "base @href") or "", response.url) or response.url
@@ -61,6 +79,7 @@ def read_listing(site: Site, way: Way, response: Response) -> Listing:
         listing.leads = _article_links(site, root, base)
         if listing.leads and (way.card or way.link):
             listing.note = "the listing's selectors match nothing, so its links were chosen by their look"
+    listing.is_shell = not listing.leads and is_shell(root, "", "")
     listing.next_page = site.resolve(following, base) if following else None
     return listing
 
@@ -99,6 +118,7 @@ def read_wordpress(site: Site, response: Response) -> Listing:
             url=url,
             headline=plain(_inner(post, "title", "rendered")) or None,
             published=parse_date(post.get("date") or post.get("date_gmt")),
+            changed_at=moment_of(post.get("modified_gmt") or post.get("modified")),
             content=markup.storable(str(_inner(post, "content", "rendered") or "")) or None,
             paywalled=bool(_inner(post, "content", "protected")),
         )
@@ -106,13 +126,16 @@ def read_wordpress(site: Site, response: Response) -> Listing:
         if post.get("link") and (url := site.resolve(str(post["link"])))
     ]
     page = re.search(r"[?&]page=(\d+)", response.url)
-    return Listing(leads, is_last=bool(page and page[1] == header(response, "X-WP-TotalPages")))
+    is_last = bool(page and page[1] == header(response, "X-WP-TotalPages"))
+    return Listing(leads, is_last=is_last, total=_number(header(response, "X-WP-Total")))
 
 
 def read_quintype(site: Site, response: Response) -> Listing:
-    leads = []
-    for item in objects_in(_inner(json_of(response), "items"), "a list of stories"):
-        story = item.get("story") or item
+    leads, reply = [], json_of(response)
+    stories = [item.get("story") or item for item in objects_in(_inner(reply, "items"), "a list of stories")]
+    headlines = " ".join(plain(_inner(story, "headline")) for story in stories[:10])
+    lang = site.source.language or guess_language(headlines)
+    for story in stories:
         link = _inner(story, "url") or (_inner(story, "slug") and f"/{story['slug']}")
         if link and (url := site.resolve(str(link))):
             texts = [
@@ -126,13 +149,21 @@ def read_quintype(site: Site, response: Response) -> Listing:
                 Lead(
                     url=url,
                     headline=plain(story.get("headline")) or None,
-                    published=parse_date(story.get("first-published-at") or story.get("published-at")),
+                    published=local_day(
+                        story.get("first-published-at") or story.get("published-at"), site.source, lang
+                    ),
+                    changed_at=moment_of(story.get("last-published-at") or story.get("published-at")),
                     topic=plain(sections[0].get("name")) if sections else None,
                     content=markup.storable("".join(f"<div>{text}</div>" for text in texts)) or None,
                     paywalled=story.get("access") == "subscription",
                 )
             )
-    return Listing(leads)
+    times = filter(None, (_number(_inner(story, "published-at")) for story in stories))
+    return Listing(leads, total=_number(_inner(reply, "total")), oldest=min(times, default=None))
+
+
+def _number(value: object) -> int | None:
+    return int(text) if (text := str(value)).isdecimal() and len(text) < 20 else None
 
 
 def json_of(response: Response) -> Any:
@@ -168,7 +199,7 @@ def _cards(site: Site, way: Way, root: Element, base: str) -> list[Lead]:
                 Lead(
                     url=url,
                     headline=select_text(card, way.headline),
-                    published=date_in(card, way.published, site.source.language),
+                    published=date_in(card, way.published, site.source),
                     topic=select_text(card, way.topic),
                 )
             )
@@ -248,12 +279,15 @@ def _entry(site: Site, entry: Element, base: str) -> Lead | None:
     return Lead(
         url=url,
         headline=plain(fields.get("title")) or None,
-        published=_date(fields, "publication_date", "pubDate", "published", "date"),
-        modified=_date(fields, "lastmod", "updated"),
+        published=_date(site, fields, "publication_date", "pubDate", "published", "date"),
+        modified=_date(site, fields, "lastmod", "updated"),
+        changed_at=moment_of(fields.get("lastmod") or fields.get("updated") or fields.get("modified")),
         topic=plain(fields.get("category")) or None,
     )
 
 
-def _date(fields: dict[str, str], *names: str) -> date | None:
+def _date(site: Site, fields: dict[str, str], *names: str) -> date | None:
     written = next((fields[name] for name in names if name in fields), None)
-    return parse_date(written[:10] if written[4:5] == "-" else written) if written else None
+    if written and written[4:5] == "-" and not written.endswith(("Z", "+00:00")):
+        written = written[:10]
+    return local_day(written, site.source) if written else None

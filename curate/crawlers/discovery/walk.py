@@ -32,11 +32,12 @@ MOST_EMPTY_PERIODS = 31
 MOST_FAILURES_IN_A_ROW = 3
 _PAST_THE_END = (reasons.GONE, reasons.of_status(400))
 _PASSING = (reasons.TIME_OUT, reasons.NOT_JSON, reasons.NOT_XML, *map(reasons.of_status, range(500, 600)))
+_AT_THE_CAP = (*_PAST_THE_END, *_PASSING, reasons.of_status(422))
 _NO_ARTICLES = re.compile(
     r"/(post_tag|category|author|attachment|page)-sitemap|wp-sitemap-(taxonomies|users|posts-page)"
 )
 _FIRST_PAGE = re.compile(r"/page/1(?=/?$)|\?paged?=[01]$")
-_QUINTYPE_FIELDS = "headline,slug,url,sections,published-at,first-published-at,access,cards"
+_QUINTYPE_FIELDS = "headline,slug,url,sections,published-at,first-published-at,last-published-at,access,cards"
 
 
 @dataclass
@@ -55,12 +56,18 @@ class Walk:
     """Something was left unread for its date, so finding nothing is no failure."""
     is_unpaged: bool = False
     """A numbered listing had no second page, so the site may number its pages in another way."""
+    reached_start: bool = False
+    """It listed an article from before the period."""
+    is_cut_short: bool = False
+    """It ended with no failure, but there may be more."""
+    met_a_shell: bool = False
     _seen: set[str] = field(default_factory=set)
 
     async def __aiter__(self) -> Batches:
         for url in self.way.url or [""]:
             try:
                 async for leads in self._from(url):
+                    self.reached_start |= any(map(self.period.is_older, leads))
                     yield leads
             except Refused as refused:
                 self.failures.append(refused)
@@ -95,7 +102,7 @@ class Walk:
     ) -> Batches:
         """Numbered pages, or those that each names as its next. A page with nothing new is the end."""
         url = start if isinstance(start, str) else start(0)
-        failed = 0
+        failed = total = 0
         for at in range(MOST_LISTING_PAGES):
             try:
                 listing = await (self._read(url, read) if at else self._first_page(url, read))
@@ -115,9 +122,19 @@ class Walk:
                     url = start(at + 1)
                     continue
             failed = 0
+            self.met_a_shell |= listing.is_shell
+            total = listing.total or total
             if not (leads := self._unseen(listing.leads)):
+                # A site that ignores the page's number gives its first page again.
+                self.is_cut_short |= (
+                    at == 1 and stop_at_known and bool(listing.leads) and self.way.way in ("listing", "feed")
+                )
+                if self.way.way == "wordpress" and len(self._seen) < total:
+                    raise Refused(
+                        reasons.TOO_LARGE, f"paging ended at {len(self._seen):,} of {total:,} posts"
+                    )
                 self.is_unpaged |= at == 1 and stop_at_known and self.way.way == "listing"
-                self.skipped_old |= self.way.way in ("wordpress", "quintype") and self.period != Period()
+                self.skipped_old |= self.way.way == "wordpress" and self.period != Period()
                 return
             is_enough = stop_at_known and (self.is_covered(leads) or all(map(self.period.is_older, leads)))
             self._note(listing)
@@ -167,6 +184,7 @@ class Walk:
         if missing and not self.found_articles:
             raise missing[0]
         if days and self.found_articles and self.period.since != date.min:
+            self.is_cut_short = True
             self.notes.append(
                 f"{days[-1]} to {days[0]} was left out after a long silence; --until reaches it"
             )
@@ -194,7 +212,10 @@ class Walk:
                     failed += 1
 
     async def _wordpress(self, api: str) -> Batches:
-        query: dict[str, object] = {"per_page": PAGE_SIZE, "_fields": "link,date,date_gmt,title,content"}
+        query: dict[str, object] = {
+            "per_page": PAGE_SIZE,
+            "_fields": "link,date,date_gmt,modified_gmt,title,content",
+        }
         if slug := self.way.category:
             url = f"{api}/categories?{urlencode({'slug': slug})}"
             query["categories"] = await self._read(url, _category_ids)
@@ -203,31 +224,61 @@ class Walk:
         if self.period.until != date.max:
             query["before"] = f"{self.period.until + timedelta(days=1)}T00:00:00"
         read = partial(readers.read_wordpress, self.site)
-        async for leads in self._pages(
-            lambda at: f"{api}/posts?{urlencode({**query, 'page': at + 1})}", read
-        ):
+
+        def address(at: int) -> str:
+            return f"{api}/posts?{urlencode({**query, 'page': at + 1})}"
+
+        async for leads in self._pages(address, read):
             yield leads
+        if self.coverage.last_seq:
+            # That walk stopped at the known posts, and an older one may have been corrected.
+            query["orderby"] = "modified"
+            self._seen.clear()
+            async for leads in self._pages(address, read):
+                yield leads
 
     async def _quintype(self, api: str) -> Batches:
+        """The search has a cap on its offset. Where paging ends, a new search starts at the oldest story."""
         query: dict[str, object] = {
             "fields": _QUINTYPE_FIELDS,
             "sort": "latest-published",
             "limit": PAGE_SIZE,
         }
+        # The extra day at each end covers any time zone.
         if self.period.since != date.min:
-            query["published-after"] = _epoch_ms(self.period.since) - 1
+            query["published-after"] = _epoch_ms(self.period.since - timedelta(days=1))
         if self.period.until != date.max:
-            query["published-before"] = _epoch_ms(self.period.until + timedelta(days=1))
-        offset = 0
-
-        def read(response: Response) -> Listing:
-            nonlocal offset
-            listing = readers.read_quintype(self.site, response)
-            offset += len(listing.leads)
-            return listing
-
-        async for leads in self._pages(lambda _: f"{api}?{urlencode({**query, 'offset': offset})}", read):
-            yield leads
+            query["published-before"] = _epoch_ms(self.period.until + timedelta(days=2))
+        read = partial(readers.read_quintype, self.site)
+        offset, oldest, total, is_fruitful = 0, None, 0, False
+        for _ in range(MOST_LISTING_PAGES):
+            refusal = None
+            try:
+                listing = await self._read(f"{api}?{urlencode({**query, 'offset': offset})}", read)
+            except Refused as refused:
+                if not (offset and refused.reason in _AT_THE_CAP):
+                    raise
+                listing, refusal = Listing(), refused
+            total, oldest = total or listing.total or 0, listing.oldest or oldest
+            leads = self._unseen(listing.leads)
+            if leads:
+                is_enough, is_fruitful = self.is_covered(leads), True
+                yield leads
+                if is_enough:
+                    return
+            # A new search opens with stories that the last one gave.
+            if leads or (listing.leads and not offset):
+                offset += len(listing.leads)
+            elif is_fruitful and oldest:
+                query["published-before"], offset, is_fruitful = oldest + 1, 0, False
+            elif refusal and refusal.reason not in _PAST_THE_END:
+                raise refusal
+            elif len(self._seen) < total:
+                raise Refused(reasons.TOO_LARGE, f"paging ended at {len(self._seen):,} of {total:,} stories")
+            else:
+                self.skipped_old |= self.period != Period()
+                return
+        raise Refused(reasons.TOO_LARGE, f"{api}: more than {MOST_LISTING_PAGES:,} pages")
 
     async def _read(self, url: str, read: Callable[[Response], Result]) -> Result:
         address = self.site.resolve(url) or url

@@ -35,6 +35,9 @@ class Discovery:
     ways: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
+    is_complete: bool = False
+    """A way was walked to the start of the archive, or of the period."""
+    met_a_shell: bool = False
     _turned_down: bool = False
     _is_walled: bool = False
 
@@ -50,14 +53,17 @@ class Discovery:
 
     async def _all_ways(self) -> Batches:
         declared = [] if self.start_url else self.site.source.discovery
+        has_archive = False
         for at, way in enumerate(declared, 1):
             walk = self._walk(way)
             async for leads in self._along(walk):
                 yield leads
             has_rival = walk.is_unpaged and any(other.way == "listing" for other in declared[at:])
             if self._is_complete(walk) and not has_rival:
+                self.is_complete = not walk.is_cut_short
                 return
-        if self.ways or self._is_walled:
+            has_archive |= walk.found_articles and not _is_recent(walk)
+        if has_archive or self._is_walled:
             return
         tried = {address for way in declared for address in self._addresses(way)}
         async for way_or_page in self._shown_by_site():
@@ -72,6 +78,9 @@ class Discovery:
             async for leads in self._along(walk, is_a_guess=True):
                 yield leads
             if self._is_complete(walk):
+                self.is_complete = not walk.is_cut_short and (
+                    walk.way.way != "listing" or bool(self.start_url)
+                )
                 return
 
     def _addresses(self, way: Way) -> list[str]:
@@ -101,28 +110,32 @@ class Discovery:
         if walk.skipped_old and name not in self.ways:
             self.ways.append(name)
         if not walk.failures and (walk.found_articles or walk.skipped_old):
-            if not walk.is_unpaged:
+            if not (walk.is_unpaged or walk.is_cut_short):
                 self.frontier.walked(_identity(walk.way), started_on)
         elif walk.found_articles or not is_a_guess:
             nothing = f"{next(iter(walk.way.url), 'API').partition('?')[0]}: lists no article"
             self.failures += [f"{name} {failure}" for failure in list(map(str, walk.failures)) or [nothing]]
+        self.met_a_shell |= walk.met_a_shell
         self._is_walled |= any(failure.reason == reasons.BOT_WALL for failure in walk.failures)
 
     def _is_complete(self, walk: Walk) -> bool:
-        way = walk.way
-        is_recent = way.recent or (way.way == "feed" and "{page}" not in "".join(way.url))
-        return (walk.found_articles or walk.skipped_old) and not walk.failures and not is_recent
+        return (walk.found_articles or walk.skipped_old) and not walk.failures and not _is_recent(walk)
 
     def _articles_among(self, found: list[Lead], way: str) -> list[Lead]:
         leads = []
         for lead in found:
             if not self.site.owns(lead.url) or not lead.url.startswith("http"):
                 self.frontier.fates[lead.url] = off_site_reason(lead.url)
-            elif way == "quintype" or self.site.may_be_article(lead.url):
+            elif self.site.skips(lead.url):
+                self.frontier.fates[lead.url] = reasons.SKIPPED
+            elif self.site.may_be_article(lead.url) or (way == "quintype" and not self.site.has_pattern):
                 leads.append(lead.model_copy(update={"url": self.site.canonical(lead.url)}))
             elif self.site.has_pattern:
                 self._turned_down = True
-                if way in ("wordpress", "feed") and (note := f"{way}: {_PASSED_OVER}") not in self.notes:
+                if (
+                    way in ("wordpress", "quintype", "feed")
+                    and (note := f"{way}: {_PASSED_OVER}") not in self.notes
+                ):
                     self.notes.append(note)
         return leads
 
@@ -144,7 +157,10 @@ class Discovery:
                 return
             root = readers.page_of(response)
         except Refused as refused:
-            self.failures.append(f"{self.site.on_wire(self.start_url or self.site.source.url)}: {refused}")
+            if not self.ways:
+                self.failures.append(
+                    f"{self.site.on_wire(self.start_url or self.site.source.url)}: {refused}"
+                )
             if self.start_url or refused.reason != reasons.GONE:
                 return
         if root is not None and self.start_url and _is_article(self.site, root, url):
@@ -178,6 +194,13 @@ class Discovery:
         return ways + [
             Way(way="feed", url=[url]) for url in feeds[:3] or map(str, map(address, _USUAL_FEEDS))
         ]
+
+
+def _is_recent(walk: Walk) -> bool:
+    """Whether it lists only the newest articles, and those do not reach back to the start of the period."""
+    way = walk.way
+    is_one_feed = way.way == "feed" and (walk.is_cut_short or "{page}" not in "".join(way.url))
+    return (way.recent or is_one_feed) and not walk.reached_start
 
 
 def _identity(way: Way) -> str:

@@ -11,14 +11,15 @@ from curate.crawlers.extraction.markup import BLOCKS, UNSEEN, Element
 DEEPEST_NESTING = 100
 """Deeper elements count as part of the one at this depth, which bounds the work for each paragraph."""
 
+HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _FURNITURE_TAGS = frozenset({"nav", "aside", "footer", "figcaption", "form", "dialog", "label", "menu", "h1"})
 _FURNITURE_ROLES = frozenset({"navigation", "complementary", "contentinfo", "dialog", "banner", "search"})
 _WORDS = """
     ad ads advert advertisement advertising adsense dfp sponsor sponsored promo banner outbrain taboola
     share shares sharing sharedaddy sharethis addthis social follow newsletter subscribe subscription signup
-    related relatedposts recommended recommendations recirc popular trending readmore latest teaser
-    comment comments disqus respond reply caption captions credit credits cutline gallery slideshow carousel
-    byline author bio dateline timestamp date meta metadata postmetadata breadcrumb breadcrumbs tags
+    related recommended recommendations recirc popular trending readmore latest teaser
+    comment comments disqus respond reply caption captions credit credits gallery slideshow carousel
+    byline author bio dateline timestamp date meta metadata breadcrumb breadcrumbs tags
     nav navbar navigation menu pagination pager sidebar footer masthead toolbar cta donate donation
     cookie cookies consent gdpr modal popup login copyright disclaimer pullquote toc"""
 _FURNITURE_WORDS = frozenset(_WORDS.split())
@@ -90,7 +91,8 @@ def _looks_like_furniture(node: Element, tag: str, is_block: bool) -> bool:
     if tag in _FURNITURE_TAGS:
         return True
     for name, value in node.items():
-        if name in ("class", "id"):
+        # The id of a heading is an anchor, which is often made of its words.
+        if name == "class" or (name == "id" and tag not in HEADINGS):
             if _names_furniture(value) and (is_block or not (node.tail or "").strip()):
                 return True
         elif (

@@ -1,12 +1,16 @@
 """The body of an article: inside an element that is known to hold it, or in a page that nothing describes."""
 
+import re
 import warnings
 from collections import Counter, defaultdict
 from copy import copy
+from itertools import takewhile
+from typing import NamedTuple
 
 from lxml import etree
 
-from curate.crawlers.extraction.blocks import Block, blocks_of
+from curate.crawlers.extraction.blocks import HEADINGS, Block, blocks_of
+from curate.crawlers.extraction.boxes import kind_of, without_boxes
 from curate.crawlers.extraction.markup import Element
 from curate.crawlers.extraction.phrases import has_phrase
 from curate.text.tokens import ends_sentence
@@ -18,37 +22,112 @@ LONGEST_TEASER = 900
 FEWEST_TEASERS = 3
 SHORTEST_LINKED_HEADLINE = 20
 MOSTLY_LINKS = 0.8
+SHORTEST_STANDFIRST, LONGEST_STANDFIRST = 40, 700
+COMPARED_WITH_DESCRIPTION = 40
 WEIGHT_IN_FURNITURE = 0.2
 WEIGHT_A_LEVEL_UP = 0.95
 SHARE_OF_A_WRAPPER = 0.5
 SHARE_KEPT_BY_A_CHILD = 0.85
 
-_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _PARTS_OF_A_BODY = ("p", "ul", "ol", "table", "tr", "blockquote", "pre")
+_STANDFIRST = re.compile(
+    r"standfirst|lead(?![ei])|summary|sub-?(title|head)|intro|excerpt|\bdek|chapo|teaser", re.I
+)
 _CUT_SHORT = ("...", "…", "[…]", "[...]")
 _OPENING, _WHOLE_LINE = r"^\W*{}\s*(:|$)", r"^\W*{}\W*$"
 
 
+class Layout(NamedTuple):
+    """What the arrangement of a page says of its text."""
+
+    standfirst: list[str]
+    """The summary between the headline and the article, if there is one."""
+    lines: list[str]
+    way: str
+    furniture: set[str]
+
+
 def article_lines(element: Element, host: str) -> list[str]:
-    blocks = _content(blocks_of(element), host)
+    blocks = without_boxes(_content(blocks_of(element), host), element)
     while len(blocks) > 1 and _is_appeal(blocks[-1]):
         blocks.pop()
     return [block.text for block in blocks]
 
 
-def general_body(root: Element, headline: str, host: str) -> tuple[list[str], str]:
+def read_layout(root: Element, headline: str, descriptions: list[str], host: str) -> Layout:
     """The element with the most prose and the least else. Where that is little, trafilatura's choice."""
     body = root.find("body")
     blocks = blocks_of(root if body is None else body)
     _mark_teasers(blocks, host)
     container = _container(blocks, headline)
     inside = [block for block in blocks if container in block.holders and block.text != headline]
-    lines = [block.text for block in _trimmed(_content(inside, host))]
-    if sum(map(len, lines)) >= SHORTEST_SURE_BODY:
-        return lines, "layout"
-    theirs = [line for line in _by_trafilatura(root) if line != headline]
-    is_more = sum(map(len, theirs)) >= max(2 * sum(map(len, lines)), SHORTEST_SURE_BODY)
-    return (theirs, "trafilatura") if is_more else (lines, "layout")
+    article = _trimmed(without_boxes(_content(inside, host), container))
+    article = _with_strays(article, blocks, headline)
+    lines, way = [block.text for block in article], "layout"
+    if sum(map(len, lines)) < SHORTEST_SURE_BODY:
+        theirs = [line for line in _by_trafilatura(root) if line != headline]
+        if sum(map(len, theirs)) >= max(2 * sum(map(len, lines)), SHORTEST_SURE_BODY):
+            lines, way = theirs, "trafilatura"
+    opening = _opening(article, blocks, headline)
+    furniture = {block.text for block in inside} - set(lines)
+    return Layout(_standfirst(opening, descriptions), lines, way, furniture)
+
+
+def _opening(article: list[Block], blocks: list[Block], headline: str) -> list[Block]:
+    """The blocks between the headline and the article."""
+    before = blocks[: blocks.index(article[0])] if article else []
+    titles = [at for at, block in enumerate(before) if block.tag == "h1" or block.text == headline]
+    return before[titles[0] + 1 :] if titles else []
+
+
+def _with_strays(article: list[Block], blocks: list[Block], headline: str) -> list[Block]:
+    """With the paragraphs that stand just outside the article's element, but are styled as its own."""
+    prose = [block for block in article if block.tag == "p" and len(block.text) >= SHORTEST_PROSE]
+    if not prose:
+        return article
+    model, near = prose[len(prose) // 2], set(prose[0].holders[-4:-1])
+    after = takewhile(lambda block: block.tag != "h1", blocks[blocks.index(article[-1]) + 1 :])
+
+    def is_stray(block: Block) -> bool:
+        is_plain = len(block.text) >= SHORTEST_PROSE and set(block.furniture) <= set(model.furniture)
+        return is_plain and _are_alike(block, model) and not _is_appeal(block)
+
+    before = filter(is_stray, _opening(article, blocks, headline))
+    return [
+        *before,
+        *article,
+        *(block for block in after if is_stray(block) and near.intersection(block.holders)),
+    ]
+
+
+def _are_alike(one: Block, other: Block) -> bool:
+    """They have the same class, or else their parents have."""
+    for level in (-1, -2)[: min(len(one.holders), len(other.holders))]:
+        kind = kind_of(other.holders[level])
+        if kind != kind_of(one.holders[level]) or kind[1]:
+            return kind == kind_of(one.holders[level])
+    return False
+
+
+def _standfirst(opening: list[Block], descriptions: list[str]) -> list[str]:
+    """The page repeats it as its description, or names it so."""
+    candidates = [
+        block
+        for block in opening
+        if SHORTEST_STANDFIRST <= len(block.text) <= LONGEST_STANDFIRST and block.linked < len(block.text) / 2
+    ]
+    for block in candidates:
+        if any(block.text[:COMPARED_WITH_DESCRIPTION] in description for description in descriptions):
+            return [block.text]
+    for block in candidates:
+        names = " ".join(holder.get("class", "") for holder in block.holders[-2:])
+        is_near = block.tag == "h2" and block is opening[0]
+        if is_near or (
+            _STANDFIRST.search(names)
+            and not any(holder.tag in ("aside", "figure", "nav") for holder in block.holders)
+        ):
+            return [block.text]
+    return []
 
 
 def _by_trafilatura(root: Element) -> list[str]:
@@ -85,7 +164,7 @@ def _mark_teasers(blocks: list[Block], host: str) -> None:
             linking.update(
                 holder
                 for holder in block.holders[:-1]
-                if block.tag in _HEADINGS or lengths[holder] < SHORTEST_PROSE
+                if block.tag in HEADINGS or lengths[holder] < SHORTEST_PROSE
             )
         for holder in block.holders:
             lengths[holder] += len(block.text)
@@ -117,7 +196,7 @@ def _wrappers(blocks: list[Block]) -> set[Element]:
 
 def _container(blocks: list[Block], headline: str) -> Element | None:
     talk = set(filter(_is_discussion, {element for block in blocks for element in block.furniture}))
-    titles = [block for block in blocks if block.text == headline and block.tag in _HEADINGS]
+    titles = [block for block in blocks if block.text == headline and block.tag in HEADINGS]
     around_title = {holder for block in titles[:1] for holder in block.holders[:-1]}
     talk -= around_title
     wrappers = _wrappers([block for block in blocks if talk.isdisjoint(block.furniture)]) | around_title
@@ -157,7 +236,7 @@ def _content(blocks: list[Block], host: str) -> list[Block]:
     for block in blocks:
         if _leads_within_site(block, host):
             # A heading over links to other articles goes with them.
-            if content and content[-1].tag in _HEADINGS and block.tag == "li":
+            if content and content[-1].tag in HEADINGS and block.tag == "li":
                 content.pop()
         elif wrappers.issuperset(block.furniture) and not _is_aside(block):
             content.append(block)
@@ -188,7 +267,7 @@ def _is_text(block: Block) -> bool:
     text = block.text
     if any(holder.tag in ("blockquote", "table") for holder in block.holders[-3:]):
         return True
-    if block.tag in _HEADINGS or block.linked > len(text) / 2 or _is_appeal(block):
+    if block.tag in HEADINGS or block.linked > len(text) / 2 or _is_appeal(block):
         return False
     return block.tag in ("p", "li") or len(text) >= SHORTEST_PROSE or ends_sentence(text)
 

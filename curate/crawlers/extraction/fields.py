@@ -14,7 +14,8 @@ from lxml import etree
 
 from curate.crawlers import reasons
 from curate.crawlers.extraction import markup
-from curate.crawlers.extraction.body import article_lines, general_body
+from curate.crawlers.extraction.body import article_lines, read_layout
+from curate.crawlers.extraction.headlines import shown_headline, title_alone, without_site_name
 from curate.crawlers.extraction.markup import (
     MOST_LOOKED_AT,
     Element,
@@ -33,11 +34,11 @@ from curate.crawlers.extraction.structured import (
     read_structured,
     text_property,
 )
+from curate.crawlers.extraction.walls import is_shell
+from curate.crawlers.times import local_day
 from curate.crawlers.urls import endpoint, is_same_article, page_key
-from curate.schemas.languages.pages import PageWords
 from curate.schemas.sources import Lead, Source
 from curate.text.dates import parse_date
-from curate.text.language_files import table
 from curate.text.tokens import ends_sentence
 
 Value = TypeVar("Value")
@@ -46,7 +47,7 @@ Candidates = Iterator[tuple[Value | None, str]]
 SHORTEST_TRUSTED_BODY = 100
 SHORTEST_UNMARKED_BODY = 300
 LEAST_SHARE_OF_SELECTED_TEXT = 0.9
-MOST_WORDS_IN_A_SITES_NAME = 4
+SHARE_OF_THE_SAME_TEXT = 0.8
 CHARACTERS_A_LISTED_ARTICLE = 250
 
 _DATE_TAGS = (
@@ -57,14 +58,13 @@ _DATE_TAGS = (
     "date",
     "dc.date.issued",
 )
-_DATE_ELEMENTS = "time, [itemprop=datePublished], [data-published]"
+_DATE_ELEMENTS = "time, [itemprop=datePublished], [data-published], abbr.published"
 _IN_SIDEBAR = "./ancestor::aside[not(ancestor::article)]"
-_DATE_ATTRIBUTES = ("content", "datetime", "data-published", "data-utc-time")
+_DATE_ATTRIBUTES = ("content", "datetime", "data-published", "data-utc-time", "title")
 _LINKED_HEADLINES = (
     "(//h2 | //h3 | //h4)[.//a or parent::a or ../a][not(ancestor::aside or ancestor::footer)]"
 )
 _DATE_IN_URL = re.compile(r"/((?:19|20)\d\d[/-]\d\d[/-]\d\d)(?!\d)")
-_AFTER_TITLE = re.compile(r"(.{1,500}) [|–—»·-] (.+)")
 
 
 @dataclass
@@ -108,36 +108,32 @@ class Fields:
         return endpoint(self.lead.url or self.source.url)
 
     def headlines(self) -> Candidates[str]:
-        for way, item in self.articles:
-            headline = text_property(item, "headline")
-            yield self._without_site_name(headline) if not _is_cut(headline) else None, way
-        yield select_text(self.root, self.source.selectors.headline), "selector"
-        if self.lead.headline and not _is_cut(self.lead.headline):
-            yield self.lead.headline, "listing"
-        tagged, title = plain(self.structured.meta.get("og:title")), plain(self.root.findtext(".//title"))
-        headings = [
-            text for element in islice(self.root.iter("h1"), MOST_LOOKED_AT) if (text := text_of(element))
-        ]
-        in_title = [text for text in headings if text in tagged or text in title]
-        # A heading that is only a small part of the title is the site's name.
-        named = [text for text in in_title if 2 * len(text) >= len(_title_alone(tagged or title))]
-        yield max(named, key=len, default=None), "h1"
-        yield _title_alone(tagged), "meta"
-        yield max((text for text in headings if text not in in_title), key=len, default=None), "h1"
+        meta, selector = self.structured.meta, self.source.selectors.headline
+        names = [plain(meta.get("og:site_name")), *self.source.names]
+        marked = [(text_property(item, "headline"), way) for way, item in self.articles]
+        tagged, title = plain(meta.get("og:title")), plain(self.root.findtext(".//title"))
+        yield select_text(self.root, selector), "selector"
+        stated = [*(headline for headline, _ in marked), self.lead.headline or "", tagged, title]
+        yield shown_headline(self.root, stated, names), "h1"
+        for headline, way in (*marked, (self.lead.headline or "", "listing")):
+            yield without_site_name(headline, names) if not _is_cut(headline) else None, way
+        yield title_alone(without_site_name(tagged, names)), "meta"
+        headings = map(text_of, islice(self.root.iter("h1"), MOST_LOOKED_AT))
+        yield max((text for text in headings if text not in title), key=len, default=None), "h1"
         yield self.lead.headline, "listing"
-        yield _title_alone(title), "title"
+        yield title_alone(title), "title"
 
-    def dates(self) -> Candidates[date]:
-        language = self.source.language
+    def dates(self, lang: str | None) -> Candidates[date]:
+        source = self.source
         for way, item in (*self.articles, *self.reviews, *self.structured.others):
-            yield parse_date(text_property(item, "datePublished"), language), way
-        yield date_in(self.root, self.source.selectors.published, language), "selector"
+            yield local_day(text_property(item, "datePublished"), source, lang), way
+        yield date_in(self.root, source.selectors.published, source, lang), "selector"
         yield self.lead.published, "listing"
         for name in _DATE_TAGS:
-            yield parse_date(self.structured.meta.get(name, ""), language), "meta"
+            yield local_day(self.structured.meta.get(name, ""), source, lang), "meta"
         if in_url := _DATE_IN_URL.search(self.lead.url):
             yield parse_date(in_url[1]), "url"
-        yield _date_near_headline(self.root, language), "time"
+        yield _date_near_headline(self.root, source, lang), "time"
 
     def topics(self) -> Candidates[str]:
         for way, item in self.articles:
@@ -153,15 +149,21 @@ class Fields:
             yield given, way
         if _length(selected) >= SHORTEST_TRUSTED_BODY or any(map(ends_sentence, selected)):
             yield selected, "selector"
-        general, general_way = general_body(self.root, headline, self._host)
-        if _length(general) < SHORTEST_UNMARKED_BODY:
+        descriptions = [plain(self.structured.meta.get(name)) for name in ("description", "og:description")]
+        layout = read_layout(self.root, headline, descriptions, self._host)
+        if _length(layout.lines) < SHORTEST_UNMARKED_BODY:
             yield selected, "selector"
-        if given and _is_as_good(given, general):
-            yield given, way
-        yield general, general_way
+        # An articleBody often holds the captions and boxes too, which only the page shows to be such.
+        given = [line for line in given if line not in layout.furniture]
+        if not (given and _is_as_good(given, layout.lines)) or _is_the_same(given, layout.lines):
+            given, way = layout.lines, layout.way
+        opening = " ".join(given[:3])
+        yield given and [*(line for line in layout.standfirst if line not in opening), *given], way
 
     def flaw(self, headline: str, body: str, found_by: dict[str, str]) -> str | None:
         """Why this is no article, though no wall hides it."""
+        if found_by.get("body") in (None, "layout", "trafilatura") and is_shell(self.root, headline, body):
+            return reasons.JAVASCRIPT
         if not body:
             return reasons.NO_BODY
         if not headline:
@@ -205,16 +207,10 @@ class Fields:
                 )
         return lines
 
-    def _without_site_name(self, headline: str) -> str:
-        match = _AFTER_TITLE.fullmatch(headline)
-        names = (plain(self.structured.meta.get("og:site_name")), *self.source.names) if match else ()
-        return match[1] if match and match[2] in names else headline
 
-
-def date_in(root: Element, selector: str | None, language: str | None) -> date | None:
-    return next(
-        filter(None, (_date_of(node, language) for node in select(root, selector)[:MOST_LOOKED_AT])), None
-    )
+def date_in(root: Element, selector: str | None, source: Source, lang: str | None = None) -> date | None:
+    nodes = select(root, selector)[:MOST_LOOKED_AT]
+    return next(filter(None, (_date_of(node, source, lang) for node in nodes)), None)
 
 
 def _of_this_page(items: list[tuple[str, Item]], own: set[str], host: str) -> list[tuple[str, Item]]:
@@ -247,6 +243,13 @@ def _is_as_good(given: list[str], seen: list[str]) -> bool:
     return _length(given) >= LEAST_SHARE_OF_SELECTED_TEXT * _length(seen) and 2 * len(given) > len(seen)
 
 
+def _is_the_same(given: list[str], seen: list[str]) -> bool:
+    """Whether the page shows the articleBody, apart from scraps such as the marks of an editing system."""
+    return given != seen and _length(seen) >= max(
+        SHARE_OF_THE_SAME_TEXT * _length(given), SHORTEST_UNMARKED_BODY
+    )
+
+
 def _length(lines: list[str]) -> int:
     return sum(map(len, lines))
 
@@ -255,33 +258,23 @@ def _is_cut(headline: str) -> bool:
     return headline.endswith(("...", "…"))
 
 
-def _title_alone(title: str) -> str:
-    """Without the short names of site and section that follow it, or that come before a bar."""
-    while match := _AFTER_TITLE.fullmatch(title):
-        if len(match[2].split()) > MOST_WORDS_IN_A_SITES_NAME or len(match[2]) > len(match[1]):
-            break
-        title = match[1]
-    return max(title.split(" | "), key=len)
-
-
 def _is_listing(root: Element, body: str) -> bool:
     headlines = select(root, _LINKED_HEADLINES)
     return len(headlines) > 2 and len(body) < CHARACTERS_A_LISTED_ARTICLE * len(headlines)
 
 
-def _date_of(node: Element | str, language: str | None) -> date | None:
+def _date_of(node: Element | str, source: Source, lang: str | None) -> date | None:
     attributes = [] if isinstance(node, str) else map(node.get, _DATE_ATTRIBUTES)
-    day_first = (table(PageWords, language) or PageWords()).day_first
     written = filter(None, (*attributes, text_of(node)))
-    return next(filter(None, (parse_date(text, language, day_first=day_first) for text in written)), None)
+    return next(filter(None, (local_day(text, source, lang) for text in written)), None)
 
 
-def _date_near_headline(root: Element, language: str | None) -> date | None:
+def _date_near_headline(root: Element, source: Source, lang: str | None) -> date | None:
     """Not the page's first date: a masthead shows today's, and a sidebar those of other articles."""
     heading = next(root.iter("h1"), None)
     for around in [root] if heading is None else islice(heading.iterancestors(), MOST_LOOKED_AT):
         for selector in (_DATE_ELEMENTS, "[class*=date]"):
             for node in select(around, selector)[:MOST_LOOKED_AT]:
-                if not select(node, _IN_SIDEBAR) and (found := _date_of(node, language)):
+                if not select(node, _IN_SIDEBAR) and (found := _date_of(node, source, lang)):
                     return found
     return None

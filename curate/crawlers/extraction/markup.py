@@ -2,13 +2,14 @@
 
 import html
 import re
+from contextlib import suppress
 from functools import cache
 from typing import Any, TypeAlias
 
 from cssselect import HTMLTranslator, SelectorError
 from lxml import etree
 from lxml.html import HtmlElement, HTMLParser
-from w3lib.encoding import html_to_unicode
+from w3lib.encoding import html_body_declared_encoding, html_to_unicode, http_content_type_encoding
 
 from curate.crawlers.reasons import TOO_LARGE, Refused
 from curate.schemas.limits import LARGEST_PAGE, MOST_TAGS_IN_A_PAGE
@@ -32,7 +33,21 @@ _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 def parse(content: bytes, content_type: str | None = None) -> Element:
     if len(content) > LARGEST_PAGE or content.count(b"<") > MOST_TAGS_IN_A_PAGE:
         raise Refused(TOO_LARGE)
-    return parse_text(html_to_unicode(content_type, content)[1])
+    return parse_text(decoded(content, content_type))
+
+
+def decoded(content: bytes, content_type: str | None) -> str:
+    """Servers often state a wrong encoding. Text in another one is hardly ever valid UTF-8 by chance."""
+    if b"\0" not in content[:100] and not content.isascii():
+        with suppress(UnicodeDecodeError):
+            return content.decode("utf-8-sig")
+    # With no encoding named, w3lib would guess one, and a wrong guess looks like real text.
+    stated = (http_content_type_encoding(content_type), html_body_declared_encoding(content))
+    readings = (
+        html_to_unicode(f"text/html; charset={name}", content)[1]
+        for name in dict.fromkeys(filter(None, stated)) or ["utf-8"]
+    )
+    return min(readings, key=lambda text: text.count("\ufffd"))
 
 
 def parse_text(text: str) -> Element:

@@ -12,10 +12,13 @@ from curate.crawlers.extraction.fields import Candidates, Fields, Value
 from curate.crawlers.extraction.markup import Element, select
 from curate.crawlers.extraction.related import cut_related
 from curate.crawlers.extraction.walls import wall_in
+from curate.crawlers.extraction.wordings import completed
 from curate.crawlers.ratings import Ratings
 from curate.schemas.sources import CardVerdict, Lead, Page, Source
+from curate.text.identify import other_language
 from curate.text.labels import word_key
 from curate.text.profiles import guess_language, profile
+from curate.text.scripts import main_script
 
 _LANGUAGE = re.compile(r"[a-z]{2,3}(?![a-z])")
 
@@ -37,7 +40,6 @@ class Extractor:
         fields = Fields.of(root, self.source, lead)
         found_by: dict[str, str] = {}
         headline = _first(fields.headlines(), "headline", found_by) or ""
-        published = _first(fields.dates(), "published", found_by)
         topic = _first(fields.topics(), "topic", found_by)
         claims = self._claims.from_reviews(fields.reviews)
         is_fact_check = bool(fields.reviews) or self.source.kind == "fact-checker"
@@ -45,9 +47,13 @@ class Extractor:
         if is_fact_check and not claims:
             claims = self._claims.from_page(root, headline, lines, fields.reviews)
         body = "\n".join(lines)
+        lang = language_of(f"{headline} {body[:300]}", self.source.language, root.get("lang"))
+        published = _first(fields.dates(lang), "published", found_by)
         dropped = wall_in(root, content, f"{headline}\n{body}", fields.article, fields.structured.meta)
         if not dropped and not (fields.reviews and any(claim.claim for claim in claims)):
             dropped = fields.flaw(headline, body, found_by)
+        if claims:
+            claims = completed(claims, headline, body, lang, self.ratings)
         return Page(
             url=fields.address if lead.url else None,
             source=self.source.name,
@@ -55,9 +61,9 @@ class Extractor:
             body=body,
             published=published,
             topic=topic,
-            lang=language_of(f"{headline} {body[:300]}", self.source.language, root.get("lang")),
+            lang=lang,
             is_fact_check=is_fact_check,
-            claims=[claim for claim in claims if claim.claim or claim.rating],
+            claims=[claim for claim in claims if claim.claim or claim.proposal or claim.rating],
             cards=cards,
             found_by=found_by,
             dropped=reasons.PAYWALL if lead.paywalled else dropped,
@@ -91,12 +97,11 @@ class Extractor:
 
 def language_of(text: str, *stated: str | None) -> str | None:
     """The first stated language that the script allows. Many sites state English whatever they hold."""
-    script = guess_language(text)
+    script = main_script(text)
     for code in (match[0] for name in stated if name and (match := _LANGUAGE.match(name.lower()))):
-        written_in = "bn" if code in ("bn", "as") else "fa" if profile(code).right_to_left else "en"
-        if script == written_in or (script is None and code != "en"):
+        if script in (profile(code).script, None) and not (code == "en" and other_language(text, code)):
             return code
-    return script
+    return guess_language(text)
 
 
 def _first(candidates: Candidates[Value], field: str, found_by: dict[str, str]) -> Value | None:

@@ -161,7 +161,10 @@ def _microdata_item(scope: Element, depth: int = 0) -> Item:
                 value = _microdata_item(element, depth + 1)
             else:
                 value = (
-                    element.get("href" if name == "url" else "content") or element.get("datetime") or element
+                    element.get("href" if name == "url" else "content")
+                    or element.get("datetime")
+                    or (element.get("title") if element.tag == "abbr" else None)
+                    or element
                 )
             item.setdefault(name, []).append(value)
     if headings and "articleBody" not in item and all(heading.tag != "h1" for heading in headings):

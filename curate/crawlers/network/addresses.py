@@ -7,6 +7,8 @@ from urllib.parse import urlsplit
 
 from curate.crawlers import reasons
 from curate.crawlers.urls import endpoint
+from curate.schemas.errors import UsageError
+from curate.web import proxy_for
 
 _EMBEDS_IPV4 = (ipaddress.ip_network("64:ff9b::/96"), ipaddress.ip_network("::/96"))
 
@@ -47,6 +49,17 @@ def is_public(written: str) -> bool:
 def is_local(url: str) -> bool:
     """True for a private address that is written out, with no look-up."""
     return refusal(url, (), lambda _: ()) == reasons.PRIVATE_ADDRESS
+
+
+def proxy_of(url: str) -> str | None:
+    """The environment's proxy for the address. One that a crawl cannot use is refused, never passed over."""
+    proxy = None if is_local(url) else proxy_for(url)
+    if proxy and urlsplit(proxy).scheme not in ("http", "https"):
+        raise UsageError(
+            "A crawl cannot use the proxy in HTTP_PROXY, HTTPS_PROXY or ALL_PROXY, since it speaks no SOCKS. "
+            "Set HTTP_PROXY and HTTPS_PROXY to an address that starts with http://, or unset the variable."
+        )
+    return proxy
 
 
 def _literal(host: str) -> str | None:

@@ -16,7 +16,7 @@ from scrapy.http import Response
 
 from curate.console.terminal import say
 from curate.crawlers import reasons
-from curate.crawlers.network.addresses import is_local, is_public, look_up, refusal
+from curate.crawlers.network.addresses import is_local, is_public, look_up, proxy_of, refusal
 from curate.crawlers.network.manners import RETRIES_WHEN_ASKED_TO_WAIT, ROBOT_NAME, pause_asked
 from curate.crawlers.network.replies import header, reason_for_error
 from curate.crawlers.reasons import Refused
@@ -44,6 +44,7 @@ class Gate:
         self._site = site
         self._named = {endpoint(site.source.url)}
         self._look_up = cache(look_up)
+        self._proxy_of = cache(proxy_of)
         self._robots: dict[str, asyncio.Task[Protego | str]] = {}
         self._paces: dict[str, _Pace] = defaultdict(_Pace)
 
@@ -55,6 +56,7 @@ class Gate:
         is_named = site.mirror or endpoint(url) in self._named
         if not is_named and (reason := await asyncio.to_thread(refusal, url, self._named, self._look_up)):
             raise Refused(reason)
+        request.meta["proxy"] = self._proxy_of(urljoin(site.on_wire(url), "/"))
         if not request.meta.get(ROBOTS_FILE) and not (await self.robots(url)).can_fetch(url, ROBOT_NAME):
             raise Refused(reasons.ROBOTS)
 

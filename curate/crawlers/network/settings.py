@@ -42,10 +42,9 @@ class PacedHandler(AiohttpDownloadHandler):
 
 
 def scrapy_settings(site: Site, user_agent: str, delay: float, timeout: float) -> dict[str, Any]:
-    local = is_local(site.on_wire(site.source.url))
-    unthrottled = local and delay == 0
+    unthrottled = is_local(site.on_wire(site.source.url)) and delay == 0
     concurrency = LOCAL_CONCURRENCY if unthrottled else POLITE_CONCURRENCY
-    return {
+    settings: dict[str, Any] = {
         "TWISTED_REACTOR_ENABLED": False,
         "TELNETCONSOLE_ENABLED": False,
         "REMOTE_CONTROL_ENABLED": False,
@@ -77,9 +76,13 @@ def scrapy_settings(site: Site, user_agent: str, delay: float, timeout: float) -
         "REDIRECT_MAX_TIMES": MOST_REDIRECTS,
         "METAREFRESH_ENABLED": False,
         "COOKIES_ENABLED": False,
-        "HTTPPROXY_ENABLED": not local,
         "DOWNLOADER_STATS": False,
         "DOWNLOADER_MIDDLEWARE_RESPONSE_EXCEPTIONS": True,
         "WARN_ON_GENERATOR_RETURN_VALUE": False,
         "LOG_VERSIONS": [],
     }
+    if site.source.browser:
+        from curate.crawlers.network.browser import browser_settings
+
+        settings |= browser_settings(user_agent)
+    return settings

@@ -1,12 +1,15 @@
 """What web pages say around and in place of their articles."""
 
 from curate.schemas.languages import Pattern, Table
+from curate.schemas.sources import TimeZone
 
 
 class PageWords(Table):
     """Letter case does not count in any of the patterns."""
 
     key = "pages"
+    timezone: TimeZone | None = None
+    """Where most of the language's sites are, such as Asia/Dhaka."""
     day_first: bool | None = None
     """Whether the language's sites mean 1 February by 01/02/2024."""
     colons: tuple[Pattern, ...] = ()
@@ -18,6 +21,10 @@ class PageWords(Table):
     appeals: tuple[Pattern, ...] = ()
     """Requests to follow or to subscribe."""
     not_found: tuple[Pattern, ...] = ()
+    consent: tuple[Pattern, ...] = ()
+    """How a site asks for consent, such as "we use cookies"."""
+    consent_words: tuple[Pattern, ...] = ()
+    """Words that the other lines of such a notice hold."""
     bot_walls: tuple[Pattern, ...] = ()
     paywalls: tuple[Pattern, ...] = ()
     denials: tuple[Pattern, ...] = ()

@@ -10,3 +10,18 @@ UPDATE pages SET reason = CASE reason
     WHEN 'not an HTML page' THEN 'not_html'
     ELSE replace(reason, ' ', '_')
 END;
+
+-- A stale page is fetched again. A site that gives a later time than `changed_at` makes it so.
+ALTER TABLE pages ADD COLUMN is_stale INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE pages ADD COLUMN changed_at TEXT;
+-- Format 1 kept the day that a sitemap gave. The archive's file is named after the day of the crawl.
+UPDATE pages SET changed_at = coalesce(
+    lead ->> 'modified',
+    printf('%s-%s-%s', substr(archive_file, -30, 4), substr(archive_file, -26, 2), substr(archive_file, -24, 2))
+) || 'T23:59:59+00:00' WHERE archive_file IS NOT NULL;
+
+CREATE TABLE template_lines (
+    source TEXT NOT NULL,
+    line TEXT NOT NULL,
+    PRIMARY KEY (source, line)
+) WITHOUT ROWID;
