@@ -4,7 +4,7 @@ import logging
 import os
 import time
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import date
 from itertools import accumulate
@@ -19,8 +19,7 @@ from curate.crawlers.extraction.markup import plain
 from curate.crawlers.extraction.structured import first, rating_of, text_property
 from curate.crawlers.extraction.wordings import completed
 from curate.crawlers.frontier import KNOWN, tally
-from curate.crawlers.network.addresses import is_local
-from curate.crawlers.network.manners import RETRIES, RETRIES_WHEN_ASKED_TO_WAIT, pause_asked
+from curate.crawlers.network.manners import RETRIES
 from curate.crawlers.plan import CrawlOptions, Target
 from curate.crawlers.reasons import Refused
 from curate.crawlers.rows import CRAWL, claim_id, claim_row
@@ -32,7 +31,6 @@ from curate.schemas.limits import (
     DEEPEST_JSON,
     LARGEST_CLAIM_FEED,
     LARGEST_INDEX,
-    LONGEST_RETRY_AFTER,
     MOST_LISTING_PAGES,
 )
 from curate.schemas.sources import Claim, Lead, Page, SourceReport
@@ -42,6 +40,7 @@ from curate.store.workspace import Workspace
 from curate.text.dates import parse_date
 from curate.text.profiles import guess_language, language_code, profile
 from curate.text.scripts import main_script
+from curate.web import client_for, send_with_retries
 
 KEY_VARIABLES = ("GOOGLE_FACTCHECK_API_KEY", "GOOGLE_API_KEY")
 GOOGLE_PAGE_SIZE = 100
@@ -97,7 +96,7 @@ def read_claim_api(
     intake = _Intake(workspace, target, options, wanted)
     broke = None
     with (
-        httpx.Client(headers=headers, timeout=options.timeout, trust_env=not is_local(url)) as client,
+        client_for(url, headers=headers, timeout=options.timeout) as client,
         progress(f"Reading {target.source.name}") as advance,
     ):
         delay = target.source.delay if options.delay is None else options.delay
@@ -311,24 +310,14 @@ def _shallow(chunks: Iterator[bytes]) -> Iterator[bytes]:
 @contextmanager
 def _reply(client: httpx.Client, url: str, query: dict[str, Any]) -> Iterator[httpx.Response]:
     """A successful reply, as a stream. No error is chained, since its text may hold the key."""
-    attempt = 0
+    request = client.build_request("GET", url, params=query)
     try:
-        while True:
-            with client.stream("GET", url, params=query) as reply:
-                if reply.is_success:
-                    yield reply
-                    return
-            pause = pause_asked(reply.status_code, reply.headers.get("Retry-After"), attempt)
-            retries = RETRIES_WHEN_ASKED_TO_WAIT if pause is not None else RETRIES * reply.is_server_error
-            if attempt >= retries or (pause or 0) > LONGEST_RETRY_AFTER:
-                hint = (
-                    f" (check {KEY_VARIABLES[0]})"
-                    if "key" in query and reply.status_code in (400, 401, 403)
-                    else ""
-                )
-                raise Refused(reasons.of_status(reply.status_code), f"HTTP {reply.status_code}{hint}")
-            time.sleep(0.5 * attempt if pause is None else pause)
-            attempt += 1
+        with closing(send_with_retries(client, request, RETRIES, stream=True)) as reply:
+            if not reply.is_success:
+                status = reply.status_code
+                hint = f" (check {KEY_VARIABLES[0]})" if "key" in query and status in (400, 401, 403) else ""
+                raise Refused(reasons.of_status(status), f"HTTP {status}{hint}")
+            yield reply
     except httpx.TimeoutException:
         raise Refused(reasons.TIME_OUT) from None
     except httpx.HTTPError:

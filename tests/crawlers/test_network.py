@@ -11,12 +11,13 @@ from scrapy.settings import Settings
 
 from curate.crawlers.crawl import CrawlFailed, crawl
 from curate.crawlers.network.addresses import refusal
-from curate.crawlers.network.manners import pause_asked, user_agent
+from curate.crawlers.network.manners import user_agent
 from curate.crawlers.network.settings import scrapy_settings
 from curate.crawlers.urls import Site, page_key
 from curate.schemas.errors import UsageError
 from curate.schemas.limits import LARGEST_INDEX, LARGEST_PAGE
 from curate.schemas.sources import Source
+from curate.web import pause_asked
 from tests.crawlers.sites import (
     Recorded,
     Reply,

@@ -17,11 +17,12 @@ from scrapy.http import Response
 from curate.console.terminal import say
 from curate.crawlers import reasons
 from curate.crawlers.network.addresses import is_local, is_public, look_up, proxy_of, refusal
-from curate.crawlers.network.manners import RETRIES_WHEN_ASKED_TO_WAIT, ROBOT_NAME, pause_asked
+from curate.crawlers.network.manners import ROBOT_NAME
 from curate.crawlers.network.replies import header, reason_for_error
 from curate.crawlers.reasons import Refused
 from curate.crawlers.urls import Site, endpoint
 from curate.schemas.limits import LONGEST_RETRY_AFTER
+from curate.web import RETRIES_WHEN_ASKED_TO_WAIT, pause_asked
 
 ARTICLE, ROBOTS_FILE = "curate_article", "curate_robots"
 """Keys of a request's meta."""
