@@ -10,7 +10,8 @@ from curate.schemas.splits import Manifest
 from curate.store.articles import add_articles, correct_text, drop_articles, read_evidence
 from curate.store.decisions import record_decisions
 from curate.store.reading import read_articles
-from curate.store.splits import read_split, splits_names, write_splits
+from curate.store.splits import read_split, write_splits
+from curate.store.versions import splits_names
 from curate.store.workspace import DATABASE_FILE, Workspace
 
 NOBODY = object()

@@ -10,7 +10,7 @@ from curate.console.wording import counted
 from curate.curation.dedup.copies import ROWS_A_BATCH
 from curate.curation.dedup.run import dedup
 from curate.curation.splitting.continuing import Earlier, read_earlier, read_kept_tests
-from curate.curation.splitting.grouping import Grouped, group_rows, manifest_fields, snapshot
+from curate.curation.splitting.grouping import Grouped, group_rows, manifest_fields
 from curate.curation.splitting.planning import plan
 from curate.curation.splitting.rows import BuildLog, Parts
 from curate.schemas.errors import UsageError
@@ -20,6 +20,7 @@ from curate.schemas.splits import Manifest, SplitSettings, StoredSettings
 from curate.store.decisions import open_referrals, refer
 from curate.store.duplicates import dedup_settings
 from curate.store.filters import check_sources, condition
+from curate.store.snapshots import snapshot
 from curate.store.splits import COLUMNS, building_lock, write_splits
 from curate.store.texts import read_texts
 from curate.store.versions import next_version_name, read_manifest

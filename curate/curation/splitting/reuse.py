@@ -6,10 +6,11 @@ from curate.curation.dedup.run import dedup
 from curate.curation.splitting.build import with_texts
 from curate.curation.splitting.choosing import spread
 from curate.curation.splitting.continuing import earlier_up_to
-from curate.curation.splitting.grouping import group_rows, snapshot
+from curate.curation.splitting.grouping import group_rows
 from curate.curation.splitting.planning import is_disputed
 from curate.curation.splitting.rows import BuildLog, in_pool
 from curate.schemas.splits import SplitSettings
+from curate.store.snapshots import snapshot
 from curate.store.splits import read_split
 from curate.store.versions import origin_of, read_manifest
 from curate.store.workspace import Workspace

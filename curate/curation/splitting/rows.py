@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from xxhash import xxh3_64_intdigest
 
+from curate.curation.splitting.publishers import publishers
 from curate.schemas import left_out, reasons, stages
 from curate.schemas.splits import SplitSettings
 from curate.store.classes import check_target, read_standings
@@ -65,7 +66,7 @@ def read_rows(workspace: Workspace, settings: SplitSettings) -> pd.DataFrame:
     return rows.assign(
         target=_one_spelling(pd.Series([standings[id_].value for id_ in ids], dtype="str")),
         unready=pd.Series([standings[id_].unready for id_ in ids], dtype="str"),
-        publisher=rows["outlet"].fillna(rows["source"]),
+        publisher=publishers(workspace, rows["outlet"].fillna(rows["source"])),
         # It depends on the seed and the id alone, so the order of import changes no draw.
         shuffle_key=np.fromiter(keys, np.int64, len(rows)),
     )

@@ -264,10 +264,22 @@ def test_by_source(workspace, stories, column):
     for label in ("fake", "authentic"):
         for number, size in enumerate((40, 12, 10, 8)):
             add_articles(workspace, stories.articles(size, label, **{column: f"{label}{number}.example"}))
-    rows = build(workspace, by="source", balanced=True)[1]
+    manifest, rows = build(workspace, by="source", balanced=True)
+    assert manifest.tests_without_publisher == (manifest.files["test"].rows if column == "source" else 0)
     assert rows.groupby(column)["part"].nunique().max() == 1
     assert counts(rows)["train"][0] >= 40
     assert len(counts(rows)) == 3
+
+
+def test_by_source_keeps_a_publisher_whole_under_all_its_addresses(workspace, stories):
+    for label in ("fake", "authentic"):
+        for number in range(3):
+            for outlet in (f"{label}{number}.com", f"www.{label}{number}.co"):
+                add_articles(workspace, stories.articles(5, label, outlet, outlet=outlet))
+    manifest, rows = build(workspace, by="source")
+    publisher = rows["outlet"].str.removeprefix("www.").str.partition(".")[0]
+    assert rows.groupby(publisher)["part"].nunique().max() == 1
+    assert manifest.tests_without_publisher == 0
 
 
 def test_by_time(workspace, stories, corpus):
