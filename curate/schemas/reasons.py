@@ -17,6 +17,7 @@ BY_HAND: Final = "by_hand"
 """The person's own words are in the row's history, and are never published."""
 CLAIM_REJECTED: Final = "proposal_rejected"
 NOT_ON_PAGE: Final = "not_on_page"
+SITE_TEMPLATE: Final = "site_template"
 
 REJECTED: Final = "rejected_in_review"
 SAME_AS_ANOTHER: Final = "same_as_another"
@@ -46,6 +47,7 @@ _WORDS = {
     BY_HAND: "dropped by hand",
     CLAIM_REJECTED: "proposed claim rejected",
     NOT_ON_PAGE: "no longer extracted from its page",
+    SITE_TEMPLATE: "only the site's template",
     REJECTED: "rejected in review",
     SAME_AS_ANOTHER: "equals another generated row",
     NEAR_HELD_OUT: "near-copy of a validation or test row",

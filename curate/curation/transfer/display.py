@@ -27,18 +27,20 @@ def show_import(workspace: Workspace, result: "ImportResult") -> None:
         columns = [
             field if field == name else f"{field} from {name!r}" for field, name in file.columns.items()
         ]
-        read = "an export of curate" if file.is_export else ", ".join(columns)
+        read = "an export, whose rows keep their ids and sources" if file.is_export else ", ".join(columns)
         show_paragraph(f"{Path(file.path).name}: {counted(file.rows, 'row')}; {read}.")
     if (more := len(result.files) - _LINES_SHOWN) > 0:
         show(f"... and {counted(more, 'more file')}. --json lists them all.")
     outcomes = {"new": result.added, "updated": result.updated, "already stored": result.unchanged}
     show_paragraph(f"Imported as {result.name}: {_counts(outcomes)} ({_counts(result.labels)}).")
+    has_export = any(file.is_export for file in result.files)
     if result.dropped:
+        sources = [] if has_export else [result.name]
         reasons = ", ".join(f"{counted(rows, 'row')} with {why}" for why, rows in result.dropped.items())
-        show_paragraph(f"Not usable: {reasons}. See `{command_line(workspace, 'dropped', result.name)}`.")
+        show_paragraph(f"Not usable: {reasons}. See `{command_line(workspace, 'dropped', *sources)}`.")
     for note in result.notes:
         show_paragraph(note)
-    if not any(result.labels[label] for label in LABELS) and not any(file.is_export for file in result.files):
+    if not any(result.labels[label] for label in LABELS) and not has_export:
         show_paragraph(
             "These rows have no label. If the file has labels, import it again with --label or --all."
         )

@@ -186,10 +186,11 @@ def _folder_cells(
     }
     # The folder that holds all the files may be named after the subject, as `fake news` is.
     is_one_class = not labelled and _is_label(root.stem, options) and not _BETWEEN_WORDS.search(root.stem)
+    usual_place = min(labelled.values(), default=None)
     cells = {}
     for path, its in classes.items():
         # A folder beside a labelled one names a class too, even in a word that is not known.
-        place = labelled.get(path, min(labelled.values(), default=len(its)))
+        place = labelled.get(path, len(its) if usual_place is None else usual_place)
         label = root.stem if is_one_class else "".join(its[place : place + 1])
         split = _split_in(path) if len(classes) > 1 else None
         cells[path] = {

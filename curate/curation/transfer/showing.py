@@ -160,7 +160,9 @@ def what_changed(change: Change) -> str:
         return explain(new) if new else "back in use"
     if change.basis == "annotators":
         return (
-            f"the annotators decided on the {field} {new!r}" if new else f"the annotators tied on the {field}"
+            f"the annotators decided on the {field} {_short(new)}"
+            if new
+            else f"the annotators tied on the {field}"
         )
     if old == new:
         return f"{field} {_short(new)} {'no longer ' * bool(change.undoes)}confirmed"
