@@ -38,5 +38,5 @@ $(BIN)/uv:
 # torch comes through pip, which honours the index that the user chose for their hardware.
 .venv/.full: pyproject.toml | $(BIN)/uv
 	$(BIN)/pip install --quiet '$(TORCH)'
-	$(ADD) --editable '.[neural,cluster]' --group dev
+	$(ADD) --editable '.[neural,cluster,browser]' --group dev
 	touch $@

@@ -165,7 +165,7 @@ def test_claims_by_the_shipped_patterns():
         ("গরু উড়ছে", "False", "fake")
     ]
     opening = "<h1>গরুর ভুয়া ছবি প্রচার</h1><p>সম্প্রতি, “ঢাকার আকাশে একটি গরু দেখা গেছে” শীর্ষক দাবি ছড়িয়েছে।</p>"
-    assert claims(extract(opening, "rumorscanner")) == [("ঢাকার আকাশে একটি গরু দেখা গেছে", None, None)]
+    assert claims(extract(opening, "rumorscanner")) == [("ঢাকার আকাশে একটি গরু দেখা গেছে", "ভুয়া", "fake")]
 
 
 @pytest.mark.parametrize(
