@@ -120,7 +120,9 @@ class RowMaker:
 
     def _languages(self, rows: list[dict[str, str]]) -> list[str | None]:
         """A whole batch is identified at once, so that short texts are settled by the others."""
-        languages = [self._options.lang or _language(row.get("lang", "").strip()) for row in rows]
+        languages = [
+            self._options.lang or (_language(row["lang"]) if "lang" in row else None) for row in rows
+        ]
         unknown = [
             place
             for place, row in enumerate(rows)
@@ -135,9 +137,7 @@ class RowMaker:
         return languages
 
     def _details(self, number: int, given: dict[str, str], lang: str | None) -> Details:
-        def text(name: str) -> str | None:
-            return given.get(name, "").strip() or None
-
+        text = {name: value for name, cell in given.items() if name != "body" and (value := cell.strip())}.get
         options = self._options
         label, basis = self._label(number, given)
         url = text("url")
@@ -184,9 +184,9 @@ class RowMaker:
 
 
 @cached
-def _language(written: str | None) -> str | None:
+def _language(written: str) -> str | None:
     with suppress(UsageError):
-        return language_code(written) if written else None
+        return language_code(written.strip()) if written else None
     return None
 
 
