@@ -173,8 +173,10 @@ def _sheet_name(workbook: "CalamineWorkbook", name: str) -> str:
 
 
 def _load(workbook: "CalamineWorkbook", merged: dict[str, list[Range]], name: str) -> _Sheet:
-    cells = workbook.get_sheet_by_name(name, load_merged_cells=name not in merged)
-    return _Sheet(cells, merged.get(name) or cells.merged_cell_ranges or [])
+    if name in merged:
+        return _Sheet(workbook.get_sheet_by_name(name), merged[name])
+    cells = workbook.get_sheet_by_name(name, load_merged_cells=True)
+    return _Sheet(cells, cells.merged_cell_ranges or [])
 
 
 def _only_table(workbook: "CalamineWorkbook", merged: dict[str, list[Range]], expected: Set[str]) -> _Sheet:
