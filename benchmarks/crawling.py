@@ -12,6 +12,7 @@ import tempfile
 import time
 from pathlib import Path
 
+from benchmarks.released import released
 from curate.demo.mirror import Reply, serve
 
 PLAIN_SPIDER = """
@@ -66,12 +67,13 @@ def main():
         assert Path(folder, "items.jsonl").read_bytes().count(b"\n") == count
         print(f"plain Scrapy and trafilatura: {plain:.1f} s, {count / plain:.0f} pages/s")
         for title, source in {"declared": ["jugantor", "--base-url", url], "undeclared": [url]}.items():
-            ours, report = timed(
-                ["-m", "curate", "-C", title, "crawl", *source, "--delay", "0", "--json"], folder
-            )
+            command = ["crawl", *source, "--delay", "0", "--json"]
+            before, _ = timed(["-m", "curate", "-C", Path(folder, f"released-{title}"), *command], released())
+            ours, report = timed(["-m", "curate", "-C", title, *command], folder)
             assert json.loads(report)["sources"][0]["stored"] == count
             print(
-                f"curate, {title}: {ours:.1f} s, {count / ours:.0f} pages/s, {plain / ours:.1f}x (target 2x)"
+                f"curate, {title}: {ours:.1f} s, {count / ours:.0f} pages/s, {plain / ours:.1f}x (target 2x); "
+                f"the first release: {before:.1f} s"
             )
         again, _ = timed(["-m", "curate", "-C", "declared", "crawl", "--replay"], folder)
         print(f"curate --replay: {again:.1f} s, {count / again:.0f} pages/s")

@@ -30,6 +30,8 @@ def moment_of(written: object) -> datetime | None:
 def local_day(written: object, source: Source, lang: str | None = None) -> date | None:
     """The day as written. A time in UTC is first moved to the time zone of the site, or of its language."""
     text, lang = str(written).strip(), source.language or lang
+    if not text:
+        return None
     words = table(PageWords, lang) or PageWords()
     zone = source.timezone or words.timezone
     moment = moment_of(text) if zone and (_EPOCH.fullmatch(text) or _IN_UTC.search(text)) else None

@@ -1,6 +1,5 @@
 """The body of an article: inside an element that is known to hold it, or in a page that nothing describes."""
 
-import re
 import warnings
 from collections import Counter, defaultdict
 from copy import copy
@@ -13,6 +12,7 @@ from curate.crawlers.extraction.blocks import HEADINGS, Block, blocks_of
 from curate.crawlers.extraction.boxes import kind_of, without_boxes
 from curate.crawlers.extraction.markup import Element
 from curate.crawlers.extraction.phrases import has_phrase
+from curate.crawlers.extraction.standfirsts import opening_of, standfirst_in
 from curate.text.tokens import ends_sentence
 
 SHORTEST_SURE_BODY = 250
@@ -22,17 +22,12 @@ LONGEST_TEASER = 900
 FEWEST_TEASERS = 3
 SHORTEST_LINKED_HEADLINE = 20
 MOSTLY_LINKS = 0.8
-SHORTEST_STANDFIRST, LONGEST_STANDFIRST = 40, 700
-COMPARED_WITH_DESCRIPTION = 40
 WEIGHT_IN_FURNITURE = 0.2
 WEIGHT_A_LEVEL_UP = 0.95
 SHARE_OF_A_WRAPPER = 0.5
 SHARE_KEPT_BY_A_CHILD = 0.85
 
 _PARTS_OF_A_BODY = ("p", "ul", "ol", "table", "tr", "blockquote", "pre")
-_STANDFIRST = re.compile(
-    r"standfirst|lead(?![ei])|summary|sub-?(title|head)|intro|excerpt|\bdek|chapo|teaser", re.I
-)
 _CUT_SHORT = ("...", "…", "[…]", "[...]")
 _OPENING, _WHOLE_LINE = r"^\W*{}\s*(:|$)", r"^\W*{}\W*$"
 
@@ -68,16 +63,9 @@ def read_layout(root: Element, headline: str, descriptions: list[str], host: str
         theirs = [line for line in _by_trafilatura(root) if line != headline]
         if sum(map(len, theirs)) >= max(2 * sum(map(len, lines)), SHORTEST_SURE_BODY):
             lines, way = theirs, "trafilatura"
-    opening = _opening(article, blocks, headline)
+    opening = opening_of(article, blocks, headline)
     furniture = {block.text for block in inside} - set(lines)
-    return Layout(_standfirst(opening, descriptions), lines, way, furniture)
-
-
-def _opening(article: list[Block], blocks: list[Block], headline: str) -> list[Block]:
-    """The blocks between the headline and the article."""
-    before = blocks[: blocks.index(article[0])] if article else []
-    titles = [at for at, block in enumerate(before) if block.tag == "h1" or block.text == headline]
-    return before[titles[0] + 1 :] if titles else []
+    return Layout(standfirst_in(opening, descriptions), lines, way, furniture)
 
 
 def _with_strays(article: list[Block], blocks: list[Block], headline: str) -> list[Block]:
@@ -90,9 +78,9 @@ def _with_strays(article: list[Block], blocks: list[Block], headline: str) -> li
 
     def is_stray(block: Block) -> bool:
         is_plain = len(block.text) >= SHORTEST_PROSE and set(block.furniture) <= set(model.furniture)
-        return is_plain and _are_alike(block, model) and not _is_appeal(block)
+        return is_plain and _are_alike(block, model) and _is_text(block) and not _is_aside(block)
 
-    before = filter(is_stray, _opening(article, blocks, headline))
+    before = filter(is_stray, opening_of(article, blocks, headline))
     return [
         *before,
         *article,
@@ -107,27 +95,6 @@ def _are_alike(one: Block, other: Block) -> bool:
         if kind != kind_of(one.holders[level]) or kind[1]:
             return kind == kind_of(one.holders[level])
     return False
-
-
-def _standfirst(opening: list[Block], descriptions: list[str]) -> list[str]:
-    """The page repeats it as its description, or names it so."""
-    candidates = [
-        block
-        for block in opening
-        if SHORTEST_STANDFIRST <= len(block.text) <= LONGEST_STANDFIRST and block.linked < len(block.text) / 2
-    ]
-    for block in candidates:
-        if any(block.text[:COMPARED_WITH_DESCRIPTION] in description for description in descriptions):
-            return [block.text]
-    for block in candidates:
-        names = " ".join(holder.get("class", "") for holder in block.holders[-2:])
-        is_near = block.tag == "h2" and block is opening[0]
-        if is_near or (
-            _STANDFIRST.search(names)
-            and not any(holder.tag in ("aside", "figure", "nav") for holder in block.holders)
-        ):
-            return [block.text]
-    return []
 
 
 def _by_trafilatura(root: Element) -> list[str]:
@@ -164,7 +131,7 @@ def _mark_teasers(blocks: list[Block], host: str) -> None:
             linking.update(
                 holder
                 for holder in block.holders[:-1]
-                if block.tag in HEADINGS or lengths[holder] < SHORTEST_PROSE
+                if (block.tag in HEADINGS and holder.tag != "p") or lengths[holder] < SHORTEST_PROSE
             )
         for holder in block.holders:
             lengths[holder] += len(block.text)
@@ -248,8 +215,10 @@ def _is_aside(block: Block) -> bool:
     text = block.text
     if len(text) > LONGEST_ASIDE:
         return False
-    if has_phrase("fillers", text, _WHOLE_LINE) or has_phrase(
-        "pointers", text, _OPENING if block.linked else _WHOLE_LINE
+    if block.linked and has_phrase("pointers", text, _OPENING):
+        return True
+    if len(text) < SHORTEST_PROSE and any(
+        has_phrase(kind, text, _WHOLE_LINE) for kind in ("fillers", "pointers")
     ):
         return True
     tags = {holder.tag for holder in block.holders}

@@ -79,8 +79,9 @@ class Fields:
     reviews: list[tuple[str, Item]]
 
     @classmethod
-    def of(cls, root: Element, source: Source, lead: Lead) -> "Fields":
-        found = read_structured(root)
+    def of(cls, root: Element, content: bytes, source: Source, lead: Lead) -> "Fields":
+        # Searching the bytes is far quicker than visiting every attribute.
+        found = read_structured(root, has_microdata=b"itemtype" in content or b"itemType" in content)
         own = {_path(url) for url in (lead.url, found.canonical, found.meta.get("og:url")) if url}
         host = endpoint(lead.url or source.url)
         articles = _of_this_page(found.articles, own, host)

@@ -15,13 +15,13 @@ _AFTER_TITLE = re.compile(rf"(.{{1,{LONGEST_HEADLINE}}}) [|–—»·-] (.+)")
 
 def shown_headline(root: Element, stated: list[str], site_names: list[str]) -> str | None:
     """The first `h1` that is like a title which the page states. Any other may be a logo or a section."""
-    titles = [title_alone(title[:LONGEST_HEADLINE]) for title in stated if title]
     for heading in islice(root.iter("h1"), MOST_LOOKED_AT):
         text = _without_kicker(heading, stated)
         if not text or len(text) > LONGEST_HEADLINE or text in site_names:
             continue
         is_long = len(text.split()) > MOST_WORDS_IN_A_SITES_NAME
         in_article = next(heading.iterancestors("article"), None) is not None
+        titles = (title_alone(title[:LONGEST_HEADLINE]) for title in stated if title)
         if (is_long and in_article) or any(_are_alike(text, title) for title in titles):
             return text
     return None

@@ -2,6 +2,7 @@
 
 import html
 import re
+from codecs import BOM_UTF8
 from contextlib import suppress
 from functools import cache
 from typing import Any, TypeAlias
@@ -33,30 +34,31 @@ _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 def parse(content: bytes, content_type: str | None = None) -> Element:
     if len(content) > LARGEST_PAGE or content.count(b"<") > MOST_TAGS_IN_A_PAGE:
         raise Refused(TOO_LARGE)
-    return parse_text(decoded(content, content_type))
+    return _parse_utf8(in_utf8(content, content_type))
 
 
-def decoded(content: bytes, content_type: str | None) -> str:
+def in_utf8(content: bytes, content_type: str | None) -> bytes:
     """Servers often state a wrong encoding. Text in another one is hardly ever valid UTF-8 by chance."""
     if b"\0" not in content[:100] and not content.isascii():
         with suppress(UnicodeDecodeError):
-            return content.decode("utf-8-sig")
+            content.decode()
+            return content.removeprefix(BOM_UTF8)
     # With no encoding named, w3lib would guess one, and a wrong guess looks like real text.
     stated = (http_content_type_encoding(content_type), html_body_declared_encoding(content))
     readings = (
         html_to_unicode(f"text/html; charset={name}", content)[1]
         for name in dict.fromkeys(filter(None, stated)) or ["utf-8"]
     )
-    return min(readings, key=lambda text: text.count("\ufffd"))
+    return min(readings, key=lambda text: text.count("\ufffd")).encode("utf-8", "replace")
 
 
-def parse_text(text: str) -> Element:
+def _parse_utf8(content: bytes) -> Element:
     parser = HTMLParser(
         encoding="utf-8", remove_comments=True, remove_pis=True, collect_ids=False, huge_tree=True
     )
     parser.set_element_class_lookup(etree.ElementDefaultClassLookup(element=HtmlElement))
     # A browser reads on after a stray </html>, where libxml2 would leave the rest outside the page.
-    root = etree.fromstring(_PAGE_END.sub(b"", text.encode("utf-8", "replace")) or b" ", parser)
+    root = etree.fromstring(_PAGE_END.sub(b"", content) or b" ", parser)
     return parser.makeelement("html") if root is None else root
 
 
@@ -115,7 +117,7 @@ def lines_in(value: str) -> list[str]:
     """The lines of a string from JSON or XML, which may hold entities, tags or escaped tags."""
     for _ in range(2):
         if _TAG.search(value):
-            return lines_of(parse_text(value))
+            return lines_of(_parse_utf8(value.encode("utf-8", "replace")))
         value = html.unescape(value)
     return _tidy(storable(value).splitlines())
 

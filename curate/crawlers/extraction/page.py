@@ -37,7 +37,7 @@ class Extractor:
 
     def read(self, root: Element, content: bytes, lead: Lead) -> Page:
         cards = self._cut_other_posts(root)
-        fields = Fields.of(root, self.source, lead)
+        fields = Fields.of(root, content, self.source, lead)
         found_by: dict[str, str] = {}
         headline = _first(fields.headlines(), "headline", found_by) or ""
         topic = _first(fields.topics(), "topic", found_by)

@@ -47,7 +47,7 @@ class Structured:
     canonical: str | None = None
 
 
-def read_structured(root: Element) -> Structured:
+def read_structured(root: Element, *, has_microdata: bool = True) -> Structured:
     found = Structured()
     items: list[Item] = []
     for element in root.iter("script", "meta", "link"):
@@ -65,7 +65,7 @@ def read_structured(root: Element) -> Structured:
         if isinstance(rating := first(item.get("reviewRating")), dict) and rating.keys() == {"@id"}:
             item["reviewRating"] = by_id.get(str(rating["@id"]))
         _file(found, JSON_LD, item)
-    for scope in _SCOPES(root):
+    for scope in _SCOPES(root) if has_microdata else ():
         _file(found, MICRODATA, _microdata_item(scope))
     return found
 

@@ -10,7 +10,7 @@ from curate.crawlers.extraction.structured import Item, text_property
 
 LONGEST_NOTICE = 1200
 LONGEST_CONSENT_NOTICE = 3000
-OPENING_OF_A_NOTICE = 400
+OPENING = 400
 SHARE_ABOUT_CONSENT = 0.6
 SHARE_OF_WRONG_LETTERS, SHARE_OF_LOST_LETTERS = 0.4, 0.01
 
@@ -44,7 +44,7 @@ def wall_in(root: Element, content: bytes, text: str, article: Item, meta: dict[
     is_free = text_property(article, "isAccessibleForFree").lower()
     if is_free.endswith("false") or meta.get("article:content_tier") == "locked":
         return reasons.PAYWALL
-    if _is_garbled(text[:LONGEST_NOTICE]):
+    if _is_garbled(text[:OPENING]):
         return reasons.GARBLED
     if len(text) <= LONGEST_CONSENT_NOTICE and _asks_for_consent(text):
         return reasons.CONSENT
@@ -77,7 +77,7 @@ def _is_garbled(text: str) -> bool:
 
 
 def _asks_for_consent(text: str) -> bool:
-    if not has_phrase("consent", text[:OPENING_OF_A_NOTICE]):
+    if not has_phrase("consent", text[:OPENING]):
         return False
     about = (
         line for line in text.split("\n") if has_phrase("consent_words", line) or has_phrase("consent", line)

@@ -168,7 +168,7 @@ class _Tab:
         with suppress(BrowserError):
             if document := self._document:
                 self._document = None
-                text = markup.decoded(document.body, header(document, "Content-Type"))
+                text = markup.in_utf8(document.body, header(document, "Content-Type"))
                 await route.fulfill(body=text, content_type=_HTML)
             elif route.request.is_navigation_request():
                 # "No content" leaves the page where it is, so a script cannot lead the crawl elsewhere.
