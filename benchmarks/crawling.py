@@ -72,7 +72,7 @@ def main():
             ours, report = timed(["-m", "curate", "-C", title, *command], folder)
             assert json.loads(report)["sources"][0]["stored"] == count
             print(
-                f"curate, {title}: {ours:.1f} s, {count / ours:.0f} pages/s, {plain / ours:.1f}x (target 2x); "
+                f"curate, {title}: {ours:.1f} s, {count / ours:.0f} pages/s, {plain / ours:.1f}x; "
                 f"the first release: {before:.1f} s"
             )
         again, _ = timed(["-m", "curate", "-C", "declared", "crawl", "--replay"], folder)
