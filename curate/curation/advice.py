@@ -102,7 +102,7 @@ class Adviser:
         changes, is_of_labels = self.changes(manifest), manifest.settings.target == "label"
         if changes and is_of_labels and self._lacking:
             return None
-        if is_of_labels and not changes.affected and (step := self._for_the_lead()):
+        if is_of_labels and changes.affected == len(changes.disputed) and (step := self._for_the_lead()):
             return step
         if changes:
             since = f"Since {manifest.version_name} was built: {changes}."
@@ -200,11 +200,15 @@ class Adviser:
 
     @property
     def _has_a_server(self) -> bool:
-        from curate.annotation.studio.managed import serving
         from curate.annotation.studio.vault import read_vault
 
         try:
-            return bool(read_vault(self.workspace).in_use or serving(self.workspace))
+            vault = read_vault(self.workspace)
         except PermissionError:
             # Only the workspace's owner may read its keys.
             return False
+        if vault.in_use or not vault.managed:
+            return bool(vault.in_use)
+        from curate.annotation.studio.managed import serving
+
+        return serving(self.workspace) is not None
