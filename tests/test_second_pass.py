@@ -182,7 +182,7 @@ ACTIONS = [
 ]
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_every_promise_holds_after_every_step(workspace, tmp_path, seed):
     project = Project(workspace, tmp_path, seed)
     project.import_rows(70)

@@ -9,7 +9,9 @@ from curate.annotation.studio.vault import studio_folder
 from curate.schemas.articles import Evidence, Lineage
 from curate.schemas.errors import UsageError
 from curate.schemas.history import Cause
+from curate.schemas.splits import SplitSettings
 from curate.store.articles import add_articles, drop_articles, read_evidence, update_articles
+from curate.store.classes import read_standings
 from curate.store.corrections import correct_articles, undo_corrections
 from curate.store.history import read_history
 from curate.store.reading import read_articles
@@ -114,6 +116,19 @@ def test_conflicting_rulings_wait_for_the_lead_whose_ruling_then_travels(workspa
     assert not merged_once(twin, workspace).conflicts
     for each in (workspace, twin):
         assert state(each).loc[rows[0].id, ["label", "stage"]].tolist() == ["authentic", "ready"]
+
+
+def test_conflicting_topics_keep_a_row_out_of_topic_splits_alone(workspace, rows, twin):
+    edit(workspace, rows[0], topic="health")
+    edit(twin, rows[0], topic="politics")
+    merged_once(workspace, twin)
+
+    def reason(target):
+        return read_standings(workspace, SplitSettings(target=target))[rows[0].id].unready
+
+    assert (reason("topic"), reason("label")) == ("disputed", None)
+    edit(workspace, rows[0], topic="politics")
+    assert reason("topic") is None
 
 
 def test_one_row_imported_with_two_labels_is_disputed(workspace, rows, other):

@@ -8,15 +8,18 @@ import pytest
 
 import curate
 from curate.cli import app
+from curate.schemas.articles import Decision
 from curate.schemas.errors import UsageError
 from curate.schemas.history import Cause
 from curate.store.articles import add_articles, drop_articles, update_articles
 from curate.store.changes import changes_since, rebuild_command, require_current
 from curate.store.corrections import correct_articles, undo_corrections
+from curate.store.decisions import record_decisions
 from curate.store.splits import read_split
 from curate.store.versions import read_manifest
 from curate.store.workspace import Workspace
 from tests.curation.dedup.stories import Stories
+from tests.curation.generation.helpers import chat_server
 from tests.curation.splitting.built import grow
 
 EDIT = Cause("edit")
@@ -91,6 +94,22 @@ def test_derived_splits_are_rebuilt_from_their_rebuilt_origin(workspace, stories
     run(command)
     assert changes(workspace, "short") == ""
     assert read_manifest(workspace, "short").treatments[0]["max_tokens"] == 128
+
+
+def test_augmented_rows_follow_their_parents_and_their_review(workspace, stories):
+    grow(workspace)
+    with chat_server() as server:
+        curate.augment(
+            workspace, name="more", method="llm", model="any", endpoint=server.url, meaning_model="none"
+        )
+    first, second = read_split(workspace, "more", "train").dropna(subset="parent_id")[:2].itertuples()
+    assert changes(workspace, "more") == ""
+    correct_articles(workspace, {first.parent_id: {"label": None}}, EDIT)
+    record_decisions(
+        workspace, [Decision(article_id=second.id, field="review", basis="annotators", value="reject")]
+    )
+    assert changes(workspace, "more") == "2 labels changed, 1 row dropped"
+    assert "--method llm --model llm=any" in rebuild_command(workspace, read_manifest(workspace, "more"))
 
 
 def test_splits_of_format_1_are_checked_and_continued(tmp_path):

@@ -7,7 +7,8 @@ from curate.schemas.articles import Article, Decision, Evidence, Lineage, stable
 from curate.schemas.errors import UsageError
 from curate.schemas.names import checked_name
 from curate.schemas.splits import Manifest
-from curate.store.articles import add_articles, correct_text, drop_articles, read_evidence
+from curate.store.articles import add_articles, drop_articles, read_evidence
+from curate.store.corrections import correct_text
 from curate.store.decisions import record_decisions
 from curate.store.reading import read_articles
 from curate.store.splits import read_split, write_splits
