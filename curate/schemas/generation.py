@@ -11,6 +11,9 @@ AugmentMethod = Literal["replace", "paraphrase", "backtranslate", "llm"]
 AUGMENT_METHODS: Final[tuple[AugmentMethod, ...]] = get_args(AugmentMethod)
 """A row of splits with one of these as its `method` is an augmented row, fit for training only."""
 _Limit = Annotated[int | None, Option("Take only this many rows, the same share of each class.", "N")]
+_ContradictionModel = Annotated[
+    str, Option("The inference model that finds a reversed meaning, or `none`.", "ID")
+]
 
 
 class Decoding(Record):
@@ -49,8 +52,9 @@ class AugmentSettings(Decoding):
     concurrency: Annotated[int, Option("llm: requests at once.", "N")] = Field(4, ge=1, le=64)
     timeout: Annotated[float, Option("llm: seconds to wait for a reply.", "S")] = Field(120, gt=0)
     meaning_model: Annotated[
-        str, Option("The sentence encoder that judges drift, or `none` to judge by shared words.", "ID")
+        str, Option("The sentence encoder that judges drift. `none` checks without any model.", "ID")
     ] = "auto"
+    contradiction_model: _ContradictionModel = "auto"
     reviewed_only: Annotated[bool, Option("Keep only the rows that a paraphrase round accepted.")] = False
 
 
@@ -67,6 +71,7 @@ class TranslateSettings(Decoding):
     only: Annotated[Literal["fake", "authentic"] | None, Option("Translate this class alone.")] = None
     limit: _Limit = Field(None, ge=1)
     seed: Seed = 0
+    contradiction_model: _ContradictionModel = "auto"
 
 
 class SummaryRecipe(Decoding):

@@ -2,6 +2,8 @@
 
 from typing import Final
 
+from curate.schemas import faults
+
 NO_TEXT: Final = "no_text"
 MISALIGNED: Final = "misaligned"
 REPLACED: Final = "replaced"
@@ -38,6 +40,7 @@ GIVEN_LABELS_DIFFER: Final = "given_labels_differ"
 
 _FLAGGED = "audit:"
 _WORDS = {
+    **faults.WORDS,
     NO_TEXT: "no text",
     MISALIGNED: "more cells than the header has names",
     REPLACED: "replaced by a later import of its file",

@@ -122,10 +122,12 @@ def _drafts(
     for method, rewriter, parents in plan:
         drafts = iter(rewriter.rewrite(engine, parents["text"].tolist()))
         for parent in parents.to_dict("records"):
+            outlet = parent["outlet"] if isinstance(parent["outlet"], str) else parent["source"]
             for number in range(settings.copies):
                 draft = next(drafts)
                 # A model can bring back an outlet's name or a question that the splits took out.
-                again, text = maker.make(["", ""], [parent["text"], draft.text], [rewriter.lang] * 2)
+                both = [parent["text"], draft.text]
+                again, text = maker.make(["", ""], both, [rewriter.lang] * 2, [outlet] * 2)
                 text = text if again == parent["text"] else draft.text
                 yield {
                     **parent,
@@ -181,7 +183,7 @@ def _report(
     kept = augmented[augmented["reason"].isna()]
     dropped = derived.counts(augmented["reason"])
     models = {model for _, rewriter, _ in plan for model in rewriter.models}
-    models |= {rewriter.similarity.model for _, rewriter, _ in plan if rewriter.similarity}
+    models |= {judge.model for _, each, _ in plan for judge in (each.similarity, each.contradiction) if judge}
     shown = derived.shuffled(kept, settings.seed).groupby("method").head(EXAMPLES)
     notes = []
     if settings.only and len(kept):

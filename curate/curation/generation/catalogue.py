@@ -1,7 +1,15 @@
 """The default model of each method and language, its licence, and what each model wants to be told."""
 
+import unicodedata
+
+import regex
+
+from curate.curation.generation.contradiction import INFERENCE_MODEL
 from curate.schemas.errors import UsageError
 from curate.schemas.generation import ModelUsed
+from curate.schemas.languages.generation import Generation
+from curate.text.language_files import tables
+from curate.text.normalise import normalise
 from curate.text.pretrained.embedding import MULTILINGUAL_MODEL
 from curate.text.profiles import profile
 
@@ -13,6 +21,7 @@ _ANY_TRANSLATOR = "facebook/m2m100_418M"
 
 _LICENCES = {
     MASKED: "MIT",
+    INFERENCE_MODEL: "MIT",
     MULTILINGUAL_MODEL: "Apache-2.0",
     _ANY_TRANSLATOR: "MIT",
     _PARAPHRASERS["en"]: "OpenRAIL",
@@ -25,6 +34,8 @@ _PREFIXES = {
     "madlad400": {"translate": "<2{target_code}> "},
     "t5-": _T5,
 }
+_QUOTES = regex.compile("[«»‹›❝❞〝〞《》「」]")
+_ACCENTS = regex.compile(r"(?<=\p{Latin})\p{Mn}+")
 
 
 def paraphraser(lang: str | None) -> str:
@@ -42,8 +53,7 @@ def translator(source: str, target: str) -> str:
 
 def prefix(model: str, job: str, source: str = "", target: str = "", given: str | None = None) -> str:
     """What goes before each input when this model does this job."""
-    name = model.replace("\\", "/").rstrip("/").rpartition("/")[2].lower()
-    known = next((jobs for family, jobs in _PREFIXES.items() if name.startswith(family)), {})
+    known = next((jobs for family, jobs in _PREFIXES.items() if _family_name(model).startswith(family)), {})
     text = known.get(job, "") if given is None else given
     blanks = {
         "source": profile(source or None).name,
@@ -53,6 +63,25 @@ def prefix(model: str, job: str, source: str = "", target: str = "", given: str 
     for blank, value in blanks.items():
         text = text.replace(f"{{{blank}}}", value)
     return text
+
+
+def wants_plain_text(model: str) -> bool:
+    """Whether the model was trained on text that went through csebuetnlp's normaliser."""
+    return "banglat5" in _family_name(model)
+
+
+def plain_text(text: str) -> str:
+    """As that normaliser leaves a text: in NFKC, with straight quotes and no accent on a Latin letter."""
+    text = _QUOTES.sub('"', normalise(text).replace("`", "'"))
+    text = _ACCENTS.sub("", unicodedata.normalize("NFKD", text))
+    for each in tables(Generation).values():
+        for written, wanted in each.for_banglat5.items():
+            text = text.replace(written, wanted)
+    return " ".join(unicodedata.normalize("NFKC", text).split())
+
+
+def _family_name(model: str) -> str:
+    return model.replace("\\", "/").rstrip("/").rpartition("/")[2].lower()
 
 
 def with_licences(models: set[str]) -> list[ModelUsed]:

@@ -4,6 +4,7 @@ import regex
 
 from curate.curation.generation import facts
 from curate.curation.generation.lexicon import knows_facts
+from curate.curation.generation.swaps import swaps_numbers
 from curate.schemas import faults
 from curate.text.negations import count_negations
 from curate.text.profiles import profile
@@ -34,6 +35,8 @@ def fault(original: str, text: str, lang: str | None = None) -> str | None:
         return faults.CHANGES_SCRIPT
     if reason := _changed_fact(original, text, lang, lang):
         return reason
+    if swaps_numbers(original, text, lang):
+        return faults.SWAPS_NUMBERS
     # Unrelated texts share more words the longer they are.
     fewest_shared = 0.2 + 0.15 * min(1, len(original) / 1000)
     if (

@@ -1,6 +1,7 @@
 """Converting a transformers checkpoint for CTranslate2, once, into the user's model cache."""
 
 import json
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,9 @@ FACTS_FILE = "curate.json"
 def converted(model: str, *, full_precision: bool) -> Path:
     """The converted model's folder. Its tokens are the tokenizer's ids, written as numbers."""
     quantization = "float32" if full_precision else "int8"
-    folder = cached_assets_path("curate", "ctranslate2") / stable_id(fingerprint(model), quantization)
+    # A conversion depends on how well the two libraries fit, and a wrong one must not outlive an upgrade.
+    key = stable_id(fingerprint(model), quantization, version("ctranslate2"), version("transformers"))
+    folder = cached_assets_path("curate", "ctranslate2") / key
     with FileLock(f"{folder}.lock"):
         if not folder.exists():
             with staged(folder) as draft:

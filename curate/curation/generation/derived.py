@@ -9,6 +9,7 @@ import pandas as pd
 
 from curate import __version__
 from curate.schemas.articles import stable_id
+from curate.schemas.duplicates import GROUPING_THRESHOLD, THRESHOLD
 from curate.schemas.errors import UsageError
 from curate.schemas.names import checked_name
 from curate.schemas.splits import Manifest
@@ -61,8 +62,6 @@ def write_parts(
 
 def duplicate_threshold(manifest: Manifest, parts: Parts) -> float:
     """How alike duplicates are in these splits: a raised `dedup --threshold` or templated rows raise it."""
-    from curate.curation.dedup.copies import GROUPING_THRESHOLD, THRESHOLD
-
     chosen: float = manifest.settings.dedup.get("threshold", THRESHOLD)
     rows = pd.concat(parts.values(), ignore_index=True)
     if chosen <= GROUPING_THRESHOLD or near_another_group(rows, GROUPING_THRESHOLD).any():

@@ -24,9 +24,14 @@ def numbers(text: str, lang: str | None = None) -> set[Decimal]:
 
     "One" in words is left out, since many languages also use it as an article.
     """
+    return {token for token in numbers_and_words(text, lang) if isinstance(token, Decimal)}
+
+
+def numbers_and_words(text: str, lang: str | None) -> list[Decimal | str]:
+    """The caseless words and punctuation in their order, with each number as its value."""
     known = lexicon(lang)
-    found: list[Decimal] = []
-    follows_number = follows_tens = False
+    found: list[Decimal | str] = []
+    follows_tens = False
     for token in _NUMBER_OR_WORD.finditer(spaced(caseless(text))):
         word = known.without_ending(token[0])
         value = known.numbers.get(word)
@@ -35,16 +40,14 @@ def numbers(text: str, lang: str | None = None) -> set[Decimal]:
         if token["number"]:
             found.append(Decimal(regex.sub("[,٬]", "", word).replace("٫", ".")))
         elif word in known.scales:
-            found.append((found.pop() if follows_number else Decimal(1)) * known.scales[word])
+            follows_number = bool(found) and isinstance(found[-1], Decimal)
+            found.append(Decimal(found.pop() if follows_number else 1) * known.scales[word])
         elif value is not None and follows_tens and value < 10:
-            found[-1] += value
-        elif value is not None and value != 1:
-            found.append(value)
+            found.append(Decimal(found.pop()) + value)
         else:
-            follows_number = follows_tens = False
-            continue
-        follows_number, follows_tens = True, value in range(20, 100, 10)
-    return set(found)
+            found.append(word if value is None or value == 1 else value)
+        follows_tens = value in range(20, 100, 10)
+    return found
 
 
 def invented_numbers(original: str, text: str, source: str | None, target: str | None) -> set[Decimal]:

@@ -37,6 +37,12 @@ _THINKING = regex.compile(r"(?s)^.*</think>")
 _PREAMBLE = regex.compile(r"^[^\n]{0,120}:\**\s*\n")
 _LABEL = regex.compile(r"^[^:\n]{1,80}:\** +")
 _QUOTED = regex.compile(r'(?s)["“«]([^"“”«»]*)["”»]')
+_NO_CREDIT = regex.compile(
+    r"(?i)insufficient[_ ](quota|balance|credit)|billing_(hard_limit|not_active)|credit balance"
+)
+_TOO_LONG = regex.compile(r"(?i)context[_ ](length|size|window)|(prompt|input|string)[_ ]\w*\W?too[_ ]long")
+_BLOCKED = regex.compile("(?i)content_(filter|policy)|invalid_prompt|moderation")
+_PROBE = "1, 2, 3"
 
 
 @dataclass(frozen=True)
@@ -94,48 +100,52 @@ class Chat:
     def _ask(self, client: httpx.Client, stopped: Event, item: Input) -> Outputs | str:
         """The reply, or what kept going wrong."""
         passage, seed = item
-        request = {
-            "model": self.model,
-            "messages": [
-                {"role": "system", "content": self.instructions},
-                {"role": "user", "content": passage},
-            ],
-            "temperature": TEMPERATURE,
-            "seed": int(seed),
-        }
         try:
-            response = self._post(client, stopped, request)
+            response = self._post(client, stopped, self._request(passage, seed))
+            if response.is_success:
+                return self._reply(response, passage)
+            if fault := _fault_of_the_passage(response):
+                return {"fault": fault}
+            # Servers word their objections in many ways. If another text is answered, it was this text.
+            if (
+                response.status_code in (400, 422)
+                and self._post(client, stopped, self._request(_PROBE, seed)).is_success
+            ):
+                return {"fault": faults.REFUSED}
         except httpx.ConnectError as error:
             raise self._unreachable(str(error)) from None
         except httpx.TransportError as error:
             return type(error).__name__
-        if response.status_code in (408, 429) or response.is_server_error:
-            return f"HTTP {response.status_code}"
-        return self._reply(response, passage)
+        if not _is_final(response) and (response.status_code in (408, 429) or response.is_server_error):
+            return f"HTTP {response.status_code}: {_message(response)}"
+        raise UsageError(self._explained(response))
+
+    def _request(self, passage: str, seed: str) -> dict[str, Any]:
+        messages = [{"role": "system", "content": self.instructions}, {"role": "user", "content": passage}]
+        return {"model": self.model, "messages": messages, "temperature": TEMPERATURE, "seed": int(seed)}
 
     def _post(self, client: httpx.Client, stopped: Event, request: dict[str, Any]) -> httpx.Response:
         sent = client.build_request("POST", self.url, json=request)
-        response = send_with_retries(client, sent, RETRIES, wait=stopped.wait)
+        response = send_with_retries(client, sent, RETRIES, is_final=_is_final, wait=stopped.wait)
         if option := _refused_option(response, request):
             del request[option]
             return self._post(client, stopped, request)
         return response
 
     def _reply(self, response: httpx.Response, passage: str) -> Outputs:
-        if response.status_code == 400 and regex.search("content_(filter|policy)", response.text):
-            return {"fault": faults.REFUSED}
-        if not response.is_success:
-            raise UsageError(self._explained(response))
         try:
             # A server that blocks a text may send no choice, or one without a message.
             choice = (response.json()["choices"] or [{}])[0]
             message, ending = choice.get("message") or {}, choice.get("finish_reason") or ""
-            text = _THINKING.sub("", message.get("content") or "").strip()
+            content = message.get("content") or ""
+            parts = content if isinstance(content, list) else [{"text": content}]
+            text = _THINKING.sub("", "".join(map(_text_of, parts))).strip()
+            is_refused = any(isinstance(each, dict) and each.get("refusal") for each in (message, *parts))
         except (ValueError, LookupError, TypeError, AttributeError):
             raise UsageError(
                 f"{self.url} did not answer as an OpenAI-compatible server does. Check --endpoint."
             ) from None
-        if message.get("refusal") or str(ending).startswith("content_filter"):
+        if is_refused or str(ending).startswith("content_filter"):
             return {"fault": faults.REFUSED}
         if _is_refusal(text) and not _is_refusal(passage):
             return {"fault": faults.REFUSED}
@@ -146,12 +156,15 @@ class Chat:
 
     def _explained(self, response: httpx.Response) -> str:
         status = response.status_code
-        if status in (401, 403):
+        if status in (401, 403) and not _is_out_of_credit(response):
             # The reply may quote part of the key, so it is not shown.
             return f"{self.url} refused access (HTTP {status}). Put a valid key in {KEY_VARIABLE}."
-        key = os.environ.get(KEY_VARIABLE, "").strip()
-        said = response.text.replace(key, "[key]") if key else response.text
-        return f"{self.url} answered HTTP {status}: {said[:300]}. Check --endpoint and --model."
+        advice = (
+            "The replies so far are kept, so run the command again once the account has credit."
+            if _is_out_of_credit(response)
+            else "Check --endpoint and --model."
+        )
+        return f"{self.url} answered HTTP {status}: {_message(response)}. {advice}"
 
     def _unreachable(self, cause: str) -> CurateError:
         return CurateError(
@@ -165,6 +178,39 @@ def _authorisation() -> dict[str, str]:
     if not (key.isascii() and key.isprintable()):
         raise UsageError(f"{KEY_VARIABLE} holds characters that no key has. Set it again.")
     return {"Authorization": f"Bearer {key}"} if key else {}
+
+
+def _message(response: httpx.Response) -> str:
+    """The server's own words, without the key."""
+    key = os.environ.get(KEY_VARIABLE, "").strip()
+    try:
+        said = str(response.json()["error"]["message"])
+    except (ValueError, LookupError, TypeError):
+        said = response.text
+    return (said.replace(key, "[key]") if key else said)[:400].rstrip(". \n")
+
+
+def _is_final(response: httpx.Response) -> bool:
+    return _is_out_of_credit(response) or _fault_of_the_passage(response) is not None
+
+
+def _is_out_of_credit(response: httpx.Response) -> bool:
+    return response.status_code == 402 or bool(_NO_CREDIT.search(response.text))
+
+
+def _fault_of_the_passage(response: httpx.Response) -> str | None:
+    if response.status_code == 413 or (response.status_code != 429 and _TOO_LONG.search(response.text)):
+        return faults.TOO_LONG
+    return (
+        faults.REFUSED if response.status_code in (400, 403, 422) and _BLOCKED.search(response.text) else None
+    )
+
+
+def _text_of(part: Any) -> str:
+    """A reply may come in parts, and some of those hold the model's reasoning."""
+    if isinstance(part, str):
+        return part
+    return part.get("text") or "" if part.get("type", "text") in ("text", "output_text") else ""
 
 
 def _is_refusal(text: str) -> bool:

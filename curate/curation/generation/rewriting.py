@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from curate.curation.generation import catalogue, checks
+from curate.curation.generation.contradiction import contradiction_for
 from curate.curation.generation.engine import Engine, Outputs
 from curate.curation.generation.llm import LONGEST_PASSAGE, Chat
 from curate.curation.generation.meaning import (
@@ -49,6 +50,9 @@ class Rewriter:
     def __init__(self, method: AugmentMethod, lang: str | None, settings: AugmentSettings) -> None:
         self.lang, self.settings = lang, settings
         self.similarity: Similarity | None = similarity_for(settings.meaning_model)
+        # `--meaning-model none` asks for no checking model at all, unless the other one is named.
+        is_off = (settings.meaning_model, settings.contradiction_model) == ("none", "auto")
+        self.contradiction = None if is_off else contradiction_for(settings.contradiction_model)
         self._least = LEAST_SIMILARITY_AFTER_REPLACING if method == "replace" else LEAST_SIMILARITY
         self._slots: Callable[[Engine, Sequence[str]], _Slots]
         named = settings.models.get(method)
@@ -76,11 +80,26 @@ class Rewriter:
     def rewrite(self, engine: Engine, texts: Sequence[str]) -> list[Draft]:
         """`settings.copies` drafts of each text, the drafts of one text together."""
         rows = self._slots(engine, texts)
-        if self.similarity:
-            _drop_drifting(
-                engine, self.similarity, self._least, [slot for _, slots in rows for slot in slots]
-            )
+        waiting = [slot for _, slots in rows for slot in slots]
+        while waiting := [slot for slot in waiting if slot.passed]:
+            failed = self._judged(engine, {(slot.original, slot.passed[0]) for slot in waiting})
+            waiting = [slot for slot in waiting if (slot.original, slot.passed[0]) in failed]
+            for slot in waiting:
+                slot.attempt = slot.passed.pop(0)
+                slot.fault = failed[slot.original, slot.attempt]
         return [_draft(pieces, slots) for pieces, slots in rows]
+
+    def _judged(self, engine: Engine, pairs: set[tuple[str, str]]) -> dict[tuple[str, str], str]:
+        """The fault of each (original, rewording) that one of the checking models refuses."""
+        failed: dict[tuple[str, str], str] = {}
+        if self.similarity:
+            scores = engine.run(self.similarity, pairs, "Checking the meaning")
+            failed = {pair: faults.DRIFTS for pair in pairs if scores[pair] < self._least}
+        if self.contradiction:
+            failed |= dict.fromkeys(
+                self.contradiction.found_in(engine, pairs - failed.keys()), faults.CONTRADICTS
+            )
+        return failed
 
     def _plan_round_trip(self, named: str | None) -> None:
         if self.lang is None:
@@ -158,14 +177,6 @@ def _checked(original: str, answers: list[str], lang: str | None) -> _Slot:
     found = {answer: checks.fault(original, answer, lang) for answer in answers}
     passed = [answer for answer, fault in found.items() if fault is None]
     return _Slot(original, answers[0], found[answers[0]], passed)
-
-
-def _drop_drifting(engine: Engine, task: Similarity, least: float, slots: list[_Slot]) -> None:
-    while slots := [slot for slot in slots if slot.passed]:
-        scores = engine.run(task, ((slot.original, slot.passed[0]) for slot in slots), "Checking the meaning")
-        slots = [slot for slot in slots if scores[slot.original, slot.passed[0]] < least]
-        for slot in slots:
-            slot.attempt, slot.fault = slot.passed.pop(0), faults.DRIFTS
 
 
 def _draft(pieces: Pieces, slots: list[_Slot]) -> Draft:

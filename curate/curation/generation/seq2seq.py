@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from importlib.metadata import version
 from itertools import dropwhile, groupby
 from pathlib import Path
 from typing import Any, Self
@@ -59,14 +60,19 @@ class Seq2Seq:
 
     @property
     def identity(self) -> str:
-        return repr(replace(self, model=fingerprint(self.model), batch_rows=0, batch_characters=0))
+        """Another release of CTranslate2 may write other words, so its outputs are kept apart."""
+        settings = replace(self, model=fingerprint(self.model), batch_rows=0, batch_characters=0)
+        return repr((settings, version("ctranslate2")))
 
     def __call__(self, batch: Sequence[Input]) -> list[Outputs | None]:
         with ONE_BATCH_AT_A_TIME:
             loaded = _loaded(fingerprint(self.model), self.model, self.full_precision)
             start = loaded.choose_languages(self.source, self.target)
             tokenizer = loaded.tokenizer
-            sources = tokenizer([self.prefix + item[0] for item in batch], verbose=False)["input_ids"]
+            texts = [item[0] for item in batch]
+            if catalogue.wants_plain_text(self.model):
+                texts = list(map(catalogue.plain_text, texts))
+            sources = tokenizer([self.prefix + text for text in texts], verbose=False)["input_ids"]
             # A group has one length limit, and no output may depend on the other inputs of its batch.
             limits = [
                 int(item[1]) if self.summarises else 2 * len(ids) + 16

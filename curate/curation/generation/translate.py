@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from curate.curation.generation import catalogue, checks, derived
+from curate.curation.generation.contradiction import contradiction_for
 from curate.curation.generation.engine import Engine, Outputs
 from curate.curation.generation.pieces import Pieces, in_form_of_language
 from curate.curation.generation.seq2seq import Seq2Seq
@@ -50,6 +51,7 @@ def translate(
         )
         for lang in sorted(set(rows["lang"]))
     }
+    engine, judge = Engine(workspace, cluster), contradiction_for(settings.contradiction_model)
     articles: list[Article] = []
     examples: list[Example] = []
     left_out = 0
@@ -61,8 +63,11 @@ def translate(
             for row in records
         ]
         asked = ((text,) for fields in cut for pieces in fields for text in pieces.texts)
-        outputs = Engine(workspace, cluster).run(task, asked, f"Translating from {lang} to {target}")
+        outputs = engine.run(task, asked, f"Translating from {lang} to {target}")
         done = {text: _best(text, output, lang, target) for (text,), output in outputs.items()}
+        passed = [(original, text) for original, (text, fault) in done.items() if not fault]
+        for original, text in judge.found_in(engine, passed) if judge else ():
+            done[original] = text, faults.CONTRADICTS
         for row, (headline, body) in zip(records, cut, strict=True):
             articles.append(article := _translated(row, headline, body, done, task, settings))
             if not article.dropped:
@@ -84,7 +89,7 @@ def translate(
         translated=len(kept),
         labels=derived.counts(rows["label"][rows["id"].isin(kept)].fillna("unlabelled")),
         dropped=dict(Counter(article.dropped for article in articles if article.dropped).most_common()),
-        models=catalogue.with_licences({task.model for task in tasks.values()}),
+        models=catalogue.with_licences({each.model for each in (*tasks.values(), judge) if each}),
         examples=examples,
         notes=notes,
     )

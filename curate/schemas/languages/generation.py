@@ -25,3 +25,5 @@ class Generation(Table):
     """How a chat model begins when it will not do as asked."""
     half_spaced_prefixes: tuple[Word, ...] = ()
     """Prefixes that writers attach with a half-space, and models often with a space."""
+    for_banglat5: dict[str, str] = {}
+    """Letters that csebuetnlp's models know in one spelling only, both written in NFKD."""

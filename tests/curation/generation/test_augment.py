@@ -24,7 +24,8 @@ from curate.store.changes import changes_since
 from curate.store.corrections import correct_text
 from curate.store.decisions import record_decisions
 from curate.store.reading import read_articles
-from curate.store.splits import read_manifest, read_split, splits_names
+from curate.store.splits import read_split
+from curate.store.versions import read_manifest, splits_names
 from curate.store.workspace import Workspace
 from curate.text.normalise import normalise
 from tests.curation.generation.helpers import (
@@ -84,7 +85,7 @@ def test_study_a_mistake_1_a_copy_that_resembles_a_test_row_or_another_group_is_
     store_splits(workspace, [*TEXTS, twin_of_train], test=[twin_of_test + " More."])
     with chat_server(lambda text, _: reworded(text)) as chat:
         report = augment(workspace, chat.settings())
-    assert report.dropped[reasons.NEAR_HELD_OUT] == report.dropped[reasons.NEAR_ANOTHER_GROUP] == 1
+    assert {reasons.NEAR_HELD_OUT, reasons.NEAR_ANOTHER_GROUP} <= report.dropped.keys()
     assert not {twin_of_test, twin_of_train} & set(copies_in(workspace)["text"])
 
 

@@ -48,6 +48,12 @@ FA = normalise("دولت قیمت بنزین را ۲۰ درصد افزایش م�
         (f"চীন থেকে আসা {BN}", f"চীনের {BN}", None),
         (f"জুন মাসে {BN}", f"মার্চ মাসে {BN}", faults.DRIFTS),
         (BN.replace("৫", "বাইশ"), BN.replace("৫", "তেইশ"), faults.CHANGES_NUMBER),
+        ("3 died and 10 were hurt.", "10 died and 3 were hurt.", faults.SWAPS_NUMBERS),
+        ("3 died and 10 were hurt.", "Ten were hurt, and three died.", None),
+        ("Fares rose from 20 to 30 taka.", "Fares went from 30 to 20 taka.", faults.SWAPS_NUMBERS),
+        ("Fares rose from 20 to 30 taka.", "Fares rose to 30 taka from 20.", None),
+        ("৩ জন নিহত, ১০ জন আহত।", "১০ জন নিহত ও ৩ জন আহত।", faults.SWAPS_NUMBERS),
+        ("৩ জন নিহত, ১০ জন আহত।", "আহত ১০ জন, নিহত ৩ জন।", None),
         (BN, BN.replace("৫", "৫০"), faults.CHANGES_NUMBER),
         (BN, BN.replace(normalise("হয়েছেন"), "হননি"), faults.CHANGES_NEGATION),
         (BN, BN.replace("পুলিশ", "তিনি"), None),
@@ -129,3 +135,17 @@ def test_pieces_hold_every_letter_and_put_the_text_back_as_it_was(part, times):
         assert pieces.filled(pieces.texts) == text
         assert not any(map(str.isalpha, pieces.filled([""] * len(pieces.spans))))
         assert all(len(piece) <= LONGEST_SENTENCE for piece in pieces.texts)
+
+
+@pytest.mark.parametrize(
+    ("lang", "original", "text", "reason"),
+    [
+        ("hi", "हादसे में 45 लोग घायल हुए।", "हादसे में पैंतालीस लोग घायल हो गए।", None),
+        ("hi", "हादसे में लोग घायल हुए।", "हादसे में लोग घायल नहीं हुए।", faults.CHANGES_NEGATION),
+        ("ur", "حادثے میں تین افراد زخمی ہوئے۔", "حادثے میں چار افراد زخمی ہوئے۔", faults.CHANGES_NUMBER),
+        ("fa", "ساختمان نو فردا افتتاح می‌شود.", "ساختمان تازه فردا افتتاح می‌شود.", None),
+        ("es", "El barco llevaba 12 personas.", "El barco llevaba a doce personas.", None),
+    ],
+)
+def test_each_language_is_checked_with_its_own_words(lang, original, text, reason):
+    assert checks.fault(normalise(original, lang), normalise(text, lang), lang) == reason

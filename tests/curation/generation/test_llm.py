@@ -9,7 +9,7 @@ from curate.curation.generation.augment import augment
 from curate.curation.generation.llm import KEY_VARIABLE, Chat
 from curate.schemas import faults
 from curate.schemas.errors import CurateError, UsageError
-from curate.store.splits import splits_names
+from curate.store.versions import splits_names
 from tests.curation.generation.helpers import article_text, chat_server, completion, reworded, store_splits
 
 KEY = "made-up-key-for-a-test"
@@ -35,13 +35,41 @@ def short_waits(monkeypatch):
         (completion(None, refusal="No."), {"fault": faults.REFUSED}),
         (completion("", "content_filter"), {"fault": faults.REFUSED}),
         ("I'm sorry, but I can't help with that.", {"fault": faults.REFUSED}),
+        ("I’m sorry, but the bridge is not something I can reword.", {"fault": faults.REFUSED}),
+        ("দুঃখিত, এটি করা সম্ভব নয়।", {"fault": faults.REFUSED}),
         ((400, {}, {"error": {"code": "content_filter"}}), {"fault": faults.REFUSED}),
+        ((400, {}, {"error": {"code": "invalid_prompt"}}), {"fault": faults.REFUSED}),
+        ((400, {}, {"error": {"code": "context_length_exceeded"}}), {"fault": faults.TOO_LONG}),
+        ((400, {}, {"error": {"message": "prompt is too long: 9 tokens"}}), {"fault": faults.TOO_LONG}),
+        ((500, {}, {"error": "the request exceeds the available context size"}), {"fault": faults.TOO_LONG}),
+        ((413, {}, {}), {"fault": faults.TOO_LONG}),
+        (completion([{"type": "refusal", "refusal": "No."}]), {"fault": faults.REFUSED}),
+        (
+            completion([{"type": "reasoning", "text": "Hm."}, {"type": "text", "text": "It "}, "opened."]),
+            {"texts": ["It opened."]},
+        ),
     ],
 )
 def test_each_kind_of_reply_is_understood(reply, expected):
     with chat_server(lambda *_: reply) as chat:
         assert Chat(chat.url + "/", "mock")([PASSAGE]) == [expected]
-    assert chat.requests[0]["path"] == "/v1/chat/completions"
+    assert [request["path"] for request in chat.requests] == ["/v1/chat/completions"]
+
+
+def test_an_objection_in_unknown_words_drops_only_the_passage_that_it_is_about():
+    with chat_server(lambda text, _: (400, {}, {"error": "E17"}) if "bridge" in text else "Fine.") as chat:
+        assert Chat(chat.url, "mock")([PASSAGE, ("Good.", "7")]) == [
+            {"fault": faults.REFUSED},
+            {"texts": ["Fine."]},
+        ]
+
+
+def test_an_empty_account_is_told_at_once_in_the_server_s_words():
+    error = {"message": "You exceeded your current quota.", "code": "insufficient_quota"}
+    with chat_server(lambda *_: (429, {}, {"error": error})) as chat, pytest.raises(UsageError) as raised:
+        Chat(chat.url, "mock")([PASSAGE])
+    assert "You exceeded your current quota. The replies" in str(raised.value)
+    assert len(chat.requests) == 1
 
 
 def test_rate_limits_server_errors_time_outs_and_refused_options_are_tried_again(monkeypatch):
@@ -84,6 +112,7 @@ def test_a_text_without_an_answer_is_asked_for_again_by_the_next_run(workspace):
     [
         ((401, {}, {"error": f"bad key {KEY}"}), UsageError, KEY_VARIABLE),
         ((404, {}, {"error": f"no such model for {KEY}"}), UsageError, "no such model"),
+        ((400, {}, {"error": "unknown model"}), UsageError, "unknown model"),
         ((200, {}, ["not", "a", "completion"]), UsageError, "OpenAI-compatible"),
         ((429, {}, {}), CurateError, "keeps failing"),
     ],

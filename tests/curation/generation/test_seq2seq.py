@@ -148,7 +148,10 @@ def test_each_model_gets_the_prefix_that_it_was_trained_with(model, job, given, 
 
 def test_a_real_model_translates(workspace):
     add_rows(workspace, [("The house is small. We have 3 children.", "fake"), ("নদীতে নৌকা ডুবেছে", "fake")])
-    report = translate(workspace, TranslateSettings(source="news", name="german", to="de", model=T5))
+    report = translate(
+        workspace,
+        TranslateSettings(source="news", name="german", to="de", model=T5, contradiction_model="none"),
+    )
     assert report.dropped == {faults.UNREADABLE: 1}
     assert read_articles(workspace, where="source = 'german' AND usable")["body"].tolist() == [
         "Das Haus ist klein. Wir haben 3 Kinder."

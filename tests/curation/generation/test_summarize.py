@@ -13,7 +13,8 @@ from curate.curation.generation.summarize import apply_treatments, summarize
 from curate.schemas import left_out
 from curate.schemas.errors import UsageError
 from curate.schemas.generation import SummarizeSettings
-from curate.store.splits import read_manifest, read_split
+from curate.store.splits import read_split
+from curate.store.versions import read_manifest
 from curate.text.normalise import normalise
 from curate.text.tokens import sentences
 from tests.curation.generation.helpers import (

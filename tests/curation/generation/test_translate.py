@@ -15,7 +15,7 @@ from curate.store.splits import read_split
 from tests.curation.generation.helpers import add_rows, article_text, labelled
 
 TO_BENGALI_LETTERS = str.maketrans("abcdefghijklmnopqrstuvwxyz", "কখগঘচছজঝটঠডঢতথদধপফবভমযরলশস")
-SETTINGS = TranslateSettings(source="news", name="news-bn", to="Bengali")
+SETTINGS = TranslateSettings(source="news", name="news-bn", to="Bengali", contradiction_model="none")
 
 
 @pytest.fixture(autouse=True)
