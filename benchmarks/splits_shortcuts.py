@@ -10,6 +10,8 @@ from benchmarks import real_data
 from curate.curation.transfer.importing import import_files
 from curate.curation.transfer.options import ImportOptions
 from curate.modelling import content_blind
+from curate.modelling.folds import fold_numbers
+from curate.modelling.logistic import out_of_fold
 from curate.schemas.articles import Article
 from curate.store.articles import add_articles
 from curate.store.reading import read_articles
@@ -19,9 +21,9 @@ from tests.curation.splitting.built import build
 
 
 def report(name: str, texts: list[str], rows: pd.DataFrame) -> None:
-    features, labels = content_blind.features(texts), rows["label"].to_numpy()
-    folds = (content_blind.out_of_fold(features, labels, rows["group"], seed) for seed in range(5))
-    score = np.mean([classes[chances.argmax(axis=1)] == labels for classes, chances in folds])
+    features, codes = content_blind.features(texts), pd.factorize(rows["label"])[0]
+    folds = (fold_numbers(codes, rows["group"].to_numpy(), 5, seed) for seed in range(5))
+    score = np.mean([out_of_fold(features, codes, each).argmax(axis=1) == codes for each in folds])
     print(f"  {name:<44} {score:.2f}  ({len(rows):,} rows)")
 
 

@@ -10,9 +10,11 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from curate.modelling.logistic import Model, fit, out_of_fold
+from curate.modelling.logistic import Model, fit
+from curate.schemas.languages.encodings import Encodings
+from curate.text.language_files import cached, tables
 
-__all__ = ["FEATURE_NAMES", "Model", "features", "fit", "out_of_fold"]
+__all__ = ["FEATURE_NAMES", "Model", "features", "fit"]
 
 _SIGNS = (
     "!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~\t\n\r\xa0\xad«»°·×।॥৷৳،؛؟٪٫٬۔\u0640"
@@ -45,7 +47,6 @@ _PAIRS = {
     "a space before punctuation": [(" ", ",.!?।،؟")],
     "dots in a row": [(".", ".")],
     "repeated ! or ?": [("!?؟", "!?؟")],
-    "Bengali vowels in two parts": [("\u09c7", "\u09be\u09d7"), ("\u0985", "\u09be")],
 }
 _OPENINGS = {"an opening quote": "\"'‘“«", "an opening bracket": "[({", "opening white space": " \n\t\r"}
 _ENDINGS = {
@@ -69,7 +70,7 @@ def _sign_name(sign: str) -> str:
 
 FEATURE_NAMES = (
     *map(_sign_name, _SIGNS),
-    *(*_KINDS, *_OTHERS.values(), *_PAIRS, *_OPENINGS, *_ENDINGS),
+    *(*_KINDS, *_OTHERS.values(), *_PAIRS, "vowels in two parts", *_OPENINGS, *_ENDINGS),
     *["length"] * len(_LENGTHS),
 )
 
@@ -141,18 +142,23 @@ def _column_table() -> NDArray[np.uint8]:
     return table
 
 
+def _pairs() -> list[list[tuple[str, str]]]:
+    return [*_PAIRS.values(), [pair for each in tables(Encodings).values() for pair in each.two_part_vowels]]
+
+
 def _pair_bits() -> Iterator[int]:
     first_bit = 0
-    for alternatives in _PAIRS.values():
+    for alternatives in _pairs():
         yield (2 ** len(alternatives) - 1) << first_bit
         first_bit += len(alternatives)
 
 
-@cache
+@cached
 def _pair_tables() -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
     """For each code point, a bit for each pair that it can open, and one for each that it can close."""
-    firsts, seconds = np.zeros((2, 0x110000), np.uint8)
-    for bit, (first, second) in enumerate(pair for pairs in _PAIRS.values() for pair in pairs):
+    pairs = [pair for alternatives in _pairs() for pair in alternatives]
+    firsts, seconds = np.zeros((2, 0x110000), np.min_scalar_type(2 ** len(pairs) - 1))
+    for bit, (first, second) in enumerate(pairs):
         firsts[_code_points(first)] |= 1 << bit
         seconds[_code_points(second)] |= 1 << bit
     return firsts, seconds

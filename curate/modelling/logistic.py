@@ -1,4 +1,8 @@
-"""Class-balanced logistic regression on a few dense features, and folds that keep groups whole."""
+"""Class-balanced logistic regression on a few dense features, by Newton's method.
+
+Every `build-splits` and `evaluate` fits these models. Importing scikit-learn and fitting them with it takes
+several times as long, as `python -m benchmarks.audit --logistic` shows.
+"""
 
 from dataclasses import dataclass
 from typing import Any
@@ -6,7 +10,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-FOLDS = 5
 MOST_TRAINING_ROWS = 20_000
 """A model of so few weights gains nothing from more rows."""
 _PENALTY = 1.0
@@ -50,27 +53,17 @@ def fit(features: NDArray[Any], labels: ArrayLike) -> Model:
 
 
 def out_of_fold(
-    features: NDArray[Any], labels: ArrayLike, groups: ArrayLike | None = None, seed: int = 0
-) -> tuple[NDArray[Any], NDArray[np.float64]]:
-    """The classes, and each row's probabilities from a model that saw neither the row nor its group."""
-    classes, codes = np.unique(np.asarray(labels), return_inverse=True)
-    folds = fold_numbers(codes, groups, seed)
-    probabilities = np.full((len(codes), len(classes)), 1 / max(len(classes), 1))
+    features: NDArray[Any], codes: NDArray[np.intp], folds: NDArray[np.intp]
+) -> NDArray[np.float64]:
+    """Each row's probability of each class code, from a model that saw no row of its fold."""
+    probabilities = np.full((len(codes), codes.max() + 1), 1 / (codes.max() + 1))
     for fold in np.unique(folds):
         held_out = folds == fold
         if not held_out.all():
             model = fit(features[~held_out], codes[~held_out])
             probabilities[held_out] = 0
             probabilities[np.ix_(held_out, model.classes)] = model.probabilities(features[held_out])
-    return classes, probabilities
-
-
-def fold_numbers(codes: NDArray[np.intp], groups: ArrayLike | None = None, seed: int = 0) -> NDArray[np.intp]:
-    """Deal the groups of each class to the folds in turn."""
-    keys = np.arange(len(codes)) if groups is None else np.asarray(groups)
-    _, first_rows, group_of_row = np.unique(keys, return_index=True, return_inverse=True)
-    order = np.lexsort((np.random.default_rng(seed).random(len(first_rows)), codes[first_rows]))
-    return (np.argsort(order) % FOLDS)[group_of_row]
+    return probabilities
 
 
 def spread_sample(codes: NDArray[np.intp], most: int, seed: int = 0) -> NDArray[np.intp]:

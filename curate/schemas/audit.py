@@ -1,11 +1,16 @@
 """What an audit finds."""
 
-from typing import Literal
+from typing import Any, Final, Literal
+
+from pydantic import model_validator
 
 from curate.schemas.articles import Record
 
-Severity = Literal["ok", "warn", "fail"]
-SEVERITIES: tuple[Severity, ...] = ("ok", "warn", "fail")
+NOT_MEASURED: Final = "not measured"
+Severity = Literal["not measured", "ok", "warn", "fail"]
+SEVERITIES: tuple[Severity, ...] = (NOT_MEASURED, "ok", "warn", "fail")
+AUDITED_ROWS = 25_000
+EXAMPLES_IN_A_MESSAGE = 3
 
 
 class FlaggedRow(Record):
@@ -30,6 +35,14 @@ class Check(Record):
     flagged: int = 0
     rows: list[FlaggedRow] = []
     """These, `examples` and `message` can quote the rows' text. `finding` and `advice` never do."""
+    leaves_a_risk: bool = False
+    """For a check that was not measured: whether the fault may be there all the same."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _format_1_called_it_ok(cls, written: Any) -> Any:
+        is_unmeasured = isinstance(written, dict) and written.get("score") is None
+        return written | {"severity": NOT_MEASURED} if is_unmeasured else written
 
 
 class Audit(Record):
@@ -43,11 +56,16 @@ class Audit(Record):
     complete: bool
     """False when only some of the checks ran."""
     checks: list[Check]
+    looked_for_excerpts: bool = False
 
     @property
     def findings(self) -> list[Check]:
         """The checks that did not pass, failures first."""
-        return [check for check in self.by_severity if check.severity != "ok"]
+        return [check for check in self.by_severity if check.severity in ("warn", "fail")]
+
+    @property
+    def unmeasured(self) -> list[Check]:
+        return [check for check in self.checks if check.severity == NOT_MEASURED]
 
     @property
     def by_severity(self) -> list[Check]:
@@ -68,3 +86,24 @@ class Audit(Record):
     def shortened(self, most_rows: int) -> "Audit":
         checks = [check.model_copy(update={"rows": check.rows[:most_rows]}) for check in self.checks]
         return self.model_copy(update={"checks": checks})
+
+    def as_dict(self) -> dict[str, Any]:
+        """For JSON, where a severity under `checks` is always ok, warn or fail.
+
+        Checks that were not measured are under `not_measured`. One that leaves a risk is a warning too.
+        """
+        listed = (
+            check.model_copy(update={"severity": "warn"}) if check.leaves_a_risk else check
+            for check in self.checks
+        )
+        return {
+            **self.model_dump(mode="json", exclude={"checks"}),
+            "checks": [check.model_dump(mode="json") for check in listed if check.severity != NOT_MEASURED],
+            "not_measured": [
+                check.model_dump(include={"name", "title", "message"}) for check in self.unmeasured
+            ],
+        }
+
+
+def first_examples(examples: list[str]) -> str:
+    return f"For example, {'; '.join(examples[:EXAMPLES_IN_A_MESSAGE])}." if examples else ""

@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.linear_model import LogisticRegression
 
-from curate.modelling.content_blind import FEATURE_NAMES, features, fit, out_of_fold
-from curate.modelling.logistic import fold_numbers, spread_sample
+from curate.modelling.content_blind import FEATURE_NAMES, features, fit
+from curate.modelling.logistic import out_of_fold, spread_sample
 
 
 def seen(text):
@@ -21,7 +21,7 @@ def test_words_are_invisible():
     [
         ("ন\u09df", {"nukta letters as one code point"}),
         ("ন\u09af\u09bc", {"nukta letters as two code points"}),
-        ("ক\u09c7\u09be", {"Bengali vowels in two parts"}),
+        ("ক\u09c7\u09be", {"vowels in two parts"}),
         ("\u0643تاب", {"Arabic kaf and yeh"}),
         ("\u06a9تاب", set()),
         ("a  b", {"two spaces in a row"}),
@@ -50,17 +50,10 @@ def test_the_fit_equals_scikit_learns():
 
 def test_many_classes_and_one_that_a_fold_lacks():
     texts = ["a!", "a?", "a;"] * 20 + ["a$"]
-    labels = ["x", "y", "z"] * 20 + ["rare"]
-    classes, probabilities = out_of_fold(features(texts), labels)
-    assert classes[probabilities.argmax(axis=1)].tolist()[:-1] == labels[:-1]
+    codes = np.array([0, 1, 2] * 20 + [3])
+    probabilities = out_of_fold(features(texts), codes, np.arange(len(codes)) % 5)
+    assert (probabilities.argmax(axis=1) == codes)[:-1].all()
     assert probabilities.sum(axis=1) == pytest.approx(1)
-
-
-def test_folds_keep_groups_whole():
-    groups = np.arange(300) // 3
-    folds = fold_numbers(groups % 2, groups)
-    assert (folds.reshape(-1, 3) == folds[::3, None]).all()
-    assert np.bincount(folds).tolist() == [60] * 5
 
 
 def test_a_sample_keeps_a_rare_class_whole():

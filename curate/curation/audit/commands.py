@@ -1,70 +1,70 @@
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-import typer
-
-from curate.console.options import AsJson, Seed, workspace_of
-from curate.console.terminal import say, show, show_json
-from curate.curation.audit.defaults import AUDITED_ROWS, ROWS_IN_JSON
+from curate.console.results import Result
+from curate.console.terminal import say, show
+from curate.schemas.audit import AUDITED_ROWS, Audit
 from curate.schemas.errors import UsageError
+from curate.schemas.options import Option, Seed
+from curate.store.workspace import Workspace
 
-app = typer.Typer()
+ROWS_IN_JSON = 200
 
 
-@app.command()
 def audit(
-    context: typer.Context,
+    workspace: Workspace,
+    *,
     splits: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The splits to audit. Without it, all labelled rows.")
+        str | None, Option("The splits to audit. Without it, all labelled rows.", "NAME")
     ] = None,
-    check: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="Run only this check, and list its rows.")
-    ] = None,
+    check: Annotated[list[str] | None, Option("Run only this check, and list its rows.", "NAME")] = None,
     output: Annotated[
-        Path | None,
-        typer.Option("--output", "-o", metavar="FILE", help="Write every flagged row to this table."),
+        Path | None, Option("Write every flagged row to this table.", "FILE", ("--output", "-o"))
     ] = None,
     drop: Annotated[
         list[str] | None,
-        typer.Option(
-            metavar="CHECK",
-            help="Take the rows that this check flags out of use: debunking, language, garbled or "
-            "contact_details.",
+        Option(
+            "Drop the rows that this check flags: debunking, language, garbled or contact_details.",
+            "CHECK",
         ),
     ] = None,
-    restore: Annotated[
-        list[str] | None, typer.Option(metavar="CHECK", help="Put back the rows that --drop took out.")
-    ] = None,
-    rows: Annotated[
-        int, typer.Option(min=100, metavar="N", help="Read the text of at most this many rows.")
-    ] = AUDITED_ROWS,
+    restore: Annotated[list[str] | None, Option("Put back the rows that --drop took out.", "CHECK")] = None,
+    rows: Annotated[int, Option("Read the text of at most this many rows.", "N", min=100)] = AUDITED_ROWS,
     seed: Seed = 0,
-    as_json: AsJson = False,
-) -> None:
+) -> Result[Any]:
     """Find leaks, shortcuts and faulty rows before anyone publishes them."""
     from curate.curation.audit import display, run
+    from curate.store.changes import changes_since
+    from curate.store.versions import read_manifest
+    from curate.tables.writer import check_writable, write_table
 
-    workspace = workspace_of(context)
     if restore:
         if splits or check or output or drop:
             raise UsageError("--restore goes alone. Run it first, then audit.")
         restored = run.restore_dropped(workspace, restore)
-        show_json({"restored": restored}) if as_json else show(f"Rows put back: {restored:,}.")
-        return
-    drop = run.droppable(drop or [])
-    most_rows = sys.maxsize if drop else rows
-    result = run.audit(workspace, splits, checks=[*(check or []), *drop], most_rows=most_rows, seed=seed)
+        return Result({"restored": restored}, lambda _: show(f"Rows put back: {restored:,}."))
     if output:
-        from curate.tables.writer import write_table
-
-        say(f"Wrote {write_table(run.flagged_rows(workspace, result), output):,} flagged rows to {output}.")
-    dropped = run.drop_flagged(workspace, result, drop) if drop else 0
-    if as_json:
-        show_json(result.shortened(ROWS_IN_JSON).model_dump(mode="json") | {"dropped": dropped})
-    elif check or drop:
-        display.show_checks(workspace, result)
-    else:
-        display.show_audit(result)
+        check_writable(output)
+    drop = run.droppable(drop or [])
+    if splits and (changes := changes_since(workspace, read_manifest(workspace, splits))).affected:
+        say(f"These splits are out of date: {changes}. The audit describes them as they were built.")
+    checks = [*(check or []), *drop]
+    found = run.audit(workspace, splits, checks=checks, most_rows=sys.maxsize if drop else rows, seed=seed)
+    if output:
+        say(f"Wrote {write_table(run.flagged_rows(workspace, found), output):,} flagged rows to {output}.")
+    openings = display.first_openings(workspace, found) if checks else {}
+    dropped = run.drop_flagged(workspace, found, drop) if drop else 0
     if drop:
         say(f"Rows taken out of use: {dropped:,}. `--restore` puts them back.\nNext: curate build-splits")
+    return Result(
+        found,
+        (lambda _: display.show_checks(found, openings)) if checks else display.show_audit,
+        _checks_table,
+        json=lambda _: found.shortened(ROWS_IN_JSON).as_dict() | {"dropped": dropped},
+    )
+
+
+def _checks_table(found: Audit) -> list[dict[str, Any]]:
+    shown = {"name", "severity", "score", "flagged", "message"}
+    return [check.model_dump(include=shown) for check in found.by_severity]

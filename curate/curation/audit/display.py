@@ -1,40 +1,48 @@
 """An audit in the terminal."""
 
+import shlex
 import textwrap
 
-from curate.console.terminal import show
+from curate.console.terminal import show, show_paragraph
 from curate.schemas.audit import Audit, Check
 from curate.store.audits import read_openings
 from curate.store.workspace import Workspace
 
-_WIDTH = 79
 _INDENT = " " * 6
 _MAIN_FINDINGS = 3
-_EXAMPLES, _ROWS = 3, 20
+_EXAMPLES, _ROWS, _CLASSES = 3, 20, 12
 
 
 def show_audit(result: Audit) -> None:
     scope = f"the splits {result.splits!r}" if result.splits else "all labelled rows"
     classes = ", ".join(f"{number:,} {label}" for label, number in result.labels.items())
-    _paragraph(f"Audit of {scope}: {classes}. {result.sampling_note}", indent="")
+    if len(result.labels) > _CLASSES:
+        classes = f"{result.rows:,} rows in {len(result.labels):,} classes"
+    show_paragraph(f"Audit of {scope}: {classes}. {result.sampling_note}", hanging="")
     show()
     for check in result.findings:
         _show_check(check, _EXAMPLES)
-    passed = [check for check in result.checks if check.severity == "ok"]
-    for heading, measured in (("ok", True), ("n/a", False)):
-        if names := [check.name for check in passed if (check.score is not None) == measured]:
-            _paragraph(", ".join(names), heading)
+    if passed := [check.name for check in result.checks if check.severity == "ok"]:
+        _paragraph(", ".join(passed), "ok")
+    for reason in dict.fromkeys(check.finding for check in result.unmeasured):
+        names = ", ".join(check.name for check in result.unmeasured if check.finding == reason)
+        _paragraph(f"{names}. {reason}", "-")
     show()
-    splits = f" --splits {_quoted(result.splits)}" if result.splits else ""
+    splits = f" --splits {shlex.quote(result.splits)}" if result.splits else ""
     show(f"To see a check's rows: curate audit{splits} --check NAME")
 
 
-def show_checks(workspace: Workspace, result: Audit) -> None:
+def first_openings(workspace: Workspace, result: Audit) -> dict[str, str]:
+    """The opening words of the rows that `show_checks` lists."""
+    ids = {row.id for check in result.checks for row in check.rows[:_ROWS]}
+    return dict(read_openings(workspace, ids)[["id", "text"]].itertuples(index=False))
+
+
+def show_checks(result: Audit, openings: dict[str, str]) -> None:
     """Each check in full, with its first rows."""
     for check in result.checks:
         _show_check(check, len(check.examples))
         first = check.rows[:_ROWS]
-        openings = read_openings(workspace, [row.id for row in first]).set_index("id")["text"]
         for row in first:
             _paragraph(f"{row.id}  {row.detail}")
             show(f"{_INDENT}  {textwrap.shorten(openings.get(row.id, ''), 70, placeholder='...')}")
@@ -43,41 +51,35 @@ def show_checks(workspace: Workspace, result: Audit) -> None:
         if first:
             show()
     if result.sampling_note:
-        _paragraph(f"{result.sampling_note} `--rows` changes that.", indent="")
+        show_paragraph(f"{result.sampling_note} `--rows` changes that.", hanging="")
 
 
 def show_findings(result: Audit) -> None:
     """The main findings in a few lines, for the end of another command."""
-    command = f"curate audit --splits {_quoted(result.splits)}" if result.splits else "curate audit"
+    command = f"curate audit --splits {shlex.quote(result.splits)}" if result.splits else "curate audit"
     sampled = f" of a sample of {result.rows_read:,} rows" if result.rows_read < result.rows else ""
-    show(f"Quick audit{sampled}:{'' if result.findings else ' no leak or shortcut found.'}")
+    unmeasured = ", ".join(check.name for check in result.unmeasured if check.leaves_a_risk)
+    show(f"Quick audit{sampled}:{'' if result.findings or unmeasured else ' no leak or shortcut found.'}")
     for check in result.findings[:_MAIN_FINDINGS]:
         _paragraph(f"{check.name}: {check.finding}", check.severity)
     if others := result.findings[_MAIN_FINDINGS:]:
         _paragraph(", ".join(check.name for check in others), "also")
+    if unmeasured:
+        _paragraph(f"Not measured: {unmeasured}")
     show(f"For every check, and what to do: {command}")
 
 
 def _show_check(check: Check, examples: int) -> None:
     score = "" if check.score is None else f", score {check.score:.3f}"
     rows = f", {check.flagged:,} flagged" if check.flagged else ""
-    show(f"{check.severity.upper():<6}{check.name}{score}{rows}")
+    show(f"{check.severity.upper():<5} {check.name}{score}{rows}")
     _paragraph(check.finding)
     for example in check.examples[:examples]:
-        _paragraph(example, f"{_INDENT}- ", _INDENT + "  ")
+        show_paragraph(f"- {example}", _INDENT)
     if check.advice:
         _paragraph(check.advice)
     show()
 
 
-def _paragraph(text: str, heading: str = "", indent: str = _INDENT) -> None:
-    first = heading.ljust(len(indent))
-    show(
-        textwrap.fill(
-            text.strip(), _WIDTH, initial_indent=first, subsequent_indent=indent, break_on_hyphens=False
-        )
-    )
-
-
-def _quoted(name: str) -> str:
-    return f'"{name}"' if " " in name else name
+def _paragraph(text: str, heading: str = "") -> None:
+    show_paragraph(heading.ljust(len(_INDENT)) + text.strip(), hanging=_INDENT)

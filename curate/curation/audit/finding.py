@@ -7,16 +7,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
+from scipy.sparse import csr_array, issparse
 
 from curate.console.wording import percent
 from curate.curation.audit.rows import Rows
-from curate.schemas.audit import Severity
+from curate.schemas.audit import NOT_MEASURED, Severity
 
 WARN_AT, FAIL_AT = 0.2, 0.5
 """How far a score lies on the way from chance to perfect: 0.60 and 0.75 for two classes."""
 STANDARD_ERRORS = 4.0
 FALSE_ALARMS = 0.001
 FEWEST_ROWS_A_CLASS = 5
+MOST_CLASSES = 100
 
 
 @dataclass(frozen=True)
@@ -30,10 +32,12 @@ class Finding:
     """A detail for the id of each flagged row."""
     chance: float | None = None
     scores: dict[str, float] = field(default_factory=dict)
+    leaves_a_risk: bool = False
 
 
-def not_measured(reason: str) -> Finding:
-    return Finding("ok", None, f"Not measured: {reason}.")
+def not_measured(reason: str, *, risky: bool = False) -> Finding:
+    """With `risky`, the fault may be there unseen. Without it, there is nothing in which it could be."""
+    return Finding(NOT_MEASURED, None, f"Not measured: {reason}.", leaves_a_risk=risky)
 
 
 def flagged(frame: pd.DataFrame, details: "pd.Series[str] | str") -> dict[str, str]:
@@ -41,10 +45,6 @@ def flagged(frame: pd.DataFrame, details: "pd.Series[str] | str") -> dict[str, s
     if isinstance(details, str):
         return dict.fromkeys(frame["id"], details)
     return dict(zip(frame.loc[details.index, "id"], details, strict=True))
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 @dataclass(frozen=True)
@@ -82,8 +82,12 @@ def skill(rows: Rows, probabilities: NDArray[np.float64]) -> Skill:
     return Skill(score, chance, bool(score - chance >= STANDARD_ERRORS * standard_error), own)
 
 
-def can_compare(rows: Rows) -> bool:
-    return bool((rows.class_sizes >= FEWEST_ROWS_A_CLASS).sum() >= 2)
+def why_classes_cannot_be_compared(rows: Rows) -> str | None:
+    if len(rows.classes) > MOST_CLASSES:
+        return f"it compares at most {MOST_CLASSES} classes, and there are {len(rows.classes):,}"
+    if (rows.class_sizes >= FEWEST_ROWS_A_CLASS).sum() < 2:
+        return f"it needs two classes of at least {FEWEST_ROWS_A_CLASS} different texts"
+    return None
 
 
 @dataclass(frozen=True)
@@ -103,8 +107,11 @@ class Leaning:
 
 def leaning(rows: Rows, traits: Any) -> Leaning:
     """`traits` is a dense or sparse matrix of 0 and 1, with a row for each row of the sample."""
-    membership = (rows.codes[:, None] == np.arange(len(rows.classes))) * rows.weights[:, None]
-    return leaning_of_counts(rows.classes, rows.class_sizes, traits.T @ membership)
+    membership = csr_array((rows.weights, (rows.codes, np.arange(len(rows.codes)))))
+    counts = membership @ traits
+    return leaning_of_counts(
+        rows.classes, rows.class_sizes, (counts.toarray() if issparse(counts) else counts).T
+    )
 
 
 def leaning_of_counts(classes: NDArray[Any], sizes: NDArray[Any], counts: NDArray[Any]) -> Leaning:

@@ -2,22 +2,26 @@
 
 import unicodedata
 
+import numpy as np
 import pandas as pd
 import regex
 
-from curate.console.wording import percent
+from curate.console.wording import counted, percent
 from curate.curation.audit.finding import (
     FEWEST_ROWS_A_CLASS,
     Finding,
-    counted,
     flagged,
     not_measured,
     uneven,
 )
 from curate.curation.audit.rows import Rows
+from curate.schemas.languages.columns import Columns
 from curate.tables.columns import matching_columns
 from curate.text.contacts import contacts_in
-from curate.text.profiles import PROFILES, guess_language
+from curate.text.identify import identify_languages, other_language
+from curate.text.language_files import tables
+from curate.text.profiles import profile
+from curate.text.scripts import SAMPLE_LENGTH
 
 FEW_OUTLETS, MOST_OF_A_CLASS = 4, 0.8
 _SECOND_LANGUAGE_SHARE = 0.3
@@ -29,14 +33,6 @@ _GARBLED = {
     "a printed list or byte string": r"""^(?:\[['"].*['"]\]|b'.*')$"""
     r"|(?:\\u[0-9a-f]{4}){3}|(?:\\x[0-9a-f]{2}){3}",
 }
-_SAME_SCRIPT = {
-    "bn": {"Assamese": "[ৰৱ].*[ৰৱ].*[ৰৱ]"},
-    "fa": {"Urdu": "[ےںٹڈڑ].*[ےںٹڈڑ].*[ےںٹڈڑ]", "Arabic": "^[^پچژگ]*ة[^پچژگ]*ة[^پچژگ]*$"},
-}
-_DATE_COLUMNS = (
-    *("date", "published", "published at", "published date", "publish date", "publication date"),
-    *("date published", "pub date", "datetime", "timestamp", "created at", "তারিখ", "تاریخ"),
-)
 
 
 def class_sizes(rows: Rows) -> Finding:
@@ -52,10 +48,10 @@ def class_sizes(rows: Rows) -> Finding:
 
 
 def few_outlets(rows: Rows) -> Finding:
-    known = rows.table[rows.table["outlet"].notna()]
+    known = rows.table[rows.table["publisher"].notna()]
     if known.empty:
-        return not_measured("no row names its publisher")
-    counts = known.groupby(["label", "outlet"]).size().sort_values(ascending=False, kind="stable")
+        return not_measured("the publisher of every row is not known", risky=True)
+    counts = known.groupby(["label", "publisher"]).size().sort_values(ascending=False, kind="stable")
     top = counts.groupby(level="label").head(FEW_OUTLETS)
     shares = top.groupby(level="label").sum() / rows.table["label"].value_counts()
     label = str(shares.idxmax())
@@ -65,36 +61,40 @@ def few_outlets(rows: Rows) -> Finding:
         f"{counted(len(leading), 'publisher')}."
     )
     if shares[label] < MOST_OF_A_CLASS:
+        if (unknown := rows.table["publisher"].isna().groupby(rows.table["label"]).mean()).max() > 0.5:
+            reason = f"the publisher of {percent(unknown.max())} of the {unknown.idxmax()} rows is not known"
+            return not_measured(reason, risky=True)
         return Finding("ok", float(shares[label]), finding)
-    holders = known[(known["label"] == label) & known["outlet"].isin(leading.index)]
+    holders = known[(known["label"] == label) & known["publisher"].isin(leading.index)]
     return Finding(
         "warn",
         float(shares[label]),
         finding,
         "Results will describe these publishers more than the task. Add others, or say so when you publish.",
         [f"{outlet}: {counted(number, 'row')}" for outlet, number in leading.items()],
-        flagged(holders, holders["outlet"]),
+        flagged(holders, holders["publisher"]),
     )
 
 
 def language(rows: Rows) -> Finding:
     sample = rows.sample
-    openings = sample["text"].str.slice(0, 300).str.replace("\n", " ")
-    written = openings.map(guess_language).fillna("und").astype("str")
-    for script, others in _SAME_SCRIPT.items():
-        for other, pattern in others.items():
-            written[(written == script) & openings.str.contains(pattern)] = other
-    in_source = written.groupby(sample["source"])
-    share_in_source = written.groupby([sample["source"], written]).transform("size") / in_source.transform(
-        "size"
-    )
-    usual = in_source.transform(lambda languages: languages.mode().iloc[0])
-    misdeclared = sample["lang"].isin(PROFILES) & (sample["lang"] != written)
-    odd = (written != usual) & (share_in_source < _SECOND_LANGUAGE_SHARE) | misdeclared
-    names = {"en": "Latin script", "und": "another script, or no letters", "bn": "Bengali", "fa": "Persian"}
+    openings = [text[:SAMPLE_LENGTH] for text in rows.texts["stored text"]]
+    stated = sample["lang"].copy()
+    unstated = np.flatnonzero(stated.isna())
+    stated.iloc[unstated] = identify_languages([openings[row] for row in unstated])
+    if stated.isna().mean() > 0.5:
+        return not_measured("the rows' language is not known. Import them with --lang", risky=True)
+    by_source = stated.groupby(sample["source"])
+    shares = stated.groupby([sample["source"], stated]).transform("size") / by_source.transform("size")
+    usual = by_source.transform(lambda langs: next(iter(langs.mode()), None))
+    expected = stated.where(shares >= _SECOND_LANGUAGE_SHARE, usual).dropna()
+    others = {
+        row: other_language(openings[row], lang)
+        for row, lang in zip(expected.index, expected.tolist(), strict=True)
+    }
     return _faulty_rows(
         rows,
-        written[odd].replace(names),
+        pd.Series({row: profile(code).name for row, code in others.items() if code}, dtype="str"),
         "in another language than the rest of their source, or than it declares",
         "Read them, and take them out with `curate audit --drop language`.",
     )
@@ -122,8 +122,8 @@ def contact_details(rows: Rows) -> Finding:
         rows,
         found.map(lambda contact: "e-mail address" if "@" in contact else "phone number"),
         "with a phone number or an e-mail address",
-        "Before you publish, take out private ones with `curate audit --drop contact_details`, or release "
-        "`--without-text`.",
+        "A release masks them, unless you give `--keep-contacts`. To leave these rows out, run "
+        "`curate audit --drop contact_details`.",
     )
 
 
@@ -154,7 +154,8 @@ def encoding(rows: Rows) -> Finding:
 
 
 def date_formats(rows: Rows) -> Finding:
-    columns = matching_columns(rows.extra.columns, *_DATE_COLUMNS)
+    names = (name for each in tables(Columns).values() for rank in each.ranks for name in rank.published)
+    columns = matching_columns(rows.extra.columns, *names)
     written = pd.concat([rows.extra[column] for column in columns] or [pd.Series(dtype="str")])
     written = written[written != ""]
     written = written[~written.index.duplicated()]

@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from curate.console.wording import percent
-from curate.curation.audit.finding import Finding, counted, flagged, skill
+from curate.console.wording import counted, percent
+from curate.curation.audit.finding import Finding, flagged, not_measured, skill
 from curate.curation.audit.rows import Rows
-from curate.modelling.logistic import fit, fold_numbers
+from curate.modelling.logistic import fit
 
 CONFIDENT, VERY_CONFIDENT = 0.8, 0.9
 MANY_ERRORS = 0.005
@@ -22,8 +22,7 @@ def label_errors(rows: Rows) -> Finding:
     balanced = fit(margins, rows.codes).probabilities(margins)
     model = skill(rows, balanced)
     if not model.significant or model.lift < _USEFUL_LIFT:
-        finding = f"A text model scores only {model.score:.2f} here, too little to doubt any label."
-        return Finding("ok", None, finding)
+        return not_measured(f"a text model scores only {model.score:.2f} here, too little to doubt any label")
     weighted = balanced * np.bincount(rows.codes)
     # A row must look wrong whether or not one allows for how common each class is.
     doubt = np.minimum(balanced, weighted / weighted.sum(axis=1, keepdims=True))
@@ -64,7 +63,7 @@ def _margins(rows: Rows) -> NDArray[np.float64]:
     targets = (rows.codes[:, None] == np.arange(len(rows.classes))).astype(np.float32)
     targets = targets[:, 1:] if len(rows.classes) == 2 else targets
     importance = (len(targets) / len(rows.classes) / np.bincount(rows.codes))[rows.codes]
-    folds = fold_numbers(rows.codes, rows.groups, rows.seed)
+    folds = rows.folds
     margins = np.zeros(targets.shape)
     for fold in np.unique(folds) if features.shape[1] else ():
         held_out = folds == fold

@@ -6,10 +6,11 @@ from typing import Any
 import pandas as pd
 import regex
 
-from curate.console.wording import percent
-from curate.curation.audit.finding import Finding, counted, flagged, not_measured
+from curate.console.wording import counted, percent
+from curate.curation.audit.finding import Finding, flagged, not_measured
 from curate.curation.audit.rows import Rows, stored_groups
-from curate.schemas.duplicates import MOST_REPOSTS, THRESHOLD
+from curate.curation.dedup.copies import MOST_TEXTS_A_HEADLINE, family_leaders, find_copies
+from curate.schemas.duplicates import MOST_REPOSTS, PARTIAL_KINDS, THRESHOLD
 from curate.text.tokens import match_key
 
 MANY_DUPLICATES = 0.05
@@ -27,21 +28,25 @@ def copies_across_splits(rows: Rows) -> Finding:
     found = _differing(_copies(rows), "part")
     share = len(found) / len(rows.table)
     if not found:
-        return Finding("ok", share, "No text has a copy in another split.")
+        if rows.manifest and "text_hash" not in rows.table:
+            return Finding("ok", share, "No group is in two splits. A full audit compares the texts again.")
+        return Finding("ok", share, "No text has a copy, an excerpt or a rewording in another split.")
     advice = (
-        "Run `curate build-splits` again: it keeps copies together."
+        "Run `curate build-splits` again: it keeps copies and excerpts together."
         if rows.manifest
         else "Scores on the splits as published are too high. `curate build-splits` keeps the test rows and "
         "takes their copies out of training."
     )
     return Finding(
-        "fail", share, f"{counted(len(found), 'row')} have a copy in another split.", advice, rows=found
+        "fail",
+        share,
+        f"{counted(len(found), 'row')} have a copy or an excerpt in another split.",
+        advice,
+        rows=found,
     )
 
 
 def conflicting_labels(rows: Rows) -> Finding:
-    from curate.curation.dedup.copies import MOST_TEXTS_A_HEADLINE
-
     stories = rows.table[rows.table.groupby("group")["id"].transform("size") <= MOST_REPOSTS]
     _, sample, headlines = _same_field(rows, "headline")
     is_one_story = sample["group"].groupby(headlines).transform("nunique") <= MOST_TEXTS_A_HEADLINE
@@ -73,7 +78,7 @@ def duplicates(rows: Rows) -> Finding:
     share = len(found) / len(rows.table)
     if not found:
         return Finding("ok", share, "No row repeats another.")
-    finding = f"Rows that repeat another exactly or nearly: {len(found):,} ({percent(share)})."
+    finding = f"Rows that repeat another, wholly or in part: {len(found):,} ({percent(share)})."
     advice = "Count each story once when you state the size of the data. `curate dedup` shows what matched."
     if share < MANY_DUPLICATES:
         return Finding("ok", share, finding, rows=found)
@@ -99,9 +104,9 @@ def repeated_ids(rows: Rows) -> Finding:
     return Finding(
         "warn",
         len(found) / len(sample),
-        f"{counted(len(found), 'row')} share their {' or '.join(columns)} with a different text, "
+        f"{counted(len(found), 'row')} share an imported id with a different text, "
         "as when ids restart in each file.",
-        "Join on curate's own ids, never on these.",
+        f"Join on curate's own ids, never on {' or '.join(columns)}.",
         rows=found,
     )
 
@@ -112,13 +117,17 @@ def _copies(rows: Rows) -> Iterator[Sameness]:
         yield _same_field(rows, "body")
     elif "text_hash" in rows.table:
         # These do not trust the groups that the splits were built with.
-        from curate.curation.dedup.copies import copy_groups
-
-        threshold = rows.manifest.settings.get("dedup", {}).get("threshold", THRESHOLD)
-        families = copy_groups(rows.sample["text"].tolist(), threshold)
-        yield "text", rows.table, stored_groups(rows.workspace, rows.table["id"])
+        stock = rows.manifest.matching.stock_rows if rows.manifest.matching else []
+        pairs = find_copies(
+            rows.texts["model's text"], rows.manifest.settings.dedup.get("threshold", THRESHOLD)
+        )
+        is_stock = (
+            pairs["kind"].isin(PARTIAL_KINDS) & rows.sample["id"].isin(stock).to_numpy()[pairs["second"]]
+        )
+        stories = rows.table[~rows.table["id"].isin(stock)]
+        yield "text", stories, stored_groups(rows.workspace, stories["id"])
         yield "text", rows.table, rows.table["text_hash"]
-        yield "text", rows.sample, pd.Series(families, rows.sample.index)
+        yield "text", rows.sample, pd.Series(family_leaders(pairs[~is_stock], len(rows.sample)))
 
 
 def _same_field(rows: Rows, field: str) -> Sameness:

@@ -1,6 +1,7 @@
 """The rows under audit: a light table of all of them, and a bounded sample with its texts."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -10,17 +11,23 @@ import pandas as pd
 from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
+from curate.curation.dedup.run import dedup
+from curate.curation.splitting.grouping import default_rules
+from curate.curation.splitting.publishers import publishers
+from curate.modelling.folds import fold_numbers
 from curate.modelling.logistic import spread_sample
 from curate.schemas.errors import UsageError
 from curate.schemas.splits import Manifest
 from curate.store.audits import LABELLED
 from curate.store.duplicates import read_groups
 from curate.store.reading import read_articles
-from curate.store.splits import iter_split, read_manifest, read_split
+from curate.store.splits import iter_split, read_split
+from curate.store.versions import read_manifest
 from curate.store.workspace import Workspace
 from curate.text.model_text import normalise_batch
 from curate.text.vocabulary import ROWS_A_BATCH, model_text_column
 
+FOLDS = 5
 PATTERN_SHARE, PATTERN_TEXTS = 0.1, (5, 20)
 """A pattern's texts make up this share of a class, counted as at least and at most this many."""
 _LIGHT_COLUMNS = ("id", "label", "source", "outlet", "method")
@@ -35,14 +42,14 @@ class Rows:
     workspace: Workspace
     manifest: Manifest | None
     table: pd.DataFrame
-    """Every row: id, label, source, outlet, method, group, and `part` (train, val, test or missing)."""
+    """Every row: id, label, source, publisher, method, group, and `part` (train, val, test or missing)."""
     sample: pd.DataFrame
     """Some or all of the table's rows, with their stored fields, the `stored` text and the model's `text`."""
     seed: int
 
     @property
     def target(self) -> str:
-        return str(self.manifest.settings.get("target", "label")) if self.manifest else "label"
+        return self.manifest.settings.target if self.manifest else "label"
 
     @cached_property
     def classes(self) -> NDArray[Any]:
@@ -65,6 +72,10 @@ class Rows:
         return np.asarray(stories, np.intp)
 
     @cached_property
+    def folds(self) -> NDArray[np.intp]:
+        return fold_numbers(self.codes, self.groups, FOLDS, self.seed)
+
+    @cached_property
     def weights(self) -> NDArray[np.float64]:
         """The rows of one group and label weigh 1 together: a hundred copies are one piece of evidence."""
         return 1 / self.sample.groupby([self.groups, self.codes])["id"].transform("size").to_numpy(np.float64)
@@ -84,22 +95,19 @@ class Rows:
         """The sample's stored `headline` and `body`, normalised."""
         return pd.DataFrame({field: normalised(self.sample[field]) for field in ("headline", "body")})
 
-    @property
-    def texts(self) -> dict[str, "pd.Series[str]"]:
-        return {"stored text": self.sample["stored"], "model's text": self.sample["text"]}
+    @cached_property
+    def texts(self) -> dict[str, list[str]]:
+        return {"stored text": self.sample["stored"].tolist(), "model's text": self.sample["text"].tolist()}
 
 
 def labelled_rows(workspace: Workspace, most: int, seed: int) -> Rows:
     """All labelled rows, with the model's text that a default `build-splits` would give them."""
-    from curate.curation.dedup.run import dedup
-    from curate.curation.splitting.grouping import default_rules
-
     table = read_articles(workspace, (*_LIGHT_COLUMNS, "pinned_split"), where=LABELLED)
     if table.empty:
         raise UsageError("There are no labelled rows to audit. Run `curate crawl` or `curate import` first.")
     dedup(workspace)
     rules = default_rules(workspace)
-    table = table.rename(columns={"pinned_split": "part"}).assign(group=stored_groups(workspace, table["id"]))
+    table = _with_groups(workspace, table)
     sample = _with_stored_fields(workspace, _sampled(table, most, seed), headlines_only=False)
     sample["text"] = model_text_column(sample, rules)
     return Rows(workspace, None, table, sample, seed)
@@ -113,6 +121,7 @@ def rows_of_splits(workspace: Workspace, name: str, most: int, seed: int, *, has
         for part in manifest.files
     ]
     table = pd.concat(parts, ignore_index=True)
+    table["publisher"] = publishers(workspace, table["outlet"])
     # A row can be in two test sets.
     chosen = _sampled(table.drop_duplicates(["id", "part"]), most, seed)
     wanted = table.index.isin(chosen.index)
@@ -126,8 +135,26 @@ def rows_of_splits(workspace: Workspace, name: str, most: int, seed: int, *, has
     if hash_texts:
         table["text_hash"] = np.array(hashes, np.uint64)
     chosen["text"] = pd.concat(texts).array
-    sample = _with_stored_fields(workspace, chosen, headlines_only=manifest.text.get("field") == "headline")
+    sample = _with_stored_fields(workspace, chosen, headlines_only=manifest.text.field == "headline")
     return Rows(workspace, manifest, table.drop_duplicates(["id", "part"]), sample, seed)
+
+
+def rows_as_shown(workspace: Workspace, shown: Mapping[str, str]) -> Rows | None:
+    """Those of the rows that have a label, with these texts, by id, in the place of their own."""
+    table = read_articles(workspace, (*_LIGHT_COLUMNS, "pinned_split"), where="label IS NOT NULL", ids=shown)
+    if table.empty:
+        return None
+    table = _with_groups(workspace, table)
+    texts = table["id"].map(shown).astype("str")
+    sample = _with_stored_fields(workspace, table, headlines_only=False)
+    sample = sample.assign(headline="", body=texts, stored=texts, text=normalised(texts))
+    return Rows(workspace, None, table, sample, 0)
+
+
+def _with_groups(workspace: Workspace, table: pd.DataFrame) -> pd.DataFrame:
+    return table.rename(columns={"pinned_split": "part"}).assign(
+        group=stored_groups(workspace, table["id"]), publisher=publishers(workspace, table["outlet"])
+    )
 
 
 def stored_groups(workspace: Workspace, ids: "pd.Series[str]") -> "pd.Series[str]":

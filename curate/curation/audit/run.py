@@ -7,57 +7,53 @@ import pandas as pd
 
 from curate.console.terminal import progress
 from curate.curation.audit import hygiene, leaks, shortcuts, wording
-from curate.curation.audit.defaults import AUDITED_ROWS, QUICK_ROWS
-from curate.curation.audit.finding import FEWEST_ROWS_A_CLASS, Finding, can_compare, not_measured
+from curate.curation.audit.finding import Finding, not_measured, why_classes_cannot_be_compared
 from curate.curation.audit.label_errors import label_errors
 from curate.curation.audit.rows import Rows, labelled_rows, rows_of_splits
-from curate.schemas.audit import Audit, Check, FlaggedRow
+from curate.schemas import reasons
+from curate.schemas.audit import AUDITED_ROWS, Audit, Check, FlaggedRow, first_examples
 from curate.schemas.errors import UsageError
+from curate.schemas.history import Cause
 from curate.store.articles import drop_articles
 from curate.store.audits import labels_digest, read_audit, read_openings, save_audit
-from curate.store.decisions import (
-    LIKELY_LABEL_ERROR,
-    OPPOSITE_COPIES,
-    OPPOSITE_MODEL_TEXTS,
-    open_referrals,
-    refer,
-)
+from curate.store.decisions import open_referrals, refer
+from curate.store.lookup import select_ids
 from curate.store.reading import read_articles
 from curate.store.workspace import Workspace
 from curate.text.contacts import hide_contacts
 
-_EXAMPLES_IN_MESSAGE = 3
-_REFERRALS = {"label_errors": LIKELY_LABEL_ERROR, "conflicting_labels": "similar rows with different labels"}
+QUICK_ROWS = 3_000
+_REFERRALS = {"label_errors": reasons.LIKELY_LABEL_ERROR, "conflicting_labels": reasons.SIMILAR_ROWS_DIFFER}
 
 
-class Entry(NamedTuple):
+class Definition(NamedTuple):
     title: str
     run: Callable[[Rows], Finding]
     compares_classes: bool = False
 
 
 CHECKS = {
-    "copies_across_splits": Entry("Copies across splits", leaks.copies_across_splits),
-    "conflicting_labels": Entry("Conflicting labels", leaks.conflicting_labels),
-    "content_blind": Entry("Content-blind classifier", shortcuts.content_blind, True),
-    "source": Entry("Source as a shortcut", shortcuts.source, True),
-    "date": Entry("Date as a shortcut", shortcuts.date, True),
-    "length": Entry("Length as a shortcut", shortcuts.length, True),
-    "metadata": Entry("Columns as shortcuts", shortcuts.metadata, True),
-    "generated": Entry("Generated rows as a shortcut", shortcuts.generated, True),
-    "giveaway_words": Entry("Giveaway words", wording.giveaway_words, True),
-    "debunking": Entry("Debunking text labelled fake", wording.debunking),
-    "boilerplate": Entry("Boilerplate lines", wording.boilerplate),
-    "label_errors": Entry("Likely label errors", label_errors, True),
-    "duplicates": Entry("Duplicates", leaks.duplicates),
-    "class_sizes": Entry("Class sizes", hygiene.class_sizes),
-    "few_outlets": Entry("Few publishers", hygiene.few_outlets),
-    "language": Entry("Wrong language", hygiene.language),
-    "garbled": Entry("Garbled text", hygiene.garbled),
-    "encoding": Entry("Unicode forms", hygiene.encoding),
-    "contact_details": Entry("Phone numbers and e-mail addresses", hygiene.contact_details),
-    "date_formats": Entry("Date spellings", hygiene.date_formats),
-    "repeated_ids": Entry("Repeated ids", leaks.repeated_ids),
+    "copies_across_splits": Definition("Copies across splits", leaks.copies_across_splits),
+    "conflicting_labels": Definition("Conflicting labels", leaks.conflicting_labels),
+    "content_blind": Definition("Content-blind classifier", shortcuts.content_blind, True),
+    "source": Definition("Source as a shortcut", shortcuts.source, True),
+    "date": Definition("Date as a shortcut", shortcuts.date, True),
+    "length": Definition("Length as a shortcut", shortcuts.length, True),
+    "metadata": Definition("Columns as shortcuts", shortcuts.metadata, True),
+    "generated": Definition("Generated rows as a shortcut", shortcuts.generated, True),
+    "giveaway_words": Definition("Giveaway words", wording.giveaway_words, True),
+    "debunking": Definition("Debunking text labelled fake", wording.debunking),
+    "boilerplate": Definition("Boilerplate lines", wording.boilerplate),
+    "label_errors": Definition("Likely label errors", label_errors, True),
+    "duplicates": Definition("Duplicates", leaks.duplicates),
+    "class_sizes": Definition("Class sizes", hygiene.class_sizes),
+    "few_outlets": Definition("Few publishers", hygiene.few_outlets),
+    "language": Definition("Wrong language", hygiene.language),
+    "garbled": Definition("Garbled text", hygiene.garbled),
+    "encoding": Definition("Unicode forms", hygiene.encoding),
+    "contact_details": Definition("Phone numbers and e-mail addresses", hygiene.contact_details),
+    "date_formats": Definition("Date spellings", hygiene.date_formats),
+    "repeated_ids": Definition("Repeated ids", leaks.repeated_ids),
 }
 QUICK_CHECKS = (
     *("copies_across_splits", "content_blind", "source", "date", "length", "generated"),
@@ -85,7 +81,9 @@ def audit(
         if splits is None
         else rows_of_splits(workspace, splits, most_rows, seed, hash_texts=True)
     )
-    result = _run(rows, names)
+    result = run_checks(rows, names)
+    if workspace.read_only:
+        return result
     if rows.target == "label":
         _refer(workspace, result)
     if result.complete:
@@ -97,7 +95,7 @@ def quick_audit(workspace: Workspace, splits: str = "default") -> Audit:
     """The main checks on a small sample, unless these very splits have had a full audit."""
     if saved := read_audit(workspace, splits):
         return saved
-    result = _run(rows_of_splits(workspace, splits, QUICK_ROWS, 0, hash_texts=False), QUICK_CHECKS)
+    result = run_checks(rows_of_splits(workspace, splits, QUICK_ROWS, 0, hash_texts=False), QUICK_CHECKS)
     save_audit(workspace, result)
     return result
 
@@ -122,20 +120,20 @@ def drop_flagged(workspace: Workspace, result: Audit, checks: Sequence[str]) -> 
     with workspace.transaction():
         in_use = read_articles(workspace, ["id"], ids=ids)["id"]
         for name in set(checks):
-            drop_articles(workspace, (id_ for id_ in in_use if ids[id_] == name), _reason(name))
+            drop_articles(
+                workspace,
+                (id_ for id_ in in_use if ids[id_] == name),
+                reasons.flagged_by(name),
+                Cause("audit"),
+            )
     return len(in_use)
 
 
 def restore_dropped(workspace: Workspace, checks: Sequence[str]) -> int:
     """Put back the rows that `drop_flagged` took out for these checks. Return how many."""
-    reasons = [_reason(name) for name in droppable(checks)]
-    marks = ", ".join("?" * len(reasons))
-    ids = [
-        id_ for (id_,) in workspace.db.execute(f"SELECT id FROM articles WHERE dropped IN ({marks})", reasons)
-    ]
-    if ids:
-        drop_articles(workspace, ids, None)
-    return len(ids)
+    codes = [reasons.flagged_by(name) for name in droppable(checks)]
+    ids = [id_ for code in codes for id_ in select_ids(workspace, "dropped = ?", [code])]
+    return drop_articles(workspace, ids, None, Cause("audit")) if ids else 0
 
 
 def droppable(checks: Sequence[str]) -> list[str]:
@@ -143,15 +141,12 @@ def droppable(checks: Sequence[str]) -> list[str]:
 
 
 def _refer(workspace: Workspace, result: Audit) -> None:
-    referred = open_referrals(workspace, OPPOSITE_COPIES) | open_referrals(workspace, OPPOSITE_MODEL_TEXTS)
+    opposites = (reasons.OPPOSITE_COPIES, reasons.OPPOSITE_MODEL_TEXTS)
+    referred = {id_ for reason in opposites for id_ in open_referrals(workspace, reason)}
     for check in result.checks:
         if check.name in _REFERRALS:
             details = {row.id: row.detail for row in check.rows if row.id not in referred}
             refer(workspace, _REFERRALS[check.name], details)
-
-
-def _reason(check: str) -> str:
-    return f"audit: {CHECKS[check].title.lower()}"
 
 
 def _known(names: Sequence[str], choices: Iterable[str], what: str) -> list[str]:
@@ -161,7 +156,7 @@ def _known(names: Sequence[str], choices: Iterable[str], what: str) -> list[str]
     return [name for name in choices if name in names]
 
 
-def _run(rows: Rows, names: Sequence[str]) -> Audit:
+def run_checks(rows: Rows, names: Sequence[str]) -> Audit:
     checks = []
     with progress("Auditing", len(names)) as advance:
         for name in names:
@@ -175,28 +170,27 @@ def _run(rows: Rows, names: Sequence[str]) -> Audit:
         labels={str(label): int(n) for label, n in rows.table["label"].value_counts().sort_index().items()},
         complete=len(names) == len(CHECKS),
         checks=checks,
+        looked_for_excerpts="text_hash" in rows.table or not rows.manifest,
     )
 
 
 def _check(rows: Rows, name: str) -> Check:
-    entry = CHECKS[name]
-    if entry.compares_classes and not can_compare(rows):
-        found = not_measured(f"it needs two classes of at least {FEWEST_ROWS_A_CLASS} different texts")
-    else:
-        found = entry.run(rows)
+    definition = CHECKS[name]
+    obstacle = definition.compares_classes and why_classes_cannot_be_compared(rows)
+    found = not_measured(obstacle, risky=True) if obstacle else definition.run(rows)
     examples = [hide_contacts(example) for example in found.examples]
-    first = f"For example, {'; '.join(examples[:_EXAMPLES_IN_MESSAGE])}." if examples else ""
     return Check(
         name=name,
-        title=entry.title,
+        title=definition.title,
         severity=found.severity,
         score=found.score,
         chance=found.chance,
         scores=found.scores,
-        message=" ".join(filter(None, (found.finding, first, found.advice))),
+        message=" ".join(filter(None, (found.finding, first_examples(examples), found.advice))),
         finding=found.finding,
         advice=found.advice,
         examples=examples,
+        leaves_a_risk=found.leaves_a_risk,
         flagged=len(found.rows),
         rows=[FlaggedRow(id=id_, detail=detail) for id_, detail in found.rows.items()],
     )

@@ -9,12 +9,11 @@ import pandas as pd
 import regex
 from numpy.typing import NDArray
 
-from curate.console.wording import percent
+from curate.console.wording import counted, percent
 from curate.curation.audit.finding import (
     FAIL_AT,
     Finding,
     Skill,
-    counted,
     flagged,
     leaning,
     leaning_of_counts,
@@ -23,16 +22,14 @@ from curate.curation.audit.finding import (
 )
 from curate.curation.audit.rows import Rows
 from curate.modelling import content_blind as blind
-from curate.modelling.logistic import fold_numbers, out_of_fold
+from curate.modelling.logistic import out_of_fold
 from curate.schemas.audit import SEVERITIES
-from curate.text.contacts import hide_contacts
 
 _SURE = 0.9
 _STEPS = 16
 _ROWS_A_RANGE = 10
 _OWN_COLUMNS = ("topic", "lang")
 _MOST_COLUMNS, _LISTED = 100, 8
-_FEW_VALUES = 8
 _LONGEST_VALUE = 100
 _LETTERS = regex.compile(r"[\p{L}\p{M}]+")
 _SMALLEST_GAP = 0.02
@@ -57,7 +54,7 @@ def content_blind(rows: Rows) -> Finding:
 
 
 def length(rows: Rows) -> Finding:
-    lengths = {name: texts.str.len() for name, texts in rows.texts.items()}
+    lengths = {name: pd.Series(map(len, texts)) for name, texts in rows.texts.items()}
     skills = {name: _logistic(rows, _steps(values)) for name, values in lengths.items()}
     worst = _worst(skills)
     medians = lengths[worst].groupby(rows.sample["label"]).median().sort_values()
@@ -75,7 +72,7 @@ def length(rows: Rows) -> Finding:
 
 def source(rows: Rows) -> Finding:
     sample = rows.sample
-    origins = {"source": sample["source"], "outlet": sample["outlet"].fillna(sample["source"])}
+    origins = {"source": sample["source"], "publisher": sample["publisher"].fillna(sample["source"])}
     skills = {name: _lookup(rows, values) for name, values in origins.items()}
     worst = _worst(skills)
     found = _verdict(
@@ -86,17 +83,19 @@ def source(rows: Rows) -> Finding:
         "`curate build-splits --by source` or `--test-from`.",
         _telling_values(rows, origins[worst]),
     )
-    tested = origins["outlet"][sample["part"] == "test"]
-    if (
-        found.severity != "ok"
-        and len(tested)
-        and not tested.isin(origins["outlet"][sample["part"] == "train"]).any()
-    ):
+    tested, trained = (rows.table["publisher"][rows.table["part"] == part] for part in ("test", "train"))
+    if found.severity == "ok" or tested.empty or tested.dropna().isin(trained).any():
+        return found
+    if unknown := tested.isna().sum() + trained.isna().sum():
         advice = (
-            "No test row comes from a publisher seen in training, so trust test scores over cross-validation."
+            f"The publisher of {counted(unknown, 'row')} is not known, so it is not known whether training "
+            "saw the test rows' publishers. Import the rows with --outlet or --url."
         )
-        return replace(found, severity="warn", advice=advice)
-    return found
+        return replace(found, advice=advice)
+    advice = (
+        "No test row comes from a publisher seen in training, so trust test scores over cross-validation."
+    )
+    return replace(found, severity="warn", advice=advice)
 
 
 def date(rows: Rows) -> Finding:
@@ -128,8 +127,7 @@ def metadata(rows: Rows) -> Finding:
     finding = f"The best other column scores {skills[ranked[0]].score:.2f}"
     if telling:
         # The finding is published, and a column of one person's answers is often headed with their name.
-        public = [name for name in telling if name in _OWN_COLUMNS or tokens[name].nunique() > _FEW_VALUES]
-        named = ", ".join(f"`{hide_contacts(name)}`" for name in public[:_LISTED])
+        named = ", ".join(name for name in telling if name in _OWN_COLUMNS)
         among = f"{', among them' if len(telling) > 1 else ','} {named}" if named else ""
         finding = (
             f"The label shows in {counted(len(telling), 'other column')}{among}. "
@@ -196,10 +194,10 @@ def _verdict(
     scores = {name: each.score for name, each in skills.items()}
     finding = f"{finding}, where chance is {worst.chance:.2f}."
     if worst.severity == "ok":
-        luck = (
+        caveat = (
             " So few rows can give that by luck." if replace(worst, significant=True).severity != "ok" else ""
         )
-        return Finding("ok", worst.score, finding + luck, chance=worst.chance, scores=scores)
+        return Finding("ok", worst.score, finding + caveat, chance=worst.chance, scores=scores)
     sure = pd.Series(worst.right, rows.sample.index).sort_values(ascending=False, kind="stable")
     details = sure[sure >= min(_SURE, float(sure.quantile(_SURE)))].map(
         lambda p: f"{name}: its label gets {p:.2f}"
@@ -213,7 +211,7 @@ def _worst(skills: Mapping[str, Skill]) -> str:
 
 
 def _logistic(rows: Rows, features: NDArray[Any]) -> Skill:
-    return skill(rows, out_of_fold(features, rows.codes, rows.groups, rows.seed)[1])
+    return skill(rows, out_of_fold(features, rows.codes, rows.folds))
 
 
 def _steps(values: "pd.Series[Any]") -> NDArray[np.bool_]:
@@ -224,7 +222,7 @@ def _steps(values: "pd.Series[Any]") -> NDArray[np.bool_]:
 def _lookup(rows: Rows, tokens: "pd.Series[str]") -> Skill:
     """Cross-validated naive Bayes. The index of `tokens` is the row, and a row can have several."""
     row, (token, distinct) = tokens.index.to_numpy(), pd.factorize(tokens)
-    folds = fold_numbers(rows.codes, rows.groups, rows.seed)
+    folds = rows.folds
     evidence = np.zeros((len(folds), len(rows.classes)))
     for fold in np.unique(folds):
         known = folds[row] != fold

@@ -10,11 +10,10 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from curate.console.wording import percent
+from curate.console.wording import counted, percent
 from curate.curation.audit.finding import (
     FAIL_AT,
     Finding,
-    counted,
     flagged,
     leaning,
     not_measured,
@@ -161,15 +160,16 @@ def debunking(rows: Rows) -> Finding:
         if unknown := _unknown_languages(sample["lang"][is_fake], openings[is_fake]):
             return not_measured(
                 f"no language file gives a fact-checker's words in {unknown}. Add them under [debunking] in "
-                "the workspace's languages/CODE.toml"
+                "the workspace's languages/CODE.toml",
+                risky=True,
             )
         return Finding("ok", share, finding, rows=details)
     return Finding(
         "fail" if share >= _MANY_DEBUNKS else "warn",
         share,
         finding,
-        "A debunk is true text that holds the answer. Collect the claims themselves, or read these rows and "
-        "take them out with `curate audit --drop debunking`.",
+        "A debunk is true text that holds the answer. Turn an import's debunks into claims with "
+        "`curate propose NAME`, or read these rows and take them out with `curate audit --drop debunking`.",
         [
             f"{verdict}: {counted(n, 'row')}"
             for verdict, n in found.value_counts().head(_MOST_EXAMPLES).items()
@@ -203,7 +203,7 @@ def _repeated_lines(rows: Rows) -> tuple[csr_array, Any]:
     possible[possible] = ~pc.match_substring_regex(
         distinct.dictionary.filter(possible), _SHORT_REMARK
     ).to_numpy(zero_copy_only=False)
-    outlets = pd.factorize(rows.sample["outlet"].fillna(rows.sample["source"]))[0]
+    outlets = pd.factorize(rows.sample["publisher"].fillna(rows.sample["source"]))[0]
     held = pd.DataFrame({"line": line, "row": row})[possible[line]].drop_duplicates()
     held = held.assign(outlet=outlets[held["row"]], group=rows.groups[held["row"]])
     repeats = held.groupby(["line", "outlet"], as_index=False)["group"].nunique()

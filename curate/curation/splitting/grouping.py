@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -109,16 +108,6 @@ def manifest_fields(grouped: Grouped, chosen: pd.DataFrame) -> dict[str, Any]:
             stock_rows=rows["id"][rows["is_stock"]].tolist(),
         ),
     }
-
-
-@contextmanager
-def snapshot(workspace: Workspace) -> Iterator[None]:
-    """Read one state of the workspace throughout, whatever a crawl or an import writes meanwhile."""
-    workspace.db.execute("SAVEPOINT snapshot")
-    try:
-        yield
-    finally:
-        workspace.db.execute("RELEASE snapshot")
 
 
 def _stored_pairs(workspace: Workspace, everything: pd.DataFrame) -> pd.DataFrame:

@@ -8,8 +8,9 @@ from curate.curation.audit.run import CHECKS, audit
 from curate.curation.dedup.run import dedup
 from curate.curation.splitting.build import build_splits
 from curate.schemas.articles import Lineage
+from curate.schemas.reasons import LIKELY_LABEL_ERROR
 from curate.schemas.splits import Manifest, SplitSettings
-from curate.store.decisions import LIKELY_LABEL_ERROR, open_referrals
+from curate.store.decisions import open_referrals
 from curate.store.splits import write_splits
 from curate.store.workspace import Workspace
 from tests.curation.audit.invented import fakes, invented_rows, store
@@ -200,6 +201,88 @@ def test_copies_across_splits_are_found_without_trusting_the_groups(workspace):
     found = audit(workspace, "by-hand").check("copies_across_splits")
     assert found.severity == "fail"
     assert ids(found.rows) == ids([*rows[:2], exact, near])
+
+
+def test_excerpts_and_rewordings_across_splits_are_found_without_trusting_the_groups(workspace):
+    rows = invented_rows(60)
+    rows[2]["body"] = "পদ্মা সেতু নির্মাণে মানুষের মাথা লাগবে"
+    bodies = [
+        rows[0]["body"][:150],
+        f"{rows[59]['body']} {rows[1]['body']}",
+        "পদ্মা সেতুর জন্য মানুষের মাথা লাগবে বলে দাবি",
+    ]
+    parts = [rows[0] | {"id": f"part{number}", "body": body} for number, body in enumerate(bodies)]
+    by_hand(workspace, train=rows[:40], test=[*rows[40:59], *parts])
+    found = audit(workspace, "by-hand", checks=["copies_across_splits"]).checks[0]
+    assert (found.severity, ids(found.rows)) == ("fail", ids([*rows[:3], *parts]))
+
+
+def test_stock_wording_is_no_leak_when_the_splits_hold_little_of_it(workspace):
+    rows = invented_rows(200)
+    rows[0] |= {"headline": "", "body": rows[0]["headline"]}
+    for row in rows[1::2]:
+        row["body"] = row["body"].replace(" ", f" {rows[0]['body']} ", 1)
+    for row in rows[9::2]:
+        row["source"] = "not used"
+    rows[0]["pinned_split"], rows[1]["pinned_split"] = "test", "train"
+    store(workspace, rows)
+    manifest = build_splits(workspace, SplitSettings(train_size=4, val_size=0, test_size=6, balanced=True))
+    assert manifest.matching.stock_rows == [rows[0]["id"]]
+    assert audit(workspace, "default", checks=["copies_across_splits"]).findings == []
+
+
+def test_a_check_that_could_not_be_made_is_never_ok(workspace):
+    rows = [row | {"lang": "sw", "published": None} for row in invented_rows(40, lang="en")]
+    result = audit(store(workspace, rows), checks=["debunking", "date", "length"])
+    assert [check.severity for check in result.checks] == ["not measured", "ok", "not measured"]
+    written = result.as_dict()
+    assert {check["name"]: check["severity"] for check in written["checks"]} == {
+        "length": "ok",
+        "debunking": "warn",
+    }
+    assert [check["name"] for check in written["not_measured"]] == ["date", "debunking"]
+    assert all(check["message"].startswith("Not measured: ") for check in written["not_measured"])
+
+
+def test_thousands_of_classes_meet_a_stated_limit(workspace):
+    rows = [row | {"topic": f"topic {number // 6}"} for number, row in enumerate(invented_rows(720))]
+    build_splits(store(workspace, rows), SplitSettings(target="topic"))
+    assert (
+        "at most 100 classes, and there are 120" in audit(workspace, "default").check("content_blind").message
+    )
+
+
+def test_no_finding_names_an_imported_column(workspace):
+    rows = invented_rows(200)
+    for number, row in enumerate(rows):
+        row["extra"] = {"Reader One": f"{row['given_label']} {number}", "reader id": str(number % 100)}
+    result = audit(store(workspace, rows), checks=["metadata", "repeated_ids"])
+    assert len(result.findings) == 2
+    for check in result.findings:
+        assert "reader" in check.advice.lower() and "reader" not in check.finding.lower()
+
+
+def test_urdu_is_not_taken_for_a_stray_language(workspace):
+    headlines = [
+        "حکومت کا نیا اعلان",
+        "کراچی میں بارش سے سڑکیں بند",
+        "وزیر اعظم کا دورہ چین",
+        "ڈالر مہنگا ہو گیا",
+    ]
+    rows = [
+        row | {"lang": "ur", "headline": f"{headlines[number % 4]} {number}", "body": ""}
+        for number, row in enumerate(invented_rows(20))
+    ]
+    assert check(workspace, rows, "language").severity == "ok"
+
+
+@pytest.mark.parametrize(("test_outlet", "advice"), [("www.fake0.net", "unseen ones"), (None, "not known")])
+def test_an_alias_or_a_missing_outlet_is_no_unseen_publisher(workspace, test_outlet, advice):
+    rows = invented_rows(200)
+    for number, row in enumerate(rows):
+        row["outlet"] = f"{row['given_label']}0.com" if number < 150 else test_outlet
+    by_hand(store(workspace, rows), train=rows[:150], test=rows[150:])
+    assert advice in audit(workspace, "by-hand", checks=["source"]).check("source").advice
 
 
 def test_exact_copies_across_splits_are_found_outside_the_sample(workspace):

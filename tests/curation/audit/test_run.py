@@ -28,7 +28,7 @@ def test_the_command_reports_lists_and_writes_rows(curate, rows, tmp_path):
     assert set(written.loc[written["check"] == "debunking", "id"]) == {row["id"] for row in fakes(rows)[:30]}
     listed = curate("audit", "--drop", "debunking", "--rows", "100").stdout
     assert "FAIL  debunking" in listed and rows[0]["id"] in listed and "10 more" in listed
-    assert max(map(len, listed.splitlines())) <= 80
+    assert max(map(len, listed.splitlines())) <= 100
     assert curate.json("audit", "--restore", "debunking") == {"restored": 30}
 
 

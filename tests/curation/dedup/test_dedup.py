@@ -5,8 +5,10 @@ from curate.curation.dedup import stored
 from curate.curation.dedup.run import dedup, list_duplicates
 from curate.schemas.articles import Decision, Lineage
 from curate.schemas.errors import UsageError
-from curate.store.articles import add_articles, correct_text, drop_articles
-from curate.store.decisions import OPPOSITE_COPIES, open_referrals, record_decisions
+from curate.schemas.reasons import OPPOSITE_COPIES
+from curate.store.articles import add_articles, drop_articles
+from curate.store.corrections import correct_text
+from curate.store.decisions import open_referrals, record_decisions
 from curate.store.duplicates import dedup_is_due, read_groups, read_matches
 from tests.curation.dedup.stories import REPOSTS, Stories
 

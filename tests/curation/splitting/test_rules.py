@@ -2,8 +2,9 @@ import pytest
 
 from curate.curation.dedup.run import dedup
 from curate.curation.splitting.grouping import default_rules
+from curate.schemas.reasons import OPPOSITE_COPIES, OPPOSITE_MODEL_TEXTS
 from curate.store.articles import add_articles
-from curate.store.decisions import OPPOSITE_COPIES, OPPOSITE_MODEL_TEXTS, open_referrals
+from curate.store.decisions import open_referrals
 from curate.store.reading import read_articles
 from curate.text.normalise import normalise
 from tests.curation.dedup.stories import Stories

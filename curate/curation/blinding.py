@@ -1,0 +1,38 @@
+"""What a round of annotation needs from curation, so that its items must be read to be labelled."""
+
+from collections.abc import Mapping
+
+from curate.curation.audit.rows import rows_as_shown
+from curate.curation.audit.run import run_checks
+from curate.curation.dedup.run import dedup
+from curate.curation.splitting.grouping import default_rules
+from curate.schemas.audit import first_examples
+from curate.schemas.text_rules import TextRules
+from curate.store.duplicates import count_compared, dedup_is_due
+from curate.store.workspace import Workspace
+
+GIVEAWAY_CHECKS = ("content_blind", "length", "giveaway_words", "debunking")
+
+
+def round_rules(workspace: Workspace) -> TextRules:
+    """The rules that take stamps and bylines out of any row, after dedup has been brought up to date."""
+    if not count_compared(workspace):
+        return TextRules()
+    if dedup_is_due(workspace):
+        dedup(workspace)
+    return default_rules(workspace, unlabelled_too=True)
+
+
+def giveaways(workspace: Workspace, shown: Mapping[str, str]) -> list[str]:
+    """Sentences on whether these texts, by id, give away the labels that their rows already have."""
+    rows = rows_as_shown(workspace, shown)
+    audit = run_checks(rows, GIVEAWAY_CHECKS) if rows else None
+    if audit and audit.findings:
+        return [
+            f"The items may give their class away. {check.finding} {first_examples(check.examples)}".strip()
+            for check in audit.findings
+        ]
+    if audit is None or audit.check("content_blind") in audit.unmeasured:
+        return ["Whether the items give their class away was not measured: too few of them have a label yet."]
+    unmeasured = [f"{check.title}: {check.finding}" for check in audit.unmeasured if check.leaves_a_risk]
+    return ["Neither punctuation, length nor a single word gives the items' class away.", *unmeasured]

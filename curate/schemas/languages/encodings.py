@@ -1,0 +1,10 @@
+"""Ways of typing that tell one source from another."""
+
+from curate.schemas.languages import Table
+
+
+class Encodings(Table):
+    key = "encodings"
+
+    two_part_vowels: tuple[tuple[str, str], ...] = ()
+    """A vowel that some keyboards type as two characters: the possible first ones, and the second ones."""
