@@ -181,15 +181,31 @@ def _is_claim(column: str) -> bool:
     return bool(matching_columns([column, _leaf(column)], *_names("claim")))
 
 
+def _nested(columns: Sequence[str], names: Sequence[str]) -> list[str]:
+    """The least deeply nested columns that end in one of the names."""
+    depths = {
+        column: column.count(".") - column.endswith(_WRAPPERS)
+        for column in columns
+        if "." in column and matching_columns([_leaf(column)], *names)
+    }
+    return [column for column, depth in depths.items() if depth == min(depths.values())]
+
+
+def _inside(columns: Sequence[str], names: Sequence[str]) -> list[str]:
+    """Columns such as `content.paragraphs`, in an object that has one of the names."""
+    paths = {column: column.rpartition(".") for column in columns if " " not in column}
+    return [
+        column
+        for column, (holder, _, leaf) in paths.items()
+        if matching_columns([_leaf(holder)], *names) and not field_named(leaf)
+    ]
+
+
 def _best_column(columns: Sequence[str], field: str, ranks: Sequence[Sequence[str]]) -> str | None:
     for rank in ranks:
-        if not (found := matching_columns(columns, *rank)):
-            nested = [
-                column for column in columns if "." in column and matching_columns([_leaf(column)], *rank)
-            ]
-            found = [
-                column for column in nested if column.count(".") == min(each.count(".") for each in nested)
-            ]
+        found = matching_columns(columns, *rank) or _nested(columns, rank)
+        if not found and rank is ranks[0] and field in ("headline", "body"):
+            found = _inside(columns, rank)
         if len(found) > 1 and field in _MUST_BE_CERTAIN:
             raise UsageError(f"{listed(found)} could each be the {field}. Choose with --{_OPTIONS[field]}.")
         if found:

@@ -114,6 +114,10 @@ BOLD = {"type": "bold", "text": "x"}
             {"chats": {"list": [{"name": "c", "messages": [{"type": "message", "text": [BOLD]}]}]}},
             ("", "x", None),
         ),
+        (
+            [{"title": {"rendered": "t"}, "seo": {"title": "no"}, "content": {"lines": ["x"]}}],
+            ("t", "x", None),
+        ),
         ({"title": "t", "text": "x", "comments": COMMENTS}, ("t", "x", None)),
         ({"title": "t", "description": "x", "comments": COMMENTS}, ("t", "x", None)),
         ({"message": "x", "id": 4, "comments": {"data": COMMENTS}}, ("", "x", None)),
