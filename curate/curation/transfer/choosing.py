@@ -47,7 +47,7 @@ def choose_rows(workspace: Workspace, given: Any, rows: RowFilter, encoding: str
 
 
 def edits_in_table(workspace: Workspace, chosen: Chosen) -> EditedTable:
-    """An empty cell leaves its field as it is."""
+    """An empty cell leaves its field as it is. A label settles a dispute, unless the table is an export."""
     table = EditedTable(workspace, chosen.table_name)
     for article_id, stored in read_rows(workspace, chosen.ids).items():
         cells = chosen.cells.get(article_id, {})
@@ -58,6 +58,8 @@ def edits_in_table(workspace: Workspace, chosen: Chosen) -> EditedTable:
         except UsageError as error:
             raise UsageError(f"In {chosen.table_name}, at the id {article_id}: {error}") from error
         table.compare(stored, values, cells.get("changes", ""))
+        if stored["conflict"] and "label" in values and "changes" not in cells:
+            table.edits.setdefault(article_id, {})["label"] = values["label"]
     return table
 
 

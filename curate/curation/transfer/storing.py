@@ -94,7 +94,9 @@ class Importer:
         for row in rows:
             fingerprint = xxhash.xxh3_64_intdigest(f"{row.reason}{row.extra}{[*row.details]}".encode()) >> 1
             if stored := self._match.corrected.get(row.number):
-                self._reworded.setdefault(self._file, {})[stored.id] = (row.headline, row.body)
+                # The file's text is then a debunk, which must not take the place of the claim.
+                if not stored.became_a_claim:
+                    self._reworded.setdefault(self._file, {})[stored.id] = (row.headline, row.body)
                 self._renew(stored, fingerprint, row)
                 outcome = "updated"
             elif not row.id and row.key in self._unclaimed and (stored := self._claim(row, fingerprint)):
@@ -239,7 +241,7 @@ class Importer:
         self._renewed.setdefault(self._file, []).append((stored, row.details, row.extra, row.reason))
         if stored.dropped in VACATED:
             return "added"
-        self.counts["relabelled"] += stored.label != row.details.given_label
+        self.counts["relabelled"] += not row.reason and stored.label != row.details.given_label
         return "updated"
 
 

@@ -2,8 +2,9 @@ import pandas as pd
 import pytest
 
 import curate
-from curate.schemas.articles import Article, Lineage
+from curate.schemas.articles import Article, Decision, Lineage
 from curate.store.articles import add_articles
+from curate.store.decisions import record_decisions
 
 F, A = "fake", "authentic"
 NEWS = "text,label,F-type,date\nওষুধ,fake,Clickbaits,2020-01-05\nb,fake,Satire,\nc,real,,2021-01-05\n"
@@ -74,6 +75,12 @@ def test_tables_name_rows_and_give_each_its_values(workspace, stored, ids, tmp_p
     assert curate.drop(workspace, tmp_path / "ids.txt").rows == 2
     assert curate.restore(workspace, fixes[:1]).rows == 1
     assert stored("body") == ["ওষুধ", "d"]
+
+
+def test_a_table_that_repeats_a_disputed_label_settles_it(workspace, stored, ids):
+    record_decisions(workspace, [Decision(article_id=ids[0], basis="annotators", value=A)])
+    assert curate.edit(workspace, [{"id": each, "label": F} for each in ids[:2]]).rows == 1
+    assert stored("basis", "conflict")[:2] == [("adjudicated", None), ("imported", None)]
 
 
 def test_the_label_of_a_translation_is_that_of_its_original(workspace, stored, ids):

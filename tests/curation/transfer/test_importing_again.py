@@ -8,6 +8,7 @@ from curate.curation.transfer.options import ImportOptions
 from curate.schemas.articles import Decision
 from curate.schemas.errors import UsageError
 from curate.store.articles import drop_articles
+from curate.store.claims import store_proposal
 from curate.store.decisions import record_decisions
 from curate.tables import header
 
@@ -185,6 +186,18 @@ def test_a_persons_edits_outlast_a_corrected_file(take, stored, workspace):
     result = take(table([STORIES[0] + ".", *STORIES[1:]], label="real"))
     assert stored("headline", "body", "label")[0] == ("Bridge", STORIES[0] + ".", F)
     assert any("as you ruled" in note for note in result.notes)
+
+
+def test_a_row_that_became_a_claim_stays_one(take, stored, workspace):
+    take(table(STORIES, "1234"))
+    store_proposal(workspace, stored("id")[3], "Garlic cures every disease")
+    take(table([*STORIES[:3], "No, garlic cures nothing"], "1234"), split="test")
+    assert stored("kind", "headline", "body", "hold")[3] == (
+        "claim",
+        "Garlic cures every disease",
+        "",
+        "proposed",
+    )
 
 
 def test_wrong_names_are_refused(take, workspace):
