@@ -35,7 +35,6 @@ class Language(Table):
     script: Annotated[str, AfterValidator(_known_script)] | None = None
     right_to_left: bool | None = None
     full_stop: str = "."
-    checked_by_native_speaker: bool = False
 
 
 class Identification(Table):
