@@ -17,10 +17,11 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 SAMPLED_TEXTS = 400
-NEARLY_ALL = 0.99
+NEARLY_ALL = 0.98
 MOST_MISTYPED_LETTERS = 1
 FEWEST_COMMON_WORDS = 2
 LEAST_SHARE_OF_COMMON_WORDS = 0.1
+LEAST_SHARE_OF_SHARED_WORDS = 1 / 3
 ODDS_OF_A_LANGUAGE_WITH_A_FILE = 20
 """Against any other language, before the text is read. This is what decides a text of two words."""
 ODDS_OF_THE_DEFAULT = 5
@@ -73,14 +74,18 @@ def other_language(text: str, lang: str) -> str | None:
 def _of_script(texts: list[str], script: str) -> list[str | None]:
     if len(texts) > 2 * SAMPLED_TEXTS:
         sample = [texts[place * len(texts) // SAMPLED_TEXTS] for place in range(SAMPLED_TEXTS)]
-        lang, count = Counter(_of_script(sample, script)).most_common(1)[0]
-        if count >= NEARLY_ALL * len(sample):
-            return [lang] * len(texts)
-    found = [_by_signs(text, script) for text in texts]
-    commonest, count = Counter(found).most_common(1)[0]
-    # Loading the model takes most of a second, which a few stray texts are not worth.
-    if all(found) or (commonest and count >= NEARLY_ALL * len(found)):
-        return [lang or commonest for lang in found]
+        # Loading the model takes most of a second, so the sample is first judged without it.
+        for judge in (_without_the_model, _each):
+            lang, count = Counter(judge(sample, script)).most_common(1)[0]
+            if count >= NEARLY_ALL * len(sample) and (lang or judge is _each):
+                return [lang] * len(texts)
+    return _each(texts, script)
+
+
+def _each(texts: list[str], script: str) -> list[str | None]:
+    found = _without_the_model(texts, script)
+    if all(found):
+        return found
     if script not in _scripts_of_the_model():
         usual = next(reversed(_with_a_file(script)), None) or cldr.usual_language(script)
         return [lang or usual for lang in found]
@@ -105,9 +110,30 @@ def _by_signs(text: str, script: str) -> str | None:
     return lang if most >= enough else None
 
 
+def _without_the_model(texts: list[str], script: str) -> list[str | None]:
+    """A text without signs takes the commonest language if it has many words of that language's texts."""
+    found = [_by_signs(text, script) for text in texts]
+    settled = Counter(filter(None, found))
+    if not settled or all(found):
+        return found
+    [(commonest, _)] = settled.most_common(1)
+    wordings = list(map(_words_in, texts))
+    known = set().union(*(its for its, lang in zip(wordings, found, strict=True) if lang == commonest))
+    return [
+        lang or (commonest if its and len(its & known) >= LEAST_SHARE_OF_SHARED_WORDS * len(its) else None)
+        for its, lang in zip(wordings, found, strict=True)
+    ]
+
+
+def _words_in(text: str) -> set[str]:
+    """The different words of the opening, without links and numbers."""
+    opening = normalise(LINK.sub("", text[:SAMPLE_LENGTH])).casefold()
+    return {word for word in words(opening) if not word.isdecimal()}
+
+
 def _common_words_in(text: str, script: str) -> tuple[Counter[str], int]:
     """How many different common words of each language the opening has, and how many words in all."""
-    present = set(words(normalise(text[:SAMPLE_LENGTH]).casefold()))
+    present = _words_in(text)
     return Counter({code: len(present & common) for code, common in _common_words(script).items()}), len(
         present
     )

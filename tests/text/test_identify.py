@@ -41,6 +41,10 @@ def test_a_large_collection_keeps_its_second_language():
     assert identify_languages(texts) == ["en"] * 850 + ["sw"] * 50
 
 
+def test_a_small_collection_keeps_a_single_stray_text():
+    assert identify_languages([HEADLINES["en"][0]] * 300 + [HEADLINES["sw"][0]])[-2:] == ["en", "sw"]
+
+
 def test_a_text_without_letters_has_no_language():
     assert identify_languages(["12", "", "।।"]) == [None] * 3
     assert guess_language("خبر") == "fa"
