@@ -22,7 +22,6 @@ class Profile:
 
 
 GENERIC = Profile("und", "an unknown language")
-PROFILES = {"bn": Profile("bn", "Bengali"), "fa": Profile("fa", "Persian"), "en": Profile("en", "English")}
 
 
 @cached
