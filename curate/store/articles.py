@@ -8,7 +8,6 @@ from typing import Any
 from curate.schemas.articles import Article, Evidence, Lineage, json_or_none
 from curate.schemas.history import EXTRA, PROGRAM, Basis, Cause
 from curate.schemas.reasons import BY_HAND, CLAIM_REJECTED, UNFINISHED
-from curate.store.corrections import correct_text as correct_text
 from curate.store.fields import read_fields, read_originals, save_original, seq_of, write_field
 from curate.store.history import Step, repeats_its_round, save_change
 from curate.store.workspace import Workspace
