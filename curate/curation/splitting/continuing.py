@@ -34,6 +34,8 @@ class Earlier:
     """Those of `train`, `val` and `test` whose rows may go to another part, because the request needs it."""
     is_rebalanced: bool = False
     """Equal classes or other sizes are newly asked for, so rows may have to make room."""
+    is_rematched: bool = False
+    """Another `--match` is asked for, so old rows have no advantage over rows that match better."""
 
     def marked(self, rows: pd.DataFrame) -> pd.DataFrame:
         """The rows with four more columns.
@@ -48,11 +50,11 @@ class Earlier:
         home = part.mask(
             is_released | (rows["pinned_split"].notna() & (rows["pinned_split"] != kind_of(part)))
         )
-        had_room = part.notna() & ~rows["id"].isin(self.surplus.keys())
+        had_room = part.notna() & ~rows["id"].isin(self.surplus.keys()) & (not self.is_rematched)
         return rows.assign(
             home=home,
             stays=had_room & home.notna(),
-            seniority=2 - part.notna().astype(int) - had_room,
+            seniority=1 if self.is_rematched else 2 - part.notna().astype(int) - had_room,
             was_tested=rows["id"].isin(self.tested),
         )
 
@@ -141,6 +143,7 @@ def earlier_up_to(workspace: Workspace, last: Manifest, settings: SplitSettings)
         surplus,
         frozenset(_released(settings, last, resized)),
         is_rebalanced=bool(resized) or newly_equal,
+        is_rematched=settings.match not in ([], last.settings.match),
     )
 
 

@@ -44,7 +44,7 @@ def _at_random(rows: pd.DataFrame, sizes: Sizes, classes: list[str], settings: S
     can_be_divided = class_counts(rows.drop_duplicates(["group", "target"]), classes) > len(sizes)
     parts = {str(name): members for name, members in rows.groupby("group_home")}
     free = rows.assign(is_large=in_large_group(rows))[rows["group_home"].isna()]
-    spare = _spare(rows, classes) if settings.equal_classes and parts else None
+    spare = _spare(rows, classes) if settings.equal_classes and rows["stays"].any() else None
     for name, size in sizes.items():
         old = parts.get(name, rows[:0])
         held = class_counts(old, classes)

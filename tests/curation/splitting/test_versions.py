@@ -100,6 +100,14 @@ def test_classes_are_cut_to_equal_when_much_of_one_is_gone(workspace, corpus):
     assert keeps_its_rows(new, old)
 
 
+def test_matching_that_is_asked_for_later_replaces_rows_and_moves_none(workspace, stories):
+    add_articles(workspace, [*stories.articles(20, "fake"), *stories.articles(60, "authentic", "alike")])
+    add_articles(workspace, [stories.article("authentic", "long", body=stories.body(30)) for _ in range(30)])
+    assert "long" in set(grow(workspace, balanced=True)[1]["source"])
+    assert "long" not in set(grow(workspace, match=["length"])[1]["source"])
+    assert not diff_versions(workspace, "default.v1", "default.v2").moved
+
+
 def test_a_row_that_left_comes_back_to_its_part(workspace, stories, corpus):
     old = grow(workspace, balanced=True)[1]
     away = [first(old, part, label) for part in ("train", "val", "test") for label in ("fake", "authentic")]
