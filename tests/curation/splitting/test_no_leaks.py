@@ -74,6 +74,11 @@ def test_no_group_is_ever_split(workspace, seed):
     for _ in range(MIXES_A_CORPUS):
         options = {name: chooser.choice(values) for name, values in OPTIONS.items()}
         options["fresh"] = not options["keep_test"] and chooser.random() < 0.6
+        if options["keep_test"]:
+            options |= {"field": "auto", "repair": True}
+        if seed % 2:
+            # This corpus has pinned test rows, which a count may not leave out.
+            options["test_from"] = [name.partition("=")[0] for name in options["test_from"]]
         try:
             manifest, rows = grow(workspace, **options)
         except UsageError:
