@@ -41,6 +41,10 @@ _WORDED_BY = {
 }
 _DESCRIPTIONS = {DEFAULT_MODEL: DEFAULT_DESCRIPTION}
 """Runs of format 1 do not describe their model."""
+_GROUPS_OF_FORMAT_1 = (
+    "Duplicates and rows generated from one another form a group, and no group is split. "
+    "Excerpts were not looked for."
+)
 _DIVIDED = {"random": "at random, class by class", "source": "by publisher", "time": "by date"}
 _FOLDERS = re.compile(r"(?<![\w.-])(?:[A-Za-z]:|~|\.\.?)?[\\/](?:[^\\/,=()]+[\\/])+")
 
@@ -64,7 +68,6 @@ def describe_changes(changes: Changes) -> str:
 
 def describe_splits(manifest: Manifest) -> list[str]:
     settings, rules = manifest.settings, manifest.text
-    lines = len(rules.boilerplate) + len(rules.openings)
     fields = "the headline or claim alone" if rules.field == "headline" else "the headline and the body"
     drawn = manifest.pinned < class_sizes(manifest).total()
     equal = "equal" if len(set(class_sizes(manifest).values())) == 1 else "more alike in size"
@@ -79,19 +82,20 @@ def describe_splits(manifest: Manifest) -> list[str]:
         f"{divided} were divided {_DIVIDED[settings.by]} (seed {settings.seed}).": drawn,
         _unseen_publishers(manifest): drawn and settings.by == "source",
         f"The periods begin with {days}.": days,
-        f"Rows of {manifest.continues} have kept the splits that they were in.": manifest.continues,
-        "Rows that were matched as duplicates or generated from one another form a group, "
-        "and no group is split.": True,
+        f"This continues {manifest.continues}, and trains on none of its test rows.": manifest.continues,
+        manifest.matching.sentence() if manifest.matching else _GROUPS_OF_FORMAT_1: True,
         f"Classes were made {equal} by leaving out rows of the larger ones.": settings.equal_classes,
         f"Rows were matched across the classes on {', '.join(settings.match)}.": settings.match,
         f"Training and validation rows come from {', '.join(settings.train_from)}.": settings.train_from,
         f"Test rows come from {', '.join(settings.named_tests)}.": settings.test_from,
-        "Test rows were kept from earlier splits.": settings.keep_test or settings.tests_of,
+        "The test texts are those of the version before, apart from corrections.": settings.keep_test,
+        f"The test rows are those of the splits {settings.tests_of}.": settings.tests_of,
         "Labels that are only presumed from the source were not used.": settings.human_labels,
         f"The model's text is {fields}, normalised.": True,
         "Question framing was taken out of every headline and claim.": rules.drop_questions,
-        f"Lines and bylines that a source repeats were taken out of it ({lines:,}).": lines,
-        "Publishers' own names and domains were taken out of it.": rules.names or rules.domains,
+        "Lines that a source repeats, and publishers' names, were taken out of it.": rules.format == 1
+        and (rules.boilerplate or rules.openings or rules.names or rules.domains),
+        **dict.fromkeys(manifest.repairs.sentences(quoting=False), True),
     }
     described = [sentence for sentence, applies in sentences.items() if applies]
     return described + [_treatment(step) for step in manifest.treatments]

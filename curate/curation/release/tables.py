@@ -14,6 +14,7 @@ import pyarrow.parquet as pq
 
 from curate.annotation.facts import OWN_WORDS, RoundFacts
 from curate.console.terminal import progress
+from curate.curation.splitting.publishers import Aliases
 from curate.schemas.releases import ReleaseSettings
 from curate.schemas.splits import Manifest
 from curate.store.reading import read_articles
@@ -78,6 +79,7 @@ class Tally:
     advance: Callable[[int], None]
     by_source: Counter[tuple[str, str]] = field(default_factory=Counter)
     outlets: Counter[str] = field(default_factory=Counter)
+    publishers: Counter[str] = field(default_factory=Counter)
     bases: Counter[str] = field(default_factory=Counter)
     langs: Counter[str] = field(default_factory=Counter)
     methods: Counter[str] = field(default_factory=Counter)
@@ -109,6 +111,8 @@ def write_splits(
         for part, split in _split_names(manifest).items():
             batches = _published_rows(workspace, manifest, part, tally, settings)
             files.append(_write(folder, split, part, f"data/{split}.parquet", columns, batches))
+    for outlet, publisher in Aliases(workspace).names(list(tally.outlets)).items():
+        tally.publishers[publisher] += tally.outlets[outlet]
     return files, tally
 
 

@@ -40,7 +40,7 @@ CARD_FILE, CROISSANT_FILE, AUDIT_FILE, CHANGES_FILE = (
     "audit.json",
     "changes.csv",
 )
-_PUBLIC_CHECK_FIELDS = {"name", "title", "severity", "score", "chance", "finding", "flagged"}
+_PUBLIC_CHECK_FIELDS = ("name", "title", "severity", "score", "chance", "finding", "flagged")
 
 
 def write_release(workspace: Workspace, folder: Path | str, **options: Any) -> Release:
@@ -103,7 +103,7 @@ def _write_data(
 ) -> Contents:
     name, target = manifest.version_name, manifest.settings.target
     saved = read_audit(workspace, name)
-    findings = saved if saved and saved.complete else audit(workspace, name)
+    findings = saved if saved and saved.complete and saved.looked_for_excerpts else audit(workspace, name)
     files, tally = write_splits(workspace, manifest, folder, settings)
     ids = list(read_by_id(workspace, manifest, "label"))
     released = round_facts(workspace, target, ids)
@@ -160,12 +160,9 @@ def _changed_rows(earlier: EarlierVersion) -> pd.DataFrame:
 
 
 def _audit_file(findings: Audit) -> dict[str, Any]:
-    checks = [
-        check.model_dump(mode="json", include=_PUBLIC_CHECK_FIELDS)
-        | ({"severity": "not measured"} if check.score is None else {})
-        for check in findings.checks
-    ]
-    return {"rows": findings.rows, "rows_read": findings.rows_read, "checks": checks}
+    whole = findings.as_dict()
+    checks = [{name: check[name] for name in _PUBLIC_CHECK_FIELDS} for check in whole["checks"]]
+    return {**{name: whole[name] for name in ("rows", "rows_read", "not_measured")}, "checks": checks}
 
 
 def _json(content: dict[str, Any]) -> str:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from curate.curation.release.method import claim_wordings
+from curate.curation.splitting.publishers import publishers
 from curate.schemas import reasons, stages
 from curate.schemas.labels import AUTHENTIC, FAKE, UNLABELLED
 from curate.store.claims import worded_by
@@ -60,7 +61,9 @@ def provenance(workspace: Workspace, target: str | None) -> Provenance:
     target = target or ("topic" if cells["label"].isna().all() and cells["has_topic"].any() else "label")
     field = target if target in ("label", "topic") else None
     cells = cells.assign(
-        fate=_fates(cells, field), reason=cells["dropped"].map(reasons.explain, na_action="ignore")
+        publisher=publishers(workspace, cells["outlet"]),
+        fate=_fates(cells, field),
+        reason=cells["dropped"].map(reasons.explain, na_action="ignore"),
     )
     collected = cells[cells["kind"] != "copy"]
     ready = collected[collected["fate"].isin(_READY_FATES)]
@@ -77,7 +80,7 @@ def provenance(workspace: Workspace, target: str | None) -> Provenance:
         ],
         copies=_counter(cells[cells["kind"] == "copy"].astype(object).fillna({"reason": "kept"}), "reason"),
         bases=_nested(ready, "basis", "label") if field == "label" else {},
-        outlets=_nested(ready, "fate", "outlet"),
+        outlets=_nested(ready, "fate", "publisher"),
         years=_nested(ready, "fate", "year"),
         fake_kinds=_counter(ready[ready["fate"] == FAKE], "fake_kind"),
         wordings=claim_wordings(worded_by(workspace)),

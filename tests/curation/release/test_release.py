@@ -40,6 +40,7 @@ def studied(tmp_path_factory):
     for number, row in enumerate(rows):
         many_values = {"Fifth.reader": f"{row['given_label']} {number % 20}", "Sixth.reader id": number // 2}
         row |= {"extra": row.get("extra", {}) | many_values, "topic": "health"}
+    rows[0]["outlet"], rows[1]["outlet"] = "www.paper1.example", "paper1.org"
     with Workspace(folder / "workspace") as workspace:
         hold_round(store(workspace, rows), rows[:40], folder)
         build_splits(workspace, SplitSettings())
@@ -108,6 +109,7 @@ def test_the_card_gives_sources_counts_method_agreement_audit_and_licence(studie
     for expected in (
         *("# Bengali fake-news data set", "| invented | 80 | 80 |", f"| test | {release.rows['test']} |"),
         *("at random, class by class (seed 0)", "| Fleiss' kappa | 0.733 |", "**fail: Giveaway words.**"),
+        *("Publishers: 12.", "no duplicate or excerpt"),
         *(GIVEAWAY, 'license: "cc-by-4.0"', "https://creativecommons.org/licenses/by/4.0/"),
     ):
         assert expected in card
@@ -218,6 +220,14 @@ def test_agreement_is_that_of_todays_answers_about_the_released_rows(workspace, 
     assert "round-2" not in agreement
 
 
+def test_a_read_only_workspace_is_released_without_a_write(small, tmp_path, monkeypatch):
+    small.close()
+    monkeypatch.setattr(Workspace, "read_only", True)
+    before = {path: path.read_bytes() for path in small.root.rglob("*.*") if path.is_file()}
+    assert "## Audit" in card_of(small, tmp_path / "out")
+    assert all(path.read_bytes() == content for path, content in before.items())
+
+
 def test_the_card_claims_only_what_was_measured(workspace, tmp_path):
     rows = [
         row | {"outlet": None, "published": None, "source": f"file{n % 12 // 2}"}
@@ -227,8 +237,9 @@ def test_the_card_claims_only_what_was_measured(workspace, tmp_path):
     card = card_of(workspace, tmp_path / "out")
     assert "is not known" in card and "No test row comes from a publisher" not in card
     assert "agreement was not measured" in card and "ok: Date as a shortcut" not in card
-    checks = json.loads(text_of(tmp_path / "out/audit.json"))["checks"]
-    assert {check["severity"] for check in checks if check["score"] is None} == {"not measured"}
+    audit = json.loads(text_of(tmp_path / "out/audit.json"))
+    assert "date" in [check["name"] for check in audit["not_measured"]]
+    assert all(check["score"] is not None for check in audit["checks"] if check["severity"] == "ok")
 
 
 def test_an_imported_column_is_not_named_even_as_the_target(workspace, tmp_path):
