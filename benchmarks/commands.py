@@ -1,6 +1,6 @@
 """Every command, and its Python function, on a small and a large input: `make bench`.
 
-A command is timed as a whole process. A function is timed in a new process, after its module is imported.
+A command is timed as a whole process. A function is timed in a new process, after pandas is imported.
 Each way has a workspace of its own, and goes through the steps in order.
 """
 
@@ -22,12 +22,10 @@ from curate.store.workspace import Workspace, read_toml
 _CALL = """
 import time
 from pathlib import Path
-{imports}
-from curate.schemas.annotation import *
-from curate.store.workspace import Workspace
-ws = Workspace()
+import curate, pandas
+ws = curate.Workspace()
 started = time.perf_counter()
-{call}
+curate.{call}
 print(time.perf_counter() - started)
 """
 _RECIPE = """
@@ -36,7 +34,10 @@ inputs.english.files = ["english.csv"]
 splits.study = { train_from = ["articles"], balanced = true }
 experiments.plain.splits = "study"
 """
-STEPS = read_toml(Path(__file__).with_suffix(".toml"))["step"]
+STEPS = [
+    {"command": command, "call": call}
+    for command, call in read_toml(Path(__file__).with_suffix(".toml"))["steps"]
+]
 
 
 def write_inputs(folder: Path, size: int) -> dict[str, str]:
@@ -44,6 +45,7 @@ def write_inputs(folder: Path, size: int) -> dict[str, str]:
     write_articles(folder / "articles.csv", size, seed=1)
     (folder / "study.toml").write_text(_RECIPE, "utf-8")
     shutil.copyfile(real_data() / "data/constraint/val.csv", folder / "english.csv")
+    shutil.copyfile(real_data() / "data/topics/rumours.xlsx", folder / "debunks.xlsx")
     judged = pd.read_csv(folder / "articles.csv", nrows=size // 10).drop_duplicates("headline", keep=False)
     answers = pd.concat(judged.assign(worker=worker) for worker in "pqr").reset_index(drop=True)
     wrong = answers.sample(frac=0.2, random_state=0).index
@@ -62,10 +64,13 @@ def by_command(step: dict, folder: Path, values: dict) -> tuple[float, float]:
 
 
 def by_function(step: dict, folder: Path, values: dict) -> tuple[float, float]:
-    imports = "\n".join(f"from curate.{module} import *" for module in step["modules"])
-    script = _CALL.format(imports=imports, call=step["call"].format(**values))
+    script = _CALL.format(call=step["call"].format(**values))
     _, peak, output = measured("-c", script, folder=folder)
     return float(output.split()[-1]), peak
+
+
+def first_id(workspace: Workspace) -> str | None:
+    return next((id_ for (id_,) in workspace.db.execute("SELECT id FROM articles LIMIT 1")), None)
 
 
 def time_steps(size: int) -> None:
@@ -83,7 +88,9 @@ def time_steps(size: int) -> None:
             stack.callback(managed.down, workspace)
         for step in STEPS:
             figures = [
-                way(step, workspace.root, {**values, "runs": run_names(workspace)})
+                way(
+                    step, workspace.root, {**values, "runs": run_names(workspace), "row": first_id(workspace)}
+                )
                 for way, workspace in workspaces.items()
             ]
             cells = " | ".join(f"{seconds:.2f} | {peak:.2f}" for seconds, peak in figures)

@@ -5,7 +5,6 @@ import os
 import signal
 import sqlite3
 import sys
-from importlib import import_module
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -49,14 +48,6 @@ def app() -> Any:
 
 
 def _mount(name: str) -> Any:
-    area = next(each.area for key, each in COMMANDS.items() if name in (key, key.split()[0]))
-    if unconverted := getattr(import_module(f"curate.{area}.commands"), "app", None):
-        unconverted.rich_markup_mode, unconverted._add_completion = None, False
-        mounted: Any = typer.main.get_command(unconverted)
-        if name == "studio" or not hasattr(mounted, "commands"):
-            return mounted
-        if name in mounted.commands:
-            return mounted.commands[name]
     below = {key.split()[1]: each.summary for key, each in COMMANDS.items() if key.startswith(f"{name} ")}
     if not below:
         return mounting.command(name.split()[-1], COMMANDS[name].load())

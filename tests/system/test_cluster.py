@@ -173,10 +173,20 @@ def generated(workspace, monkeypatch):
     translator = tiny_translator(models, "mt5")
 
     def work(each, address):
-        augment(each, AugmentSettings(name="more", models={"replace": masked}, meaning_model=masked), address)
+        augment(
+            each,
+            AugmentSettings(
+                name="more", models={"replace": masked}, meaning_model=masked, contradiction_model="none"
+            ),
+            address,
+        )
         summarize(each, SummarizeSettings(name="short", splits="more", max_tokens=24), address)
         translate(
-            each, TranslateSettings(source="news", name="bn", to="bn", model=translator, limit=4), address
+            each,
+            TranslateSettings(
+                source="news", name="bn", to="bn", model=translator, limit=4, contradiction_model="none"
+            ),
+            address,
         )
         assert each.db.execute("SELECT count(*) FROM generated").fetchone()[0] > len(texts)
 
