@@ -12,8 +12,7 @@ from curate.schemas.errors import UsageError
 from curate.schemas.filters import RowFilter
 from curate.schemas.names import checked_name
 from curate.schemas.options import Option, Seed
-from curate.schemas.text_rules import Matching, Repairs
-from curate.schemas.text_rules import TextRules as TextRules
+from curate.schemas.text_rules import Matching, Repairs, TextRules
 
 MATCHABLE = ("length", "topic", "date", "style")
 OWN_TARGETS = ("label", "topic", "fake_kind", "source", "outlet", "lang", "rating")
@@ -112,22 +111,7 @@ class SplitSettings(RowFilter):
         return dict(sorted(named.items()))
 
 
-class _ReadByKey(Record):
-    def get(self, key: str, default: Any = None) -> Any:
-        return self.model_dump().get(key, default)
-
-    def __getitem__(self, key: str) -> Any:
-        return self.model_dump()[key]
-
-    def items(self) -> Any:
-        return self.model_dump().items()
-
-
-class StoredRules(TextRules, _ReadByKey):
-    model_config = ConfigDict(extra="ignore", from_attributes=True)
-
-
-class StoredSettings(SplitSettings, _ReadByKey):
+class StoredSettings(SplitSettings):
     """The settings that splits were built with."""
 
     model_config = ConfigDict(extra="ignore")
@@ -151,7 +135,7 @@ class Manifest(Record):
     """The version whose rows have kept their parts in this one."""
     curate_version: str
     settings: StoredSettings = StoredSettings()
-    text: StoredRules = StoredRules()
+    text: TextRules = TextRules()
     """How the model's text was made from the stored text, so that `predict` can do the same."""
     repairs: Repairs = Repairs()
     matching: Matching | None = None

@@ -15,9 +15,6 @@ from filelock import FileLock
 from curate.schemas.splits import Manifest, SplitFile
 from curate.store.changes import LEFT_OUT_FILE, REVISIONS_FILE, revisions_to_record
 from curate.store.versions import MANIFEST_FILE, checked_file, latest_version, next_version_name
-from curate.store.versions import read_manifest as read_manifest
-from curate.store.versions import splits_folder as splits_folder
-from curate.store.versions import splits_names as splits_names
 from curate.store.workspace import Workspace
 from curate.tables.files import file_sha256, move, staged
 from curate.tables.writer import write_table
