@@ -25,6 +25,7 @@ from curate.store.workspace import Workspace
 
 LEFT_OUT_FILE = "left-out.csv"
 REVISIONS_FILE = "revisions.json"
+_REVISIONS = "SELECT id, revision FROM articles WHERE revision > 0"
 StandingsCache = dict[str, dict[str, Standing]]
 
 
@@ -108,6 +109,12 @@ def changes_since(
     return Changes(len(built), dropped, disputed, relabelled, reworded, added, manifest.settings.target)
 
 
+def corrected_texts(workspace: Workspace, manifest: Manifest, ids: Iterable[str]) -> list[str]:
+    """Those of these rows whose model's text a correction has changed, whatever else happened to them."""
+    recorded, now = _recorded_revisions(workspace, manifest), dict(workspace.db.execute(_REVISIONS))
+    return _reworded(workspace, manifest, [id_ for id_ in ids if now.get(id_) != recorded.get(id_)])
+
+
 def require_current(workspace: Workspace, manifest: Manifest) -> None:
     """Refuse splits that the store contradicts, unless they were asked for by their version."""
     if manifest.names_a_version:
@@ -170,12 +177,11 @@ def read_left_out(workspace: Workspace, manifest: Manifest) -> Iterator[LeftOutR
 
 def revisions_to_record(workspace: Workspace, manifest: Manifest) -> dict[str, int]:
     """The revision of each text that has changed at some time. Derived splits keep their origin's texts."""
-    current = "SELECT id, revision FROM articles WHERE revision > 0"
     if not manifest.treatments:
-        return dict(workspace.db.execute(current))
+        return dict(workspace.db.execute(_REVISIONS))
     origin = origin_of(workspace, manifest, -1)
     inherited = _recorded_revisions(workspace, origin) if origin else {}
-    return dict(workspace.db.execute(f"{current} AND source = ?", [manifest.name])) | inherited
+    return dict(workspace.db.execute(f"{_REVISIONS} AND source = ?", [manifest.name])) | inherited
 
 
 def _standings(workspace: Workspace, settings: SplitSettings, cache: StandingsCache) -> dict[str, Standing]:

@@ -9,7 +9,7 @@ from curate.console.terminal import progress
 from curate.console.wording import counted
 from curate.curation.dedup.copies import ROWS_A_BATCH
 from curate.curation.dedup.run import dedup
-from curate.curation.splitting.continuing import Earlier, read_earlier, read_kept_tests
+from curate.curation.splitting.continuing import Earlier, kept_texts, read_earlier, read_kept_tests
 from curate.curation.splitting.grouping import Grouped, group_rows, manifest_fields
 from curate.curation.splitting.planning import plan
 from curate.curation.splitting.rows import BuildLog, Parts
@@ -48,7 +48,7 @@ def build_splits(
             opposites = grouped.opposites
             parts = plan(grouped, settings, earlier, kept, log)
             manifest = _manifest(workspace, settings, grouped, parts, earlier, log)
-            batches = _batches(workspace, parts, TextMaker(grouped.rules))
+            batches = _batches(workspace, parts, TextMaker(grouped.rules), kept_texts(workspace, kept))
             return write_splits(workspace, manifest, batches, log.frame(settings.target))
     finally:
         # Also when too few rows are left: adjudicating these may be what the user has to do next.
@@ -111,11 +111,16 @@ def _manifest(
     )
 
 
-def _batches(workspace: Workspace, parts: Parts, maker: TextMaker) -> Iterator[tuple[str, pd.DataFrame]]:
+def _batches(
+    workspace: Workspace, parts: Parts, maker: TextMaker, kept: dict[str, str]
+) -> Iterator[tuple[str, pd.DataFrame]]:
     with progress("Writing splits", sum(map(len, parts.values()))) as advance:
         for name, part in parts.items():
             shuffled = part.sort_values("shuffle_key")
             for start in range(0, max(1, len(part)), ROWS_A_BATCH):
                 batch = shuffled.iloc[start : start + ROWS_A_BATCH]
-                yield name, with_texts(workspace, batch, maker)
+                rows = with_texts(workspace, batch, maker)
+                if kept and name.startswith("test"):
+                    rows["text"] = list(map(kept.get, rows["id"], rows["text"]))
+                yield name, rows
                 advance(len(batch))

@@ -12,7 +12,7 @@ from curate.schemas import left_out
 from curate.schemas.errors import UsageError
 from curate.schemas.splits import Manifest, SplitSettings
 from curate.schemas.text_rules import TextRules
-from curate.store.changes import read_by_id, read_left_out
+from curate.store.changes import corrected_texts, read_by_id, read_left_out
 from curate.store.versions import earlier_versions, latest_version, read_manifest
 from curate.store.workspace import Workspace
 
@@ -113,6 +113,19 @@ def read_kept_tests(workspace: Workspace, settings: SplitSettings) -> KeptTests 
             "Leave one of the two out. Without --keep-test, every row still keeps its part."
         )
     return KeptTests(manifest, ids, None)
+
+
+def kept_texts(workspace: Workspace, kept: KeptTests | None) -> dict[str, str]:
+    """By id, the kept test texts that nobody has corrected.
+
+    They are copied, because the same rules give another text once a language's spelling rules have changed.
+    """
+    if not (kept and kept.rules) or kept.manifest.treatments:
+        return {}
+    texts = read_by_id(workspace, kept.manifest, "text", kept.ids)
+    for id_ in corrected_texts(workspace, kept.manifest, texts):
+        del texts[id_]
+    return texts
 
 
 def read_earlier(workspace: Workspace, settings: SplitSettings) -> Earlier:

@@ -171,6 +171,16 @@ def test_keep_test_keeps_the_texts_and_the_other_rows(workspace, stories, corpus
     assert "cannot be compared" in " ".join(grow(workspace, balanced=True)[0].notes)
 
 
+def test_kept_test_texts_outlast_a_change_of_the_language_file(workspace, corpus):
+    old = grow(workspace)[1]
+    (workspace.root / "languages").mkdir()
+    (workspace.root / "languages/bn.toml").write_text('[language]\nfull_stop = "."', "utf-8")
+    curate.build_splits(workspace, keep_test=True)
+    assert (
+        set(diff_versions(workspace, "default.v1", "default").reworded) == set(old["id"]) - ids(old)["test"]
+    )
+
+
 @pytest.mark.parametrize("keep_test", [False, True])
 def test_new_rows_follow_their_publisher_or_their_day(workspace, stories, corpus, keep_test):
     for by in ("source", "time"):
