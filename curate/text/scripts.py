@@ -16,6 +16,7 @@ LINK = regex.compile(r"(?:https?://|www\.)\S+|\b[\w.+-]+@[\w-]+\.[\w.]+")
 # Chinese and Japanese mix these within a sentence, so they count as one script.
 _SAME_SCRIPT = {**dict.fromkeys(("Hans", "Hant", "Jpan", "Hira", "Kana"), HAN), "Kore": "Hang"}
 _TRIED_FIRST = (LATIN, "Beng", "Arab", "Deva")
+_EMOJI = "\ufe00-\ufe0f\U0001f000-\U0001faff"
 _ASCII_LETTER = re.compile("[A-Za-z]")
 
 
@@ -26,11 +27,14 @@ def unified(script: str) -> str:
 @cache
 def script_of(char: str) -> str | None:
     """The script of a letter or a vowel sign. None for digits, punctuation and marks that scripts share."""
-    if unicodedata.category(char)[0] not in "LM":
+    if unicodedata.category(char)[0] not in "LM" or _is_in("Common", char) or _is_in("Inherited", char):
         return None
-    script = next((script for script in _TRIED_FIRST if _is_in(script, char)), None)
-    script = script or next((script for script in cldr.scripts() if _is_in(script, char)), None)
-    return script and unified(script)
+    if script := next((script for script in _TRIED_FIRST if _is_in(script, char)), None):
+        return script
+    # Each trial compiles a pattern, so the scripts that begin as the letter's name does come first.
+    initials = unicodedata.name(char, "")[:2].title()
+    others = sorted(cldr.scripts(), key=lambda script: not script.startswith(initials))
+    return next((unified(script) for script in others if _is_in(script, char)), None)
 
 
 def letters_by_script(text: str) -> Counter[str]:
@@ -58,9 +62,10 @@ def main_script(text: str) -> str | None:
 @cache
 def _other_letter(script: str) -> re.Pattern[str]:
     """Finds any character that may be a letter of another script. `re` is quicker at this than `regex`."""
-    first_plane = "".join(map(chr, range(0x3000)))
-    runs = regex.findall(rf"[\p{{Script={script}}}\P{{L}}]+", first_plane)
-    return re.compile(f"[^{''.join(f'{re.escape(run[0])}-{re.escape(run[-1])}' for run in runs)}]")
+    commonest = "".join(map(chr, range(0x3000)))
+    runs = regex.findall(rf"[\p{{Script={script}}}\P{{L}}]+", commonest)
+    known = "".join(f"{re.escape(run[0])}-{re.escape(run[-1])}" for run in runs)
+    return re.compile(f"[^{known}{_EMOJI}]")
 
 
 def _is_in(script: str, char: str) -> bool:
