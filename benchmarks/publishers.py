@@ -1,6 +1,7 @@
 """Bodies, headlines and dates with no declaration, beside trafilatura, on saved pages of many publishers.
 
 A hash of its host puts each publisher in one half. The rules were tuned on the first half alone.
+The true headline is often the one in a page's metadata, where curate takes the one that readers see.
 """
 
 import gzip

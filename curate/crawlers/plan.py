@@ -88,10 +88,9 @@ def read_urls(given: Any) -> list[str]:
         return list(given)
     path = Path(given) if isinstance(given, str | Path) else None
     if path and path.suffix.lower() in ("", ".txt", ".list", ".urls"):
-        from w3lib.encoding import html_to_unicode
+        from curate.tables.streams import read_text
 
-        text = html_to_unicode("text/plain; charset=utf-8", path.read_bytes())[1]
-        cells = [line.strip() for line in text.splitlines()]
+        cells = [line.strip() for line in read_text(path).splitlines()]
         for number, line in enumerate(cells, 1):
             if "://" in line and not line.startswith("#") and not _URL_CELL.fullmatch(line):
                 raise UsageError(f"{path}, line {number}: {line[:80]!r} is not one http or https address.")

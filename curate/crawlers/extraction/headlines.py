@@ -16,7 +16,7 @@ _AFTER_TITLE = re.compile(rf"(.{{1,{LONGEST_HEADLINE}}}) [|–—»·-] (.+)")
 def shown_headline(root: Element, stated: list[str], site_names: list[str]) -> str | None:
     """The first `h1` that is like a title which the page states. Any other may be a logo or a section."""
     for heading in islice(root.iter("h1"), MOST_LOOKED_AT):
-        text = _without_kicker(heading, stated)
+        text = _without_labels(heading, stated)
         if not text or len(text) > LONGEST_HEADLINE or text in site_names:
             continue
         is_long = len(text.split()) > MOST_WORDS_IN_A_SITES_NAME
@@ -51,10 +51,19 @@ def _are_alike(heading: str, title: str) -> bool:
     )
 
 
-def _without_kicker(heading: Element, stated: list[str]) -> str:
-    """A heading made of several elements may open with a label of its topic."""
+def _without_labels(heading: Element, stated: list[str]) -> str:
+    """A heading made of several elements may hold a label or a subtitle beside the headline."""
     whole = text_of(heading)
-    parts = [text_of(child) for child in heading[:MOST_LOOKED_AT]] if not (heading.text or "").strip() else []
-    last = next(filter(None, reversed(parts)), "")
-    is_apart = whole.endswith(last) and 2 * len(last) > len(whole)
-    return last if is_apart and any(last in title and whole not in title for title in stated) else whole
+    if not len(heading):
+        return whole
+    keys = [match_key(title[:LONGEST_HEADLINE]) for title in stated]
+    parts = [*map(text_of, islice(heading.iterdescendants(), MOST_LOOKED_AT)), heading.text, heading[-1].tail]
+    longest = max(
+        {" ".join(part.split()) for part in parts if part} - {whole},
+        key=lambda part: (len(part), part),
+        default="",
+    )
+    key = match_key(longest)
+    is_stated = key in keys or any(key in title and match_key(whole) not in title for title in keys)
+    is_apart = all(element.tag not in ("i", "em", "q", "cite") for element in heading.iterdescendants())
+    return longest if key and is_stated and is_apart and 2 * len(longest) >= len(whole) else whole
