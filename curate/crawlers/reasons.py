@@ -1,5 +1,7 @@
 """Why a page gave no row. Codes are stored and matched; `explain` gives the words that are shown."""
 
+from curate.schemas import reasons as rows
+
 BOT_WALL = "bot_wall"
 PAYWALL = "paywall"
 ROBOTS = "robots"
@@ -25,7 +27,7 @@ OUT_OF_PERIOD = "outside_the_dates"
 UNREADABLE = "unreadable"
 NO_CLAIM = "no_claim"
 NOT_IN_ARCHIVE = "missing_from_the_archive"
-TEMPLATE = "site_template"
+TEMPLATE = rows.SITE_TEMPLATE
 CONSENT = "consent_notice"
 JAVASCRIPT = "javascript"
 GARBLED = "garbled"
@@ -44,7 +46,7 @@ _WORDS = {
     LONG_WAIT: "asked to come back later",
     NOT_HTML: "not an HTML page",
     NOT_XML: "not XML",
-    TEMPLATE: "only the site's template",
+    TEMPLATE: rows.explain(TEMPLATE),
     JAVASCRIPT: "drawn by JavaScript",
     GARBLED: "garbled by a wrong encoding",
     SKIPPED: "left out by the declaration",
