@@ -53,7 +53,9 @@ class Extractor:
         if not dropped and not (fields.reviews and any(claim.claim for claim in claims)):
             dropped = fields.flaw(headline, body, found_by)
         if claims:
-            claims = completed(claims, headline, body, lang, self.ratings)
+            # A debunk may open with a long quotation in another language.
+            grammar = language_of(headline, self.source.language, lang)
+            claims = completed(claims, headline, body, grammar, self.ratings)
         return Page(
             url=fields.address if lead.url else None,
             source=self.source.name,
