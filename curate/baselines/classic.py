@@ -8,8 +8,9 @@ import numpy as np
 
 from curate.baselines.calibration import softmax
 from curate.baselines.features import NgramSpace, frozen_embeddings
+from curate.baselines.isolation import require_xgboost
 from curate.baselines.model import Model, TrainingData
-from curate.baselines.presets import Classifier, FrozenFeatures, NaiveBayes, NgramFeatures
+from curate.baselines.presets import Classifier, FrozenFeatures, NaiveBayes, NgramFeatures, XGBoost
 from curate.schemas.errors import UsageError
 from curate.text.ngram_kernels import Array
 from curate.text.pretrained.embedding import embedding_shares
@@ -82,6 +83,8 @@ class Classic(Model[Classifier]):
     def load(self, folder: Path) -> None:
         if self.space:
             self.space.load(folder)
+        if isinstance(self.settings, XGBoost):
+            require_xgboost()
         self.estimator = load_estimator(folder / _FILE)
 
     def _features(self, texts: Sequence[str]) -> Any:

@@ -45,6 +45,10 @@ class SharedTexts(Sequence[str]):
         text: str = self._strings[int(self._rows[index])].as_py()
         return text
 
+    def arrow(self) -> Any:
+        is_whole = len(self) == len(self._strings) and (np.diff(self._rows) == 1).all()
+        return self._strings if is_whole else self._strings.take(self._rows)
+
     def take(self, rows: Array) -> "SharedTexts":
         taken = SharedTexts(self._strings, self._rows[rows])
         taken._features = self._features

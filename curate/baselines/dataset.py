@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,8 @@ import pyarrow as pa
 
 from curate.baselines.corpus import SharedTexts, group_folds, take
 from curate.baselines.model import Examples
+from curate.baselines.scope import Scope
+from curate.curation.splitting.publishers import publishers
 from curate.schemas.errors import UsageError
 from curate.schemas.generation import AUGMENT_METHODS
 from curate.schemas.runs import CROSS_VALIDATION, Protocol
@@ -17,7 +20,9 @@ from curate.store.splits import read_split
 from curate.store.workspace import Workspace
 from curate.text.ngram_kernels import Array
 
-_COLUMNS = ("id", "text", "label", "source", "group", "parent_id", "method", "fake_kind")
+_COLUMNS = ("id", "text", "label", "source", "group", "parent_id", "method", "fake_kind", "outlet", "lang")
+MOST_CLASSES = 100
+_NOT_KNOWN = "not known"
 
 
 @dataclass(frozen=True)
@@ -31,7 +36,7 @@ class Fold:
 
 class Dataset:
     def __init__(self, workspace: Workspace, manifest: Manifest, protocol: Protocol) -> None:
-        self.protocol = protocol
+        self.protocol, self._workspace, self._manifest = protocol, workspace, manifest
         parts = list(protocol.cv_over or manifest.files)
         rows = pd.concat(
             [
@@ -52,9 +57,7 @@ class Dataset:
     def folds(self, seed: int) -> Iterator[Fold]:
         """The splits as they were built, or each fold of the cross-validation."""
         if self.protocol.cv is None:
-            yield Fold(
-                self._part("train"), self._part("val"), {part: self._part(part) for part in self._tests}
-            )
+            yield Fold(*self.parts())
             return
         groups = len(np.unique(self.examples.groups[~self._augmented]))
         if groups < self.protocol.cv:
@@ -63,6 +66,29 @@ class Dataset:
             )
         for training, held_out in group_folds(self.examples, self.protocol.cv, seed):
             yield Fold(training, training[:0], {CROSS_VALIDATION: held_out})
+
+    @cached_property
+    def publishers(self) -> "pd.Index[str]":
+        """With no outlet, a row's import stands for its publisher. An augmented row has its parent's."""
+        # The parts of a set with published splits are often imported under several names.
+        imports = _NOT_KNOWN if self._manifest.pinned else self.rows["source"].fillna(_NOT_KNOWN)
+        names = publishers(self._workspace, self.rows["outlet"]).fillna(imports)
+        of_parent = self.rows["parent_id"].map(dict(zip(self.rows["id"], names, strict=True)))
+        found: pd.Index[str] = pd.Index(of_parent.fillna(names))
+        return found
+
+    @cached_property
+    def scope(self) -> Scope:
+        train = self._part("train")
+        originals = train[~self._augmented[train]]
+        return Scope.fit(self.take(originals).texts, self.rows["lang"].iloc[originals])
+
+    def parts(self) -> tuple[Array, Array, dict[str, Array]]:
+        """The rows to train on, to validate on and to score. Cross-validation uses all for both."""
+        if self.protocol.cv is None:
+            return self._part("train"), self._part("val"), {part: self._part(part) for part in self._tests}
+        rows = np.arange(len(self.rows))
+        return rows, rows[:0], {CROSS_VALIDATION: rows[~self._augmented]}
 
     def take(self, rows: Array) -> Examples:
         return take(self.examples, rows)
@@ -87,6 +113,11 @@ def checked_parts(manifest: Manifest, cv: int | None, cv_over: Sequence[str]) ->
         raise UsageError(
             f"A model needs two classes to learn from, and the rows to train on have {len(classes)}. "
             "Add rows of another class, then run `curate build-splits` again."
+        )
+    if (count := len({label for file in files.values() for label in file.labels})) > MOST_CLASSES:
+        raise UsageError(
+            f"These splits have {count:,} classes, and `evaluate` takes at most {MOST_CLASSES}. Merge "
+            "the rare classes with `curate edit`, or choose another column with `build-splits --target`."
         )
     return () if cv is None else parts
 

@@ -7,12 +7,19 @@ from itertools import groupby
 
 from curate.baselines.tables import interval_text, score_text
 from curate.console.terminal import show, show_paragraph, show_table
-from curate.schemas.evaluation import Comparison, Evaluation, Prediction, PredictionReport, RunList
+from curate.console.wording import counted
+from curate.schemas.evaluation import CHECKED, Comparison, Evaluation, Prediction, PredictionReport, RunList
 from curate.schemas.runs import CROSS_VALIDATION, Scores, floor_verdict, typed_settings
 
 _SLICE_TITLES = {"source": "source", "length": "characters", "fake_kind": "kind of fake"}
 _SHARES = {"unknown_share": "of tokens are unknown", "truncated_share": "of texts are truncated"}
 _MOST_CLASSES_ACROSS = 6
+_CURVE = {
+    "all": "all rows",
+    "half_the_rows": "half of them",
+    "half_the_publishers": "half, from few publishers",
+}
+_PUBLISHERS_SHOWN = 5
 _ROWS_SHOWN = 20
 _WORDS_SHOWN = 3
 _EXCERPT = 30
@@ -27,6 +34,7 @@ def show_evaluation(evaluation: Evaluation, *, details: bool) -> None:
         if details:
             slices = [(_SLICE_TITLES[s.by], s.value, s.n, s.accuracy, s.macro_f1) for s in result.slices]
             show_table(["by", "", "n", "accuracy", "macro F1"], slices)
+    _show_unseen(learnt, details=details)
     if evaluation.comparisons:
         show_comparisons(evaluation.comparisons)
     for result in learnt:
@@ -57,12 +65,13 @@ def show_results(results: Sequence[Scores], *, with_runs: bool = False) -> None:
                 result.accuracy,
                 score_text(result, "macro_f1"),
                 interval_text(result, "macro_f1"),
-                *(() if with_runs else (result.weighted_f1, result.mcc)),
+                result.unseen_macro_f1,
+                *(() if with_runs else (result.mcc,)),
                 result.roc_auc,
             )
             for result in same
         ]
-        scores = ["accuracy", "macro F1", "95% interval", *([] if with_runs else ["wtd F1", "MCC"]), "AUC"]
+        scores = ["accuracy", "macro F1", "95% interval", "unseen", *([] if with_runs else ["MCC"]), "AUC"]
         where = "cross-validation" if test == CROSS_VALIDATION else test
         title = f"Splits {splits}, {where}: {same[0].n:,} rows"
         show_table(["run" if with_runs else "model", *scores], rows, title)
@@ -87,11 +96,22 @@ def show_runs(found: RunList) -> None:
 
 
 def show_prediction(prediction: Prediction) -> None:
-    kind = "probability" if prediction.calibrated else "uncalibrated probability"
-    show(f"{prediction.label} ({kind} {prediction.probability:.3f})")
+    if checked := prediction.checked:
+        show_paragraph(f"A similar claim has been checked, and was rated {checked.rating or checked.label}:")
+        for line in filter(None, (checked.claim, checked.url)):
+            show_paragraph(line, "  ")
+        show("The model alone says:")
+    if prediction.label:
+        kind = "probability" if prediction.calibrated else "uncalibrated probability"
+        show(f"{prediction.label} ({kind} {prediction.probability:.3f})")
+    if prediction.reason:
+        verdict = "Do not rely on this label." if prediction.label else "No label."
+        show_paragraph(f"{verdict} This text is unlike those that the model learnt from. {prediction.reason}")
     if prediction.words:
         show(f"Words that weighed most: {', '.join(prediction.words)}")
     show(f"Run: {prediction.run}, trained on the splits {prediction.splits}")
+    if not (prediction.label or prediction.checked):
+        show("`curate search TEXT --checked` looks for a fact-check. --anyway gives the model's guess.")
 
 
 def show_predictions(report: PredictionReport, *, stored: bool) -> None:
@@ -101,9 +121,18 @@ def show_predictions(report: PredictionReport, *, stored: bool) -> None:
             for row in report.predictions[:_ROWS_SHOWN]
         ]
         show_table(["predicted", "probability", "text", "top words"], rows)
-    counts = {**report.labels, **({"without text": report.without_text} if report.without_text else {})}
-    tally = ", ".join(f"{count:,} {label}" for label, count in counts.items())
+        for row in report.predictions[:_ROWS_SHOWN]:
+            if row.get(CHECKED + "id"):
+                verdict, link = row[CHECKED + "rating"] or row[CHECKED + "label"], row[CHECKED + "url"] or ""
+                show_paragraph(f"{_excerpt(row['text'])} is like a checked claim, rated {verdict}. {link}")
+    refused = report.rows - report.without_text - sum(report.labels.values())
+    counts = {**report.labels, "without a label": refused, "without text": report.without_text}
+    tally = ", ".join(f"{count:,} {label}" for label, count in counts.items() if count)
     show(f"{report.rows:,} rows: {tally}." if report.rows else "There are no rows to predict.")
+    for reason, count in report.unlike.items():
+        show_paragraph(f"Unlike the training texts: {counted(count, 'row')}. {reason}")
+    if report.checked:
+        show(f"Similar to a checked claim: {counted(report.checked, 'row')}. See the columns {CHECKED}*.")
     show(f"Run: {report.run}, trained on the splits {report.splits}")
     if not report.calibrated:
         show("Its probabilities are not calibrated.")
@@ -151,6 +180,38 @@ def _show_classes(result: Scores) -> None:
     ]
     headers = ["class", "n", "precision", "recall", "F1", *(f"as {name}" for name in across)]
     show_table(headers, rows, f"{result.title}, {result.test}")
+
+
+def _show_unseen(results: Sequence[Scores], *, details: bool) -> None:
+    measured = [result for result in results if result.unseen_macro_f1 is not None]
+    for result in measured:
+        assert result.unseen is not None
+        publishers, curve = result.unseen.publishers, result.unseen.curve
+        if details or result.run == measured[0].run:
+            shown = publishers if details else publishers[:_PUBLISHERS_SHOWN]
+            rows = [(each.publisher, each.n, each.seen_accuracy, each.accuracy) for each in shown]
+            title = f"{result.title}, {result.test}: accuracy by publisher, the most errors first"
+            show_table(["publisher", "n", "as trained", "publisher unseen"], rows, title)
+            if more := len(publishers) - len(shown):
+                show(f"--details shows {counted(more, 'more publisher')}.")
+        if curve:
+            points = [(_CURVE[each.trained_on], each.rows, each.publishers, each.macro_f1) for each in curve]
+            title = f"{result.title}, {result.test}: learning curve"
+            show_table(["trained on", "rows", "publishers", "unseen F1"], points, title)
+            show_paragraph(result.curve_note)
+    if measured and (first := measured[0].unseen):
+        show_paragraph(
+            "The column 'unseen' is macro F1 on the same rows, each predicted by a model that saw no row of its "
+            "publisher. Expect that score, not the other, on texts from new publishers."
+        )
+        if first.without_outlet:
+            show(
+                f"{counted(first.without_outlet, 'row')} with no outlet count under the name of their import."
+            )
+        if not first.curve:
+            show("--curve measures whether more rows or more publishers would help.")
+    for note in dict.fromkeys(result.unseen_note for result in results if result.unseen_note):
+        show_paragraph(note)
 
 
 def _show_next_step(results: Sequence[Scores], *, details: bool) -> None:

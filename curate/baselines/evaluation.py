@@ -1,29 +1,35 @@
 """`curate evaluate`: train what has not been trained, and give the results."""
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import ExitStack, closing
+from dataclasses import replace
+from functools import cache, partial
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock, Timeout
 
+from curate.baselines import unseen
 from curate.baselines.comparing import compare, missed_ids
 from curate.baselines.dataset import Dataset, Fold, checked_parts
 from curate.baselines.model import TrainingData
 from curate.baselines.planning import Plan, plan_runs
 from curate.baselines.recording import CHECKPOINTS_FOLDER, write_run
 from curate.baselines.registry import FLOORS
-from curate.baselines.training import FitRequest, FitResult, fit_and_predict
+from curate.baselines.training import FitRequest, FitResult, fit_and_predict, fit_locally, is_isolated
 from curate.cluster import map_batches
 from curate.console.terminal import progress, say
+from curate.schemas.errors import UsageError
 from curate.schemas.evaluation import EvaluateSettings, Evaluation
-from curate.schemas.runs import Scores, floor_verdicts
+from curate.schemas.runs import Protocol, Run, Scores, floor_verdicts
 from curate.store.changes import require_current
-from curate.store.runs import MODEL_FOLDER, RUN_FILE, read_run, results_of, runs_folder
+from curate.store.runs import MODEL_FOLDER, RUN_FILE, read_predictions, read_run, results_of, runs_folder
 from curate.store.versions import read_manifest
 from curate.store.workspace import Workspace
-from curate.tables.files import move
+from curate.tables.files import move, write_text
+from curate.text.ngram_kernels import Array
 
 _UNFINISHED = ".unfinished"
 
@@ -36,9 +42,18 @@ def evaluate(
     manifest = read_manifest(workspace, settings.splits)
     require_current(workspace, manifest)
     plans = plan_runs(settings, manifest, checked_parts(manifest, settings.cv, settings.cv_over))
+    if settings.curve and settings.unseen is False:
+        raise UsageError("--curve is measured on unseen publishers. Leave out --no-unseen.")
+    dataset = cache(partial(Dataset, workspace, manifest, plans[0].protocol))
     reused = [plan.name for plan in plans if _is_finished(workspace, plan)]
     if missing := [plan for plan in plans if plan.name not in reused]:
-        _train(workspace, missing, cluster)
+        _train(workspace, dataset(), missing, cluster)
+    for plan in plans:
+        wanted = (plan.is_classic or settings.curve) if settings.unseen is None else settings.unseen
+        if wanted and plan.spec.learns and plan.spec.name not in FLOORS:
+            run = read_run(workspace, plan.name)
+            if unseen.is_due(run.results, curve=settings.curve):
+                _add_unseen(workspace, dataset(), run, cluster, curve=settings.curve)
     results = results_of((read_run(workspace, plan.name) for plan in plans), manifest.name)
     by_test: dict[str, list[Scores]] = {}
     for result in results:
@@ -59,9 +74,26 @@ def _is_finished(workspace: Workspace, plan: Plan) -> bool:
     return (runs_folder(workspace) / plan.name / RUN_FILE).exists()
 
 
-def _train(workspace: Workspace, plans: list[Plan], cluster: str | None) -> None:
+def _add_unseen(
+    workspace: Workspace, dataset: Dataset, run: Run, cluster: str | None, *, curve: bool
+) -> None:
+    """The score is added to the finished run, so asking for it later trains no model again."""
+
+    def predict(folds: Iterable[Fold]) -> Iterator[Array]:
+        requests = (_request(run.model, run.settings, dataset, fold, run.seed) for fold in folds)
+        for fit in _fitted(requests, cluster):
+            advance(1)
+            yield from (probabilities.argmax(axis=1) for probabilities in fit.probabilities.values())
+
+    with progress(f"Training {run.model} without some publishers") as advance:
+        predictions = read_predictions(workspace, run.name)
+        results = unseen.with_unseen(dataset, run.results, predictions, predict, curve=curve)
+    content = run.model_copy(update={"results": results}).model_dump_json(indent=2)
+    write_text(runs_folder(workspace) / run.name / RUN_FILE, content)
+
+
+def _train(workspace: Workspace, dataset: Dataset, plans: list[Plan], cluster: str | None) -> None:
     """Each run is made in a folder that a later command can resume, and then moved into place."""
-    dataset = Dataset(workspace, plans[0].manifest, plans[0].protocol)
     folds = {seed: list(dataset.folds(seed)) for seed in {plan.seed for plan in plans}}
     drafts = runs_folder(workspace) / _UNFINISHED
     drafts.mkdir(parents=True, exist_ok=True)
@@ -69,13 +101,14 @@ def _train(workspace: Workspace, plans: list[Plan], cluster: str | None) -> None
         locks = {name: _lock(stack, drafts, name) for name in sorted(plan.name for plan in plans)}
         plans = [plan for plan in plans if not _is_finished(workspace, plan)]
         # The floors go first, since another command may be waiting for them.
-        plans.sort(key=lambda plan: plan.spec.name not in FLOORS)
+        # XGBoost goes last, so that the other runs are finished if it fails to load.
+        plans.sort(key=lambda plan: (plan.spec.name not in FLOORS, is_isolated(plan.spec.name)))
         requests = (
             request
             for plan in plans
             for request in _requests(plan, dataset, folds[plan.seed], None if cluster else drafts / plan.name)
         )
-        fits = stack.enter_context(closing(map_batches(fit_and_predict, requests, cluster)))
+        fits = stack.enter_context(closing(_fitted(requests, cluster)))
         for plan in plans:
             draft = drafts / plan.name
             draft.mkdir(exist_ok=True)
@@ -111,12 +144,22 @@ def _lock(stack: ExitStack, drafts: Path, name: str) -> FileLock:
     return lock
 
 
+def _fitted(requests: Iterable[FitRequest], cluster: str | None) -> Generator[FitResult, None, None]:
+    return map_batches(fit_and_predict if cluster else fit_locally, requests, cluster)
+
+
+def _request(model: str, settings: dict[str, Any], dataset: Dataset, fold: Fold, seed: int) -> FitRequest:
+    """A request for predictions alone: as under cross-validation, no model is calibrated or saved."""
+    data = TrainingData(tuple(dataset.classes), dataset.take(fold.train), dataset.take(fold.val), seed)
+    tests = {name: dataset.take(rows).texts for name, rows in fold.tests.items()}
+    return FitRequest(model, settings, (), Protocol(cv=unseen.FOLDS), data, tests, None)
+
+
 def _requests(plan: Plan, dataset: Dataset, folds: list[Fold], draft: Path | None) -> Iterator[FitRequest]:
     for number, fold in enumerate(folds):
-        checkpoints = draft / CHECKPOINTS_FOLDER / str(number) if draft else None
-        data = TrainingData(
-            tuple(dataset.classes), dataset.take(fold.train), dataset.take(fold.val), plan.seed, checkpoints
-        )
-        tests = {name: dataset.take(rows).texts for name, rows in fold.tests.items()}
-        model_folder = draft / MODEL_FOLDER if draft else None
-        yield FitRequest(plan.spec.name, plan.settings, plan.fixed, plan.protocol, data, tests, model_folder)
+        request = _request(plan.spec.name, plan.settings, dataset, fold, plan.seed)
+        request = replace(request, fixed=plan.fixed, protocol=plan.protocol)
+        if draft:
+            data = replace(request.data, checkpoints=draft / CHECKPOINTS_FOLDER / str(number))
+            request = replace(request, data=data, model_folder=draft / MODEL_FOLDER)
+        yield request

@@ -2,21 +2,21 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import fields, replace
-from itertools import chain
 from pathlib import Path
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
-import pandas as pd
 
 from curate.baselines.corpus import SharedTexts, as_texts
 from curate.baselines.model import Examples
 from curate.baselines.presets import NgramFeatures
 from curate.console.terminal import progress
+from curate.text.columns import spaced_column
 from curate.text.ngram_kernels import Array
 from curate.text.ngrams import Counts, Ngrams, Weights, count_ngrams, document_frequencies
-from curate.text.packed import words_many
 from curate.text.pretrained.embedding import embed
+from curate.text.top_words import numbered_words
 
 _IDF_FILE = "idf.npz"
 _SMOOTHING = 0.1
@@ -29,6 +29,7 @@ class NgramSpace:
         named_alike = settings.model_dump(include={field.name for field in fields(Ngrams)})
         self.ngrams = Ngrams(**named_alike, max_features=settings.vocabulary)
         self._contrast = settings.contrast
+        self._scales: WeakKeyDictionary[SharedTexts, Array] = WeakKeyDictionary()
 
     def counts(self, texts: Sequence[str]) -> Counts:
         counted = replace(self.ngrams, min_df=1, max_features=None, tf="log")
@@ -37,6 +38,7 @@ class NgramSpace:
 
     def fit(self, examples: Examples) -> Counts:
         counts = self.counts(examples.texts)
+        self._scales.clear()
         self.weights = Weights.fit(counts, self.ngrams)
         if self._contrast:
             used = np.flatnonzero(self.weights.idf)
@@ -61,21 +63,20 @@ class NgramSpace:
         self, texts: Sequence[str], classes: Sequence[int], count: int, evidence: Callable[[int], Array]
     ) -> list[list[str]]:
         """A word weighs what its own n-grams add to the score. `evidence(class)` gives it by column."""
-        in_texts = list(words_many(list(texts)))
-        numbers, vocabulary = pd.factorize(np.fromiter(chain.from_iterable(in_texts), object))
-        numbered = np.split(numbers, np.cumsum([len(found) for found in in_texts])[:-1])
+        strings = as_texts(texts).arrow()
+        numbered = numbered_words(spaced_column(strings) if self.ngrams.segment else strings)
         # Shapes are the last block, and belong to no one word.
-        counts = count_ngrams(vocabulary, replace(self.ngrams, shapes=None))
-        scales = self.weights.scales(self.counts(texts))[:, : counts.starts.shape[1]]
-        by_count = self.weights.by_count
-        sums = {code: counts.dot(by_count, evidence(code)) for code in set(classes)}
-        found = []
-        for in_text, code, scale in zip(numbered, classes, scales, strict=True):
-            distinct, times = np.unique(in_text, return_counts=True)
-            weight = sums[code][distinct] @ scale * by_count[np.minimum(times, len(by_count) - 1)]
-            heaviest = np.argsort(-weight, kind="stable")[:count]
-            found.append(vocabulary[distinct[heaviest[weight[heaviest] > 0]]].tolist())
-        return found
+        counts = count_ngrams(numbered.vocabulary, replace(self.ngrams, shapes=None))
+        scales = self.scales(texts)[:, : counts.starts.shape[1]]
+        by_count, (codes, places) = self.weights.by_count, np.unique(classes, return_inverse=True)
+        weights = np.array([counts.dot(by_count, evidence(code)) for code in codes.tolist()])
+        return numbered.heaviest(weights, places, np.ascontiguousarray(scales), by_count, count)
+
+    def scales(self, texts: Sequence[str]) -> Array:
+        """Kept for as long as the texts are, since their scores and their top words both need it."""
+        if (shared := as_texts(texts)) not in self._scales:
+            self._scales[shared] = self.weights.scales(self.counts(shared))
+        return self._scales[shared]
 
 
 def _contrasts(frequencies: Array) -> Array:

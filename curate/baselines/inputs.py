@@ -18,7 +18,7 @@ from curate.tables.reader import is_table, iter_table
 from curate.tables.streams import format_of, read_text
 
 Batch = tuple[pd.DataFrame, pd.DataFrame]
-"""Rows as they were given, and their `headline`, `body` and `lang`."""
+"""Rows as they were given, and their `headline`, `body`, `outlet` and `lang`."""
 ROWS_A_BATCH = 5000
 
 
@@ -57,7 +57,7 @@ def table_batches(table: Path | pd.DataFrame, settings: PredictSettings) -> Iter
                 field: rows.rename(columns=str)[fields[field]].astype("str").fillna("")
                 if field in fields
                 else ""
-                for field in ("headline", "body")
+                for field in ("headline", "body", "outlet")
             }
             yield rows, pd.DataFrame({**texts, "lang": options.lang}, index=rows.index)
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from curate.baselines.calibration import softmax
+from curate.baselines.corpus import as_texts
 from curate.baselines.features import NgramSpace
 from curate.baselines.model import Model, TrainingData
 from curate.baselines.presets import DefaultSettings
@@ -36,15 +37,15 @@ class LinearSvm(Model[DefaultSettings]):
         self.coefficients, self.intercepts = map(np.array, zip(*fitted, strict=True))
 
     def probabilities(self, texts: Sequence[str]) -> Array:
-        counts, weights = self.space.counts(texts), self.space.weights
-        scales = weights.scales(counts)
+        texts = as_texts(texts)
+        counts, scales, weights = self.space.counts(texts), self.space.scales(texts), self.space.weights
         sums = [(counts.dot(weights.by_count, row) * scales).sum(axis=1) for row in self.coefficients]
         scores = np.column_stack(sums) + self.intercepts
         return softmax(np.hstack([-scores, scores]) if len(sums) == 1 else 2 * scores)
 
     def top_features(self, texts: Sequence[str], classes: Sequence[int], count: int) -> list[list[str]]:
         rows = self.coefficients
-        evidence = np.vstack([-rows, rows]) if len(rows) == 1 else rows
+        evidence = [-rows[0], rows[0]] if len(rows) == 1 else list(rows)
         return self.space.top_features(texts, classes, count, evidence.__getitem__)
 
     def save(self, folder: Path) -> None:

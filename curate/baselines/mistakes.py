@@ -1,10 +1,14 @@
 """The test rows that models get wrong, the most confident mistake first."""
 
+from functools import lru_cache
+from pathlib import Path
+
 import pandas as pd
 
 from curate.baselines.predictor import Predictor
+from curate.baselines.registry import names_words
 from curate.schemas.evaluation import TOP_WORDS, Evaluation
-from curate.schemas.runs import PROBABILITY
+from curate.schemas.runs import PROBABILITY, Run
 from curate.store.changes import read_by_id
 from curate.store.runs import read_predictions, read_run, run_folder, version_of
 from curate.store.workspace import Workspace
@@ -25,12 +29,18 @@ def run_errors(
     parts = stored.protocol.cv_over or shown["test"].unique().tolist()
     texts = read_by_id(workspace, version, "text", parts, shown["id"].tolist()) if version else {}
     shown = shown.assign(text=[texts.get(id_, "") for id_ in shown["id"]], words="")
-    if stored.classes and words and texts:
-        predictor = Predictor(stored, run_folder(workspace, run))
+    if stored.classes and words and texts and names_words(stored.model):
+        predictor = _loaded(run_folder(workspace, run), stored.model_dump_json())
         shown["words"] = predictor.top_words(shown["text"].tolist(), shown["predicted"].tolist(), words)
     errors = shown[[*_ROW, *_ANSWER, "text"]].reset_index(drop=True)
     errors.attrs["total"] = len(wrong)
     return errors
+
+
+@lru_cache(maxsize=1)
+def _loaded(folder: Path, run: str) -> Predictor:
+    """Keeps the last model, since `browse` asks for its errors a page at a time."""
+    return Predictor(Run.model_validate_json(run), folder)
 
 
 def shared_errors(workspace: Workspace, evaluation: Evaluation) -> pd.DataFrame:

@@ -11,7 +11,7 @@ from curate.baselines.inputs import ROWS_A_BATCH, Batch, table_batches
 from curate.baselines.predictor import Predictor, load_predictor
 from curate.console.terminal import progress
 from curate.schemas.errors import UsageError
-from curate.schemas.evaluation import Prediction, PredictionReport, PredictSettings
+from curate.schemas.evaluation import CHECKED, CheckedClaim, Prediction, PredictionReport, PredictSettings
 from curate.schemas.runs import PROBABILITY
 from curate.store.scores import iter_unlabelled, replace_scores
 from curate.store.workspace import Workspace
@@ -28,14 +28,18 @@ def predict_text(
     predictor, settings = predictor or load_predictor(workspace), PredictSettings(**options)
     lang = settings.lang and language_code(settings.lang)
     row = pd.DataFrame({"headline": [settings.headline or ""], "body": [text], "lang": [lang]}, dtype=object)
-    answer = predictor.predict(row, settings.words).iloc[0]
-    if pd.isna(answer["predicted"]):
+    [(_, answers)] = predictor.predict_batches([(row, row)], settings)
+    answer = _with_none(answers).iloc[0]
+    if not (answer["predicted"] or answer["reason"]):
         raise UsageError("The text is empty. Give a text, a file, or --unlabelled.")
+    checked = {field: answer.get(CHECKED + field) for field in CheckedClaim.model_fields}
     return Prediction(
+        checked=checked if checked["id"] else None,
         label=answer["predicted"],
+        reason=answer["reason"],
         probability=answer["probability"],
         probabilities={name: answer[PROBABILITY + name] for name in predictor.run.classes},
-        words=answer["words"].split(),
+        words=(answer["words"] or "").split(),
         **_about(predictor),
     )
 
@@ -91,11 +95,14 @@ class _Answers:
             listed = [
                 row for _, texts, answers in self._answered(read()) for row in self._listed(texts, answers)
             ]
-        predicted = pd.concat([each["predicted"] for each in self.found] or [pd.Series()])
+        counted = ["predicted", "reason", CHECKED + "id"]
+        found = pd.concat([each.reindex(columns=counted) for each in self.found or [pd.DataFrame()]])
         return PredictionReport(
-            rows=len(predicted),
-            labels=predicted.value_counts().to_dict(),
-            without_text=predicted.isna().sum(),
+            rows=len(found),
+            labels=found["predicted"].value_counts().to_dict(),
+            without_text=found[["predicted", "reason"]].isna().all(axis=1).sum(),
+            unlike=found["reason"].value_counts().to_dict(),
+            checked=found[CHECKED + "id"].count(),
             output=output and str(output),
             predictions=listed,
             frame=partial(self._frame, read),
@@ -106,9 +113,9 @@ class _Answers:
         self, batches: Iterable[Batch]
     ) -> Iterator[tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]]:
         with progress("Predicting") as advance:
-            for rows, texts in batches:
-                self.found.append(self.predictor.predict(texts, self.settings.words))
-                yield rows, texts, self.found[-1]
+            for (rows, texts), answers in self.predictor.predict_batches(batches, self.settings):
+                self.found.append(answers)
+                yield rows, texts, answers
                 advance(len(rows))
 
     def _frame(self, read: Callable[[], Iterable[Batch]]) -> pd.DataFrame:
@@ -120,8 +127,12 @@ class _Answers:
         own = answers.loc[:, ~answers.columns.str.startswith(PROBABILITY)].rename(
             columns={"predicted": "label"}
         )
-        known = own.astype(object).where(own.notna(), None).assign(words=own["words"].fillna("").str.split())
+        known = _with_none(own).assign(words=own["words"].fillna("").str.split())
         return known.assign(text=excerpts).reset_index(names=self.key).to_dict("records")
+
+
+def _with_none(answers: pd.DataFrame) -> pd.DataFrame:
+    return answers.astype(object).where(answers.notna(), None)
 
 
 def _joined(rows: pd.DataFrame, answers: pd.DataFrame) -> pd.DataFrame:

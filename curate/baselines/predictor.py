@@ -1,6 +1,8 @@
 """A saved model, with the steps that lead from a raw text to its calibrated answer."""
 
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from zipfile import BadZipFile
 
@@ -8,28 +10,41 @@ import numpy as np
 import pandas as pd
 
 from curate.baselines.calibration import calibrated
+from curate.baselines.checked_claims import CheckedClaims, load_checked_claims
 from curate.baselines.choosing import best_run, named_run
 from curate.baselines.cleaning import cleaned
-from curate.baselines.corpus import as_texts
+from curate.baselines.corpus import SharedTexts, as_texts
+from curate.baselines.inputs import Batch
 from curate.baselines.registry import build_model
+from curate.baselines.scope import SCOPE_FILE, Scope
 from curate.schemas.errors import UsageError
+from curate.schemas.evaluation import PredictSettings
 from curate.schemas.runs import PROBABILITY, Run
-from curate.store.runs import MODEL_FOLDER, run_folder
+from curate.store.runs import MODEL_FOLDER, run_folder, version_of
+from curate.store.splits import read_split
 from curate.store.workspace import Workspace
 from curate.text.language_files import using
 from curate.text.model_text import model_texts
 
+_BATCHES_AHEAD = 1
+
 
 class Predictor:
-    def __init__(self, run: Run, folder: Path) -> None:
+    def __init__(
+        self, run: Run, folder: Path, scope: Scope | None = None, checked_claims: CheckedClaims | None = None
+    ) -> None:
         if not run.classes:
             raise UsageError(
                 f"The run {run.name} was cross-validated and saved no model. Evaluate without --cv."
             )
         self.run = run
-        self.model = build_model(run.model, run.settings)
+        self.checked_claims = checked_claims
+        # A model of format 1 has no such setting, and took a whole phrase for a word.
+        unsegmented = {"segment": False} if "words" in run.settings else {}
+        self.model = build_model(run.model, unsegmented | run.settings)
         try:
             self.model.load(folder / MODEL_FOLDER)
+            self.scope = Scope.load(folder) if (folder / SCOPE_FILE).exists() else scope
         except (FileNotFoundError, BadZipFile, EOFError, KeyError, IndexError, ValueError) as error:
             raise UsageError(
                 f"The model in {folder} is damaged ({error}). Remove that folder, and evaluate again."
@@ -46,38 +61,68 @@ class Predictor:
             codes = [self.run.classes.index(name) for name in classes]
             return [" ".join(found) for found in self.model.top_features(seen, codes, count)]
 
-    def predict(self, rows: pd.DataFrame, words: int) -> pd.DataFrame:
-        """For rows with `headline`, `body` and perhaps `lang`: predicted, probability, `p_CLASS`, words.
+    def predict_batches(
+        self, batches: Iterable[Batch], settings: PredictSettings
+    ) -> Iterator[tuple[Batch, pd.DataFrame]]:
+        """Each batch with its answers: predicted, reason, probability, `p_CLASS` and words.
 
-        A row with no text gets no prediction.
+        The model's kernels release the GIL, so a second thread runs them while this one reads the next batch.
         """
-        with using(self.run.language_files):
-            return self._predict(rows, words)
+        running: deque[tuple[Batch, Future[pd.DataFrame]]] = deque()
+        with ThreadPoolExecutor(1) as scoring:
+            for batch in batches:
+                rows = batch[1]
+                running.append(
+                    (batch, scoring.submit(self._answers, rows, *self._model_texts(rows), settings))
+                )
+                if len(running) > _BATCHES_AHEAD:
+                    done, answers = running.popleft()
+                    yield done, answers.result()
+            yield from ((done, answers.result()) for done, answers in running)
 
-    def _predict(self, rows: pd.DataFrame, words: int) -> pd.DataFrame:
-        texts = model_texts(rows, self.run.manifest.text)
-        has_text = np.fromiter(map(bool, texts), bool, len(texts))
-        seen = self._as_in_training([text for text in texts if text])
-        classes = self.run.classes
+    def _model_texts(self, rows: pd.DataFrame) -> tuple[SharedTexts, list[int]]:
+        """The texts as the model was trained on them, and the positions of the rows that have one."""
+        if self.scope and len(languages := self.scope.limits.languages) == 1:
+            rows = rows.assign(lang=rows["lang"].fillna(languages[0]))
+        with using(self.run.language_files):
+            made = model_texts(rows, self.run.manifest.text)
+            texts = self._treated([text for text in made if text])
+        return as_texts(texts), [position for position, text in enumerate(made) if text]
+
+    def _answers(
+        self, rows: pd.DataFrame, texts: SharedTexts, positions: list[int], settings: PredictSettings
+    ) -> pd.DataFrame:
+        with using(self.run.language_files):
+            answers = self._scored(texts, settings.words)
+            checked = [self.checked_claims.matches(rows)] if self.checked_claims else []
+        if not settings.anyway:
+            answers.loc[answers["reason"].notna(), answers.columns != "reason"] = None
+        answers = answers.set_axis(positions).reindex(range(len(rows))).set_axis(rows.index)
+        return pd.concat([*checked, answers], axis=1)
+
+    def _scored(self, texts: SharedTexts, words: int) -> pd.DataFrame:
+        seen, classes = cleaned(texts) if self.model.settings.clean else texts, self.run.classes
         raw = self.model.probabilities(seen) if seen else np.zeros((0, len(classes)))
         probabilities = calibrated(np.asarray(raw, np.float64), self.run.inverse_temperatures)
         best = probabilities.argmax(axis=1)
         features = self.model.top_features(seen, best.tolist(), words) if words and seen else [[]] * len(seen)
         columns = {
             "predicted": pd.array(np.array(classes)[best], "str"),
+            "reason": pd.array(
+                self.scope.reasons(texts) if self.scope and texts else [None] * len(texts), "str"
+            ),
             "probability": probabilities.max(axis=1),
             **{PROBABILITY + name: probabilities[:, code] for code, name in enumerate(classes)},
             "words": pd.array([" ".join(found) for found in features], "str"),
         }
-        answers = pd.DataFrame(columns, index=np.flatnonzero(has_text))
-        return answers.reindex(range(len(rows))).set_axis(rows.index)
+        return pd.DataFrame(columns)
 
-    def _as_in_training(self, texts: list[str]) -> Sequence[str]:
-        if self.run.manifest.treatments:
-            from curate.curation.generation.summarize import apply_treatments
+    def _treated(self, texts: list[str]) -> list[str]:
+        if not self.run.manifest.treatments:
+            return texts
+        from curate.curation.generation.summarize import apply_treatments
 
-            texts = apply_treatments(texts, self.run.manifest.treatments)
-        return cleaned(texts) if self.model.settings.clean else as_texts(texts)
+        return apply_treatments(texts, self.run.manifest.treatments)
 
 
 def load_predictor(
@@ -87,4 +132,9 @@ def load_predictor(
     if run and (splits or model):
         raise UsageError("--run names one model already. Leave out --splits and --model.")
     chosen = named_run(workspace, run) if run else best_run(workspace, splits, model)
-    return Predictor(chosen, run_folder(workspace, run or chosen.name))
+    folder, scope = run_folder(workspace, run or chosen.name), None
+    if not (folder / SCOPE_FILE).exists() and (version := version_of(workspace, chosen)):
+        train = read_split(workspace, version.version_name, "train", ["text", "lang"])
+        scope = Scope.fit(train["text"].tolist(), train["lang"])
+    is_of_labels = chosen.manifest.settings.target == "label"
+    return Predictor(chosen, folder, scope, load_checked_claims(workspace) if is_of_labels else None)

@@ -5,6 +5,7 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt
 
+from curate.baselines.isolation import require_xgboost
 from curate.baselines.model import Settings
 
 
@@ -40,6 +41,8 @@ class NgramFeatures(Searchable):
     """Weigh each n-gram by how unevenly the training classes use it."""
     lowercase: bool = True
     bits: Annotated[int, Field(ge=8, le=22)] = 20
+    segment: bool = True
+    """Find the words of scripts that have no spaces, such as Thai."""
 
     def model_post_init(self, _: object) -> None:
         if not (self.words or self.chars):
@@ -208,6 +211,7 @@ class XGBoost(GradientBoosting):
     depth: PositiveInt = 6
 
     def estimator(self, seed: int, rows: int) -> Any:
+        require_xgboost()
         from xgboost import XGBClassifier
 
         return XGBClassifier(

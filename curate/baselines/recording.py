@@ -70,6 +70,8 @@ def write_run(
     for name, content in last.files.items():
         (folder / MODEL_FOLDER / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / MODEL_FOLDER / name).write_bytes(content)
+    if last.classes and not run.floor:
+        dataset.scope.save(folder)
     predictions.to_parquet(folder / PREDICTIONS_FILE, index=False)
     (folder / RUN_FILE).write_bytes(run.model_dump_json(indent=2).encode())
     shutil.rmtree(folder / CHECKPOINTS_FOLDER, ignore_errors=True)

@@ -68,6 +68,13 @@ def build_model(name: str, settings: Mapping[str, Any]) -> Model[Any]:
     return model
 
 
+def names_words(name: str) -> bool:
+    """Whether the model is linear in n-grams, and so can tell which words weighed most."""
+    settings = find_model(name).settings
+    is_linear = isinstance(settings, presets.Svm | presets.LogisticRegression | presets.NaiveBayes)
+    return is_linear and isinstance(settings, presets.NgramFeatures) and not name.startswith(STACKED)
+
+
 def changed_settings(spec: ModelSpec, changes: Mapping[str, Any]) -> Settings:
     """The spec's preset with some changes, which can be strings as a user typed them."""
     preset = spec.settings.model_dump()

@@ -48,6 +48,7 @@ def results_frame(results: Iterable[Scores]) -> pd.DataFrame:
             low, high = result.intervals.get(metric, (None, None))
             row |= {metric: getattr(result, metric), f"{metric}_low": low, f"{metric}_high": high}
             row |= {f"{metric}_sd": result.seed_sd[metric]} if metric in result.seed_sd else {}
+        row["unseen_macro_f1"] = result.unseen_macro_f1
         rows.append({**row, "seeds": len(result.seeds), "run": result.run})
     return pd.DataFrame(rows)
 
@@ -62,6 +63,7 @@ def printed_frame(results: Iterable[Scores]) -> pd.DataFrame:
             "n": str(result.n),
             **{heading: score_text(result, metric) for metric, heading in HEADINGS.items()},
             "Macro F1, 95% interval": interval_text(result, "macro_f1"),
+            "Macro F1, unseen publishers": score_text(result, "unseen_macro_f1"),
         }
         for result in results
     )

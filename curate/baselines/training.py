@@ -14,8 +14,9 @@ from curate.baselines.calibration import calibrated, fit_inverse_temperatures
 from curate.baselines.cleaning import cleaned
 from curate.baselines.corpus import original_rows, take
 from curate.baselines.fitting import Fitted, fit_known, out_of_fold, within
+from curate.baselines.isolation import in_own_process
 from curate.baselines.model import Model, ModelSpec, TrainingData
-from curate.baselines.presets import Classifier
+from curate.baselines.presets import Classifier, XGBoost
 from curate.baselines.registry import FLOORS, build_model, find_model
 from curate.modelling.metrics import macro_f1
 from curate.schemas.runs import Protocol
@@ -48,6 +49,16 @@ class FitResult:
     validation_macro_f1: float | None = None
     files: dict[str, bytes] = field(default_factory=dict)
     seconds: float = 0
+
+
+def is_isolated(model: str) -> bool:
+    return isinstance(find_model(model).settings, XGBoost)
+
+
+def fit_locally(request: FitRequest) -> FitResult:
+    return (
+        in_own_process(fit_and_predict, request) if is_isolated(request.model) else fit_and_predict(request)
+    )
 
 
 def fit_and_predict(request: FitRequest) -> FitResult:

@@ -12,6 +12,8 @@ from curate.schemas.options import Option, Seed, SplitsName
 from curate.schemas.runs import PROBABILITY, Scores
 
 TOP_WORDS = 5
+CHECKED = "checked_"
+"""In a table of predictions, the prefix of the fields of a `CheckedClaim`."""
 
 
 class EvaluateSettings(Record):
@@ -34,6 +36,10 @@ class EvaluateSettings(Record):
     seeds: Annotated[
         int, Field(ge=1), Option("Give the mean of N seeds, counting up from --seed.", "N", max=100)
     ] = 1
+    unseen: Annotated[
+        bool | None, Option("Also score with each publisher held out. Default: for all but the networks.")
+    ] = None
+    curve: Annotated[bool, Option("Measure whether more rows or more publishers would help.")] = False
 
     @field_validator("set", mode="before")
     @classmethod
@@ -56,6 +62,7 @@ class PredictSettings(Record):
     lang: Annotated[str | None, Option("The texts' language, such as ar.", "CODE")] = None
     encoding: Annotated[str | None, Option("The file's encoding, if it is not UTF-8.", "NAME")] = None
     words: Annotated[int, Option("How many top words a linear model names.", "N", min=0)] = TOP_WORDS
+    anyway: Annotated[bool, Option("Also label texts that are unlike the training texts.")] = False
 
 
 class TTest(Record):
@@ -110,11 +117,23 @@ class RunList(Record):
     """Older versions of splits that have runs too."""
 
 
+class CheckedClaim(Record):
+    claim: str
+    label: str | None
+    rating: str | None
+    url: str | None
+    id: str
+
+
 class Prediction(Record):
-    label: str
-    """Fake or authentic, or the topic."""
-    probability: float
-    probabilities: dict[str, float]
+    checked: CheckedClaim | None = None
+    """A claim with a verdict that the text repeats."""
+    label: str | None
+    """Fake or authentic, or the topic. None for a text that is unlike the training texts."""
+    reason: str | None = None
+    """How the text is unlike the training texts."""
+    probability: float | None
+    probabilities: dict[str, float | None]
     words: list[str]
     calibrated: bool
     model: str
@@ -124,18 +143,19 @@ class Prediction(Record):
     def as_row(self) -> dict[str, Any]:
         """With the columns that the predictions of a table have."""
         by_class = {PROBABILITY + name: value for name, value in self.probabilities.items()}
-        return {
-            "predicted": self.label,
-            "probability": self.probability,
-            **by_class,
-            "words": " ".join(self.words),
-        }
+        checked = {CHECKED + field: value for field, value in self.checked or ()}
+        answer = {"predicted": self.label, "reason": self.reason, "probability": self.probability}
+        return {**checked, **answer, **by_class, "words": " ".join(self.words)}
 
 
 class PredictionReport(Record):
     rows: int
     labels: dict[str, int]
     without_text: int
+    unlike: dict[str, int]
+    """The texts that are unlike the training texts, by reason."""
+    checked: int
+    """The texts that repeat a claim with a verdict."""
     output: str | None
     calibrated: bool
     model: str

@@ -73,6 +73,8 @@ class Unseen(Record):
     """The classes whose rows are all from one publisher. With any, nothing was measured."""
     publishers: list[PublisherScore] = []
     """The one with the most wrong rows first."""
+    without_outlet: int = 0
+    """The test rows whose outlet is not known. The name of their import stands for their publisher."""
     curve: list[CurvePoint] = []
 
 
@@ -144,7 +146,7 @@ class Scores(Record):
         rows = curve["all"] - curve["half_the_rows"]
         said = f"Twice the rows changed macro F1 on unseen publishers by {rows:+.3f}."
         if "half_the_publishers" not in curve:
-            return f"{said} Each class needs three publishers to show what more publishers would add."
+            return f"{said} There are too few publishers to show what more of them would add."
         publishers = curve["half_the_rows"] - curve["half_the_publishers"]
         said += f" As many rows from more publishers changed it by {publishers:+.3f}."
         if max(rows, publishers) < WORTHWHILE_GAIN:
@@ -237,6 +239,7 @@ def mean_over_seeds(results: Sequence[Scores]) -> Scores:
                 for metric in first.intervals
                 if all(metric in each.intervals for each in results)
             },
+            **_mean_unseen(results),
             "per_class": {
                 name: _mean_record([each.per_class[name] for each in results]) for name in first.per_class
             },
@@ -247,6 +250,13 @@ def mean_over_seeds(results: Sequence[Scores]) -> Scores:
             "runs": [each.run for each in results],
         }
     )
+
+
+def _mean_unseen(results: Sequence[Scores]) -> dict[str, Any]:
+    """The mean over the seeds that have the score. The publishers and the curve are the first such seed's."""
+    scores = {each.run: each.unseen_macro_f1 for each in results if each.unseen_macro_f1 is not None}
+    first = next((each for each in results if each.run in scores), None)
+    return {"unseen_macro_f1": fmean(scores.values()), "unseen": first.unseen} if first else {}
 
 
 def _mean_record(records: Sequence[Record]) -> Record:

@@ -12,6 +12,11 @@ def has_rows(workspace: Workspace, source: str) -> bool:
     return found.fetchone() is not None
 
 
+def language_tags(workspace: Workspace, source: str) -> list[str | None]:
+    rows = workspace.db.execute("SELECT lang FROM articles WHERE source = ? AND dropped IS NULL", [source])
+    return [lang for (lang,) in rows]
+
+
 def is_users_own(workspace: Workspace, source: str) -> bool:
     """True if no recipe imported some row of this name. A recipe then uses them all as they are."""
     # Only a recipe's import has `files` among its options.

@@ -11,7 +11,7 @@ from curate.store.workspace import Workspace
 def iter_unlabelled(workspace: Workspace, target: str, batch_size: int) -> Iterator[pd.DataFrame]:
     """The usable rows that lack a label or a topic. For any other target, all usable rows."""
     lacking = f" AND {target} IS NULL" if target in ("label", "topic") else ""
-    columns = ("id", "source", "url", "lang", "headline", "body")
+    columns = ("id", "source", "outlet", "url", "lang", "headline", "body")
     return iter_articles(workspace, columns, where=f"usable{lacking}", batch_size=batch_size)
 
 

@@ -8,8 +8,9 @@ from curate.schemas.filters import RowFilter
 from curate.store.filters import Condition, condition
 from curate.store.workspace import Workspace
 
-_CHECKED = """given_basis = 'verdict' OR rating NOT NULL
-    OR (kind = 'claim' AND label NOT NULL AND basis != 'presumed')"""
+# An imported label is stored as a rating too. It is a verdict only if the row is a claim.
+_CHECKED = """(given_basis = 'verdict'
+    OR (kind = 'claim' AND (rating NOT NULL OR (label NOT NULL AND basis != 'presumed'))))"""
 _TEXTS = "JOIN texts USING (seq) LEFT JOIN corrections USING (seq) LEFT JOIN evidence USING (seq)"
 _HEADLINE = "coalesce(corrections.headline, texts.headline)"
 _BODY = "coalesce(corrections.body, texts.body)"
@@ -18,7 +19,7 @@ _AMONG = "seq IN (SELECT value FROM json_each(?))"
 
 def searched_condition(workspace: Workspace, rows: RowFilter, *, checked: bool) -> Condition:
     sql, parameters = condition(workspace, rows)
-    return f"dropped IS NULL AND kind != 'copy' AND ({_CHECKED if checked else 1}) AND {sql}", parameters
+    return f"dropped IS NULL AND kind != 'copy' AND {_CHECKED if checked else 1} AND {sql}", parameters
 
 
 def text_state(workspace: Workspace) -> str:
@@ -68,11 +69,26 @@ def languages_of(workspace: Workspace, wanted: Condition) -> list[str | None]:
     ]
 
 
+def read_checked_claims(workspace: Workspace, longest: int) -> list[tuple[str | None, ...]]:
+    """The wording, label, rating, link and id of each claim that has a verdict and is ready for use.
+
+    A row with a headline and a short body has two wordings.
+    """
+    rows = workspace.db.execute(
+        f"""SELECT {_HEADLINE}, iif(length({_BODY}) <= ?, {_BODY}, ''), label, rating,
+            coalesce(evidence.url, resolved.url), id
+        FROM resolved {_TEXTS} WHERE seq IN (SELECT seq FROM resolved WHERE usable AND {_CHECKED})""",
+        [longest],
+    )
+    return [(wording, *about) for headline, body, *about in rows for wording in (headline, body) if wording]
+
+
 def read_hits(workspace: Workspace, seqs: Sequence[int]) -> dict[int, dict[str, Any]]:
     """By seq, what is shown of a row. The link of a claim is that of its fact-check."""
     cursor = workspace.db.execute(
         f"""SELECT seq, id, {_HEADLINE} AS headline, {_BODY} AS body, source, lang, kind, published, label,
-            rating, coalesce(evidence.url, resolved.url) AS url
+            iif({_CHECKED}, rating, NULL) AS rating,
+            coalesce(evidence.url, resolved.url) AS url
         FROM resolved {_TEXTS} WHERE {_AMONG}""",
         [json.dumps(seqs)],
     )

@@ -46,7 +46,7 @@ def count_rows(
     units, hashes, buckets = scratch[0], scratch[1], scratch[2]
     end = uint64(bounds[0])
     for row in range(len(offsets) - 1):
-        length = _decode(utf8, uint64(offsets[row]), uint64(offsets[row + 1]), table, units)
+        length = decode(utf8, uint64(offsets[row]), uint64(offsets[row + 1]), table, units)
         if kind == WORDS:
             length = _hash_words(units, length)
         elif kind == SHAPES:
@@ -74,7 +74,7 @@ def count_rows(
 
 
 @njit(cache=True, nogil=True)
-def _decode(utf8: Array, at: Any, stop: Any, table: Array, units: Array) -> int:
+def decode(utf8: Array, at: Any, stop: Any, table: Array, units: Array) -> int:
     """Write each character's value in `table`, between two spaces, and return how many there are."""
     if at == stop:
         return 0

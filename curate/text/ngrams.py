@@ -19,6 +19,7 @@ import regex
 from numba import config
 
 from curate.text import ngram_kernels as kernels
+from curate.text.columns import spaced_column
 from curate.text.ngram_kernels import Array
 from curate.text.packed import word_classes
 
@@ -47,6 +48,8 @@ class Ngrams:
     lowercase: bool = True
     bits: int = 20
     """Each kind of n-gram has 2 ** bits columns."""
+    segment: bool = True
+    """Find the words of scripts that have no spaces."""
 
     @property
     def blocks(self) -> tuple[tuple[int, ...], ...]:
@@ -154,8 +157,16 @@ class Tfidf:
 
 def count_ngrams(texts: Iterable[str], ngrams: Ngrams) -> Counts:
     """Count the n-grams of normalised texts: a list, a series or an Arrow array. Counts stop at 255."""
+    if not isinstance(texts, pa.Array | pa.ChunkedArray):
+        texts = pa.array(texts, pa.large_string(), from_pandas=True)
     pieces = _pieces(texts)
-    jobs = [_Counter(piece, block, ngrams.lowercase) for block in ngrams.blocks for piece in pieces]
+    spaced = spaced_column(texts) if ngrams.words and ngrams.segment else texts
+    of_words = pieces if spaced is texts else _pieces(spaced)
+    jobs = [
+        _Counter(piece, block, ngrams.lowercase)
+        for block in ngrams.blocks
+        for piece in (of_words if block[0] == kernels.WORDS else pieces)
+    ]
     # Pages that are never written take no memory, but a system refuses to promise very many of them.
     rooms = [job.most_entries() for job in jobs]
     if sum(rooms) > MOST_ENTRIES_RESERVED:
@@ -177,7 +188,7 @@ class _Counter:
 
     def __init__(self, piece: tuple[Any, int], block: tuple[int, ...], lowercase: bool) -> None:
         (self.texts, self.characters), self.block = piece, block
-        self.table = _character_table(block[0], lowercase)
+        self.table = character_table(block[0], lowercase)
 
     def most_entries(self) -> int:
         kind, least, greatest, *_ = self.block
@@ -191,13 +202,18 @@ class _Counter:
 
     def count(self, entries: Array, first_entry: int) -> Array:
         """Write the entries, and return where each text's begin and the last text's end."""
-        _, offset_buffer, text_buffer = self.texts.buffers()
-        offsets = np.frombuffer(offset_buffer, np.int64)[self.texts.offset :][: len(self.texts) + 1].copy()
-        utf8 = np.frombuffer(memoryview(text_buffer or b"").toreadonly(), np.uint8)
+        utf8, offsets = utf8_buffers(self.texts)
         scratch = np.empty((3, np.diff(offsets).max() + 2), np.uint32)
         seen, bounds = np.zeros(1 << self.block[-1], np.uint8), np.full(len(offsets), first_entry, np.int64)
         kernels.count_rows(utf8, offsets, self.table, np.array(self.block), scratch, seen, entries, bounds)
         return bounds
+
+
+def utf8_buffers(texts: Any) -> tuple[Array, Array]:
+    """The bytes of an Arrow array of large strings, and where each text begins."""
+    _, offset_buffer, text_buffer = texts.buffers()
+    offsets = np.frombuffer(offset_buffer, np.int64)[texts.offset :][: len(texts) + 1].copy()
+    return np.frombuffer(memoryview(text_buffer or b"").toreadonly(), np.uint8), offsets
 
 
 def document_frequencies(counts: Counts, width: int) -> Array:
@@ -216,8 +232,6 @@ def in_threads(function: Callable[[Item], Output], items: Iterable[Item]) -> lis
 
 def _pieces(texts: Any) -> list[tuple[Any, int]]:
     """Arrow arrays that share the texts' memory, each with its number of characters."""
-    if not isinstance(texts, pa.Array | pa.ChunkedArray):
-        texts = pa.array(texts, pa.large_string(), from_pandas=True)
     texts = texts.cast(pa.large_string())
     pieces = []
     for chunk in texts.chunks if isinstance(texts, pa.ChunkedArray) else [texts]:
@@ -234,7 +248,7 @@ def _runs(sizes: Array, count: int) -> list[slice]:
 
 
 @cache
-def _character_table(kind: int, lowercase: bool) -> Array:
+def character_table(kind: int, lowercase: bool) -> Array:
     """For each code point: the character that is counted, and its part in a word of `tokens.words`."""
     table = np.arange(sys.maxunicode + 1, dtype=np.uint32)
     cased = table[:_LAST_CASED].astype("<u4").tobytes().decode("utf-32-le", "surrogatepass")

@@ -34,6 +34,7 @@ def rows(count, classes=LABELS, *, prefix="row", noise=0.0):
                 "text": " ".join(words),
                 "label": label,
                 "source": chance.choice(["north", "south"]),
+                "outlet": "one.example",
                 "group": f"{prefix}-{number}",
                 "fake_kind": chance.choice(["satire", "clickbait"]) if label == "fake" else None,
             }

@@ -91,7 +91,7 @@ def test_predict_tells_a_text_from_a_file(workspace, printed, tmp_path):
         tmp_path / "notepad.txt",
         "-",
     ):
-        assert printed("predict", given, input=FAKE).startswith("fake (probability 0.9")
+        assert printed("predict", given, "--anyway", input=FAKE).startswith("fake (probability 0.9")
     assert "2 rows: 2 fake." in printed("predict", tmp_path / "excel.txt")
     assert "no rows" in printed("predict", "--unlabelled")
     for wrong, message in (

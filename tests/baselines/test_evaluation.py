@@ -192,7 +192,7 @@ def test_checkpoints_outlive_an_interrupted_run_and_not_a_finished_one(workspace
             raise KeyboardInterrupt
         return training.fit_and_predict(request)
 
-    monkeypatch.setattr(evaluation, "fit_and_predict", interrupted_once)
+    monkeypatch.setattr(evaluation, "fit_locally", interrupted_once)
     with pytest.raises(KeyboardInterrupt):
         evaluate(workspace)
     assert not any(name.startswith("default") for name in run_names(workspace))

@@ -13,14 +13,13 @@ from curate.baselines.model import TrainingData
 from curate.baselines.neural.encoder_networks import EncoderNetwork
 from curate.baselines.neural.fine_tuning import EncoderModel
 from curate.baselines.neural.specs import ReadyMadeSettings
+from curate.console.terminal import say
 from curate.schemas.errors import UsageError
-from curate.schemas.labels import AUTHENTIC, FAKE
-from curate.text.pretrained.loading import load_model
+from curate.text.labels import meaning_of
+from curate.text.pretrained.loading import load_config, load_model
 from curate.text.tokens import match_key
 
 LABELS_FILE = "labels.json"
-# Not "true" and "false": they can answer "is it real?" as well as "is it fake?".
-_SYNONYMS = {"real": AUTHENTIC, "real news": AUTHENTIC, "authentic news": AUTHENTIC, "fake news": FAKE}
 
 
 class ReadyMade(EncoderModel[ReadyMadeSettings]):
@@ -29,11 +28,9 @@ class ReadyMade(EncoderModel[ReadyMadeSettings]):
     """The class of each of the model's outputs. Several can share one."""
 
     def fit(self, data: TrainingData) -> None:
-        checkpoint = self.settings.checkpoint
-        model = load_model(checkpoint, AutoModelForSequenceClassification)
-        named = [str(name) for _, name in sorted(model.config.id2label.items())]
         self.classes = list(data.classes)
-        self.outputs = _output_classes(checkpoint, named, self.settings.labels, data.classes)
+        self.outputs = output_classes(self.settings.checkpoint, self.settings.labels, data.classes)
+        model = load_model(self.settings.checkpoint, AutoModelForSequenceClassification)
         self.network = EncoderNetwork(self._encoder(model))
 
     def probabilities(self, texts: Sequence[str]) -> NDArray[np.float64]:
@@ -54,14 +51,16 @@ class ReadyMade(EncoderModel[ReadyMadeSettings]):
         self.classes, self.outputs = labels["classes"], labels["outputs"]
 
 
-def _output_classes(
-    checkpoint: str, named: Sequence[str], given: Sequence[str], classes: Sequence[str]
-) -> list[str]:
+def output_classes(checkpoint: str, given: Sequence[str], classes: Sequence[str]) -> list[str]:
+    """The class of each output, from the checkpoint's config alone, without loading its weights."""
+    named = [str(name) for _, name in sorted(load_config(checkpoint).id2label.items())]
     if len(named) < 2:
         raise UsageError(f"{checkpoint} gives one score and no classes. Use --model finetune:{checkpoint}.")
-    known = {word: name for word, name in _SYNONYMS.items() if name in classes}
-    known |= {match_key(name): name for name in classes}
-    found = [name if name in classes else known.get(match_key(name), "") for name in given or named]
+    own, found = ([_class_named(name, classes) for name in names] for names in (named, given or named))
+    if all(own) and all(found) and len(own) == len(found) and own != found:
+        say(
+            f"{checkpoint} calls its outputs {', '.join(named)}. `labels` overrules that: {', '.join(given)}."
+        )
     if len(found) == len(named) and all(found):
         return found
     if given:
@@ -74,3 +73,9 @@ def _output_classes(
         f"that up on its model card, then give the classes ({', '.join(classes)}) in the outputs' order: "
         "--set labels=FIRST,SECOND."
     )
+
+
+def _class_named(name: str, classes: Sequence[str]) -> str:
+    """`true` and `false` name no class: they can answer "is it real?" as well as "is it fake?"."""
+    known = {match_key(each): each for each in classes}
+    return known.get(match_key(name)) or known.get(meaning_of(name) or "", "")

@@ -24,7 +24,7 @@ def run(
     set: Annotated[
         Any, Option("Change a value, as in experiments.baseline.seeds=3.", "PATH=VALUE", shell_type=list[str])
     ] = None,
-    dry_run: Annotated[bool, Option("Show the plan and the missing inputs.")] = False,
+    dry_run: Annotated[bool, Option("Show the plan, and check the inputs and the models.")] = False,
     show: Annotated[bool, Option("Print the recipe, to copy and edit.")] = False,
     cluster: Cluster = None,
 ) -> Result[Any]:

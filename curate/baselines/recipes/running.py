@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from curate.baselines.evaluation import evaluate
-from curate.baselines.planning import plan_runs
+from curate.baselines.recipes.checking import check_recipe
 from curate.baselines.recipes.recipe import Experiment, PlannedStep, Recipe, Study
 from curate.baselines.recipes.steps import (
     Step,
@@ -19,15 +19,17 @@ from curate.console.terminal import say
 from curate.curation.audit.run import audit
 from curate.reports.html.page import write_report
 from curate.schemas.errors import CurateError, UsageError
-from curate.schemas.splits import Manifest
 from curate.store.audits import read_audit
 from curate.store.recipes import is_users_own
 from curate.store.workspace import Workspace
 
 
 def plan_recipe(workspace: Workspace, recipe: Recipe, data: Path | str = ".") -> Study:
-    """What `run_recipe` would do, and the inputs that it lacks. Nothing is written."""
-    return _planned(workspace, recipe, Path(data), None)[0]
+    """What `run_recipe` would do, and the inputs that it lacks. With none, it also checks the steps."""
+    study = _planned(workspace, recipe, Path(data), None)[0]
+    if not study.missing:
+        _check(workspace, recipe, Path(data), study)
+    return study
 
 
 def run_recipe(
@@ -42,7 +44,7 @@ def run_recipe(
             "Name their folder with --data, or crawl or import rows under those names. "
             "The shipped recipes can also use public --stand-ins."
         )
-    _check_before_any_work(recipe)
+    _check(workspace, recipe, Path(data), study)
     for number, step in enumerate(steps, 1):
         finished = step.is_finished(workspace)
         say(f"[{number}/{len(steps)}] {step.section} {step.name}{': finished before' if finished else ''}")
@@ -71,18 +73,11 @@ def _blamed_on(step: str) -> Iterator[None]:
         ) from error
 
 
-def _check_before_any_work(recipe: Recipe) -> None:
-    """A slip in the last step must not come to light hours into the run."""
-    for name, copying in recipe.augment.items():
-        if "llm" in copying.methods and not (copying.endpoint and copying.models.get("llm")):
-            raise UsageError(
-                f"augment.{name} sends your training texts to a server, so you must name it and its model: "
-                f"--set augment.{name}.endpoint=http://localhost:11434/v1 "
-                f"--set augment.{name}.models.llm=NAME"
-            )
-    for name, experiment in recipe.experiments.items():
-        with _blamed_on(f"experiments.{name}"):
-            plan_runs(experiment.settings, Manifest(name=name, curate_version=""), ())
+def _check(workspace: Workspace, recipe: Recipe, data: Path, study: Study) -> None:
+    due = {f"{step.section}.{step.name}" for step in study.steps if step.state == "to do"}
+    if due:
+        say("Checking the recipe's inputs and models.")
+    check_recipe(workspace, recipe, data.expanduser(), due)
 
 
 def _planned(

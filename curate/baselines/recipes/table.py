@@ -71,6 +71,7 @@ def study_frame(study: Study) -> pd.DataFrame:
             "Model": _short_name(row.result.model),
             HEADINGS.get(study.metric, study.metric): score_text(row.result, study.metric),
             "95% interval": interval_text(row.result, study.metric),
+            "Unseen F1": score_text(row.result, "unseen_macro_f1"),
             "Paper": _paper(row),
             "Against": row.against or "-",
             "Difference": f"{row.comparison.difference:+.3f}" if row.comparison else "-",

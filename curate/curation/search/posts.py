@@ -41,7 +41,8 @@ def _text_columns(table: pd.DataFrame, options: ImportOptions) -> list[str]:
     except UsageError:
         if options.text:
             raise
-        longest = max(table.columns, key=lambda name: len(words(" ".join(table[name]))))
+        sizes = {str(name): len(words(" ".join(cells))) for name, cells in table.items()}
+        longest = max(sizes, key=sizes.__getitem__)
         if len(table.columns) > 1:
             say(f"The posts are read from the column {longest!r}. --text chooses another.")
         return [longest]

@@ -9,7 +9,14 @@ import torch
 from huggingface_hub.errors import HFValidationError, RepositoryNotFoundError
 from safetensors import SafetensorError
 from transformers import AutoConfig, AutoModel, AutoTokenizer
-from transformers.utils import logging
+from transformers.utils import (
+    SAFE_WEIGHTS_INDEX_NAME,
+    SAFE_WEIGHTS_NAME,
+    WEIGHTS_INDEX_NAME,
+    WEIGHTS_NAME,
+    logging,
+)
+from transformers.utils.hub import has_file
 
 from curate.schemas.errors import CurateError, UsageError
 from curate.text.pretrained.checkpoints import is_local, located
@@ -59,6 +66,14 @@ def load_model(checkpoint: str, kind: Any = AutoModel, *, new_head: bool = False
             "`model_type` in its config.json names the architecture of its weights."
         )
     return model
+
+
+def require_weights(checkpoint: str) -> None:
+    """Refuse a checkpoint that has no file of weights. Nothing is downloaded."""
+    names = (SAFE_WEIGHTS_NAME, WEIGHTS_NAME, SAFE_WEIGHTS_INDEX_NAME, WEIGHTS_INDEX_NAME)
+    with explained(checkpoint):
+        if not any(has_file(located(checkpoint), name) for name in names):
+            raise UsageError(f"{checkpoint} has no weights: it lacks {names[0]} and {names[1]}.")
 
 
 def token_limit(tokenizer: Any, config: Any) -> int:

@@ -142,6 +142,12 @@ def test_a_step_is_done_again_after_missing_replies_or_another_dedup(
         ("splits.hole.seed=1", "there is no step splits.hole. Choose from: whole"),
         ("experiments.plain.set.alhpa=1", "No chosen model has the setting 'alhpa'"),
         ("augment.more={splits='whole', methods=['llm']}", "--set augment.more.endpoint="),
+        ("splits.whole.train_from=['post']", "no input named 'post'. Choose from: posts"),
+        ("inputs.posts.text=story", "inputs.posts: .*story"),
+        (
+            "experiments.shortened.models=['finetune:./absent']",
+            "experiments.shortened: ./absent is not a folder",
+        ),
         ("metric=f2", "metric must be one of"),
     ],
 )
@@ -159,3 +165,30 @@ def test_every_size_of_the_shipped_recipes_names_real_models_and_settings(worksp
     manifest = Manifest(name="any", curate_version="0", settings={})
     for experiment in recipe.experiments.values():
         assert len(plan_runs(experiment.settings, manifest, ())) == len(experiment.models) + 2
+
+
+def test_every_faulty_model_and_label_order_is_named_before_any_work(workspace, recipe_file, tmp_path):
+    from tests.tiny_models import tiny_checkpoint
+
+    write_posts(tmp_path, 20)
+    unnamed, empty = (tiny_checkpoint(tmp_path / name, ["a", "b"]) for name in ("unnamed", "empty"))
+    (tmp_path / "empty/model.safetensors").unlink()
+    changes = {
+        "experiments.plain.models": [f"ready-made:{unnamed}"],
+        "experiments.shortened.models": [f"finetune:{empty}"],
+        "summarize.short": {"method": "chunked", "model": str(unnamed)},
+    }
+    with pytest.raises(UsageError) as raised:
+        run_recipe(workspace, load_recipe(recipe_file, changes=changes), tmp_path)
+
+    for fault in (
+        "plain: .* does not say which class",
+        "shortened: .* has no weights",
+        "short: .*sequence-to",
+    ):
+        raised.match(fault)
+    assert not workspace.exists
+
+
+def test_study_a_reads_db_mberts_first_output_as_fake():
+    assert load_recipe("study-a").experiments["inference"].set["labels"] == ["fake", "authentic"]

@@ -75,11 +75,12 @@ def test_checked_gives_the_rating_and_the_link_and_filters_apply(stored, monkeyp
         id="claim", source="checker", kind="claim", headline="Eat garlic daily and live", **verdict
     )
     add_articles(stored, [*(Article(id=str(n), source="web", body="garlic") for n in range(40)), claim])
+    curate.import_rows(stored, [{"text": "garlic, garlic", "label": "real"}], name="labelled")
     [hit] = curate.search(stored, "garlic", checked=True, n=1).results
 
     assert (hit.id, hit.rating, hit.url) == ("claim", "False", evidence.url)
     assert found(stored, "onions") == found(stored, "garlic", label="fake") == ["claim"]
-    assert found(stored, "garlic", lang="en") == ["en"]
+    assert found(stored, "garlic", lang="en", source="web") == ["en"]
 
 
 def test_a_table_of_posts_gives_the_fixed_columns(stored, tmp_path):

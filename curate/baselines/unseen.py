@@ -1,0 +1,139 @@
+"""The score on unseen publishers: each test row is predicted by a model that saw no row of its publisher."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from statistics import fmean
+
+import numpy as np
+import pandas as pd
+
+from curate.baselines.dataset import Dataset, Fold
+from curate.modelling.metrics import macro_f1
+from curate.schemas.runs import CurvePoint, PublisherScore, Scores, Unseen
+from curate.text.ngram_kernels import Array
+
+FOLDS = 3
+ENOUGH_ROWS = 3000
+SHARE_OF_MANY_ROWS = 0.2
+"""To bound the time, a fold trains on at most `ENOUGH_ROWS`, or on this share of the rows if that is more."""
+
+Predict = Callable[[Iterable[Fold]], Iterable[Array]]
+"""Trains a model on each fold, and gives the classes that it predicts for the fold's test rows."""
+
+
+@dataclass(frozen=True)
+class _HeldOut:
+    train: Array
+    val: Array
+    scored: Array
+
+
+def is_due(results: list[Scores], *, curve: bool) -> bool:
+    return any(
+        not each.unseen or (curve and not (each.unseen.curve or each.unseen.lacking)) for each in results
+    )
+
+
+def with_unseen(
+    dataset: Dataset, results: list[Scores], predictions: pd.DataFrame, predict: Predict, *, curve: bool
+) -> list[Scores]:
+    """A row whose publisher has no training row keeps the run's own prediction."""
+    seed, labels, publishers = results[0].seeds[0], dataset.examples.labels, dataset.publishers
+    train, val, tests = dataset.parts()
+    scored = np.concatenate(list(tests.values()))
+    own = np.zeros(len(labels), np.intp)
+    by_id = predictions.drop_duplicates("id").set_index("id")["predicted"]
+    own[scored] = pd.Index(dataset.classes).get_indexer(by_id[dataset.rows["id"].iloc[scored]].to_numpy())
+    shares = pd.crosstab(publishers[train], labels[train], normalize="columns")
+    shares = shares[shares.index.isin(publishers[scored])]
+    if lacking := [dataset.classes[code] for code in map(int, shares.columns[(shares == 1).any()])]:
+        return [each.model_copy(update={"unseen": Unseen(lacking=lacking)}) for each in results]
+    folds = [_held_out(dataset, names, train, val, scored, seed) for names in publisher_folds(shares)]
+    trainings = _curve_rows(dataset, folds) if curve and folds else {"all": [fold.train for fold in folds]}
+    predicted = {}
+    for name, parts in trainings.items():
+        predicted[name] = own.copy()
+        asked = (Fold(part, fold.val, {"": fold.scored}) for part, fold in zip(parts, folds, strict=True))
+        for fold, codes in zip(folds, predict(asked), strict=True):
+            predicted[name][fold.scored] = codes
+    measured = []
+    for result in results:
+        rows = tests[result.test]
+        scores = {name: macro_f1(labels[rows], codes[rows]) for name, codes in predicted.items()}
+        points = [
+            CurvePoint(
+                trained_on=name,
+                rows=round(fmean(map(len, parts))),
+                publishers=round(fmean(len(set(publishers[part])) for part in parts)),
+                macro_f1=scores[name],
+            )
+            for name, parts in trainings.items()
+            if len(trainings) > 1
+        ]
+        unseen = Unseen(
+            publishers=_by_publisher(
+                publishers[rows], *(codes[rows] == labels[rows] for codes in (predicted["all"], own))
+            ),
+            without_outlet=dataset.rows["outlet"].iloc[rows].isna().sum(),
+            curve=points,
+        )
+        measured.append(result.model_copy(update={"unseen": unseen, "unseen_macro_f1": scores["all"]}))
+    return measured
+
+
+def publisher_folds(shares: pd.DataFrame) -> list[list[str]]:
+    """`shares` has each publisher's share of each class's rows. No fold takes the whole of a class."""
+    folds: list[list[str]] = [[] for _ in range(FOLDS)]
+    taken = [np.zeros(shares.shape[1]) for _ in folds]
+    for name in shares.max(axis=1).sort_values(ascending=False, kind="stable").index:
+        own = shares.loc[name].to_numpy()
+        fullest, _, number = min(
+            ((each + own)[own > 0].max(), each.sum(), at) for at, each in enumerate(taken)
+        )
+        if fullest > 1 - 1e-9:
+            number = len(folds)
+            folds.append([])
+            taken.append(np.zeros(len(own)))
+        folds[number].append(name)
+        taken[number] += own
+    return [names for names in folds if names]
+
+
+def _held_out(
+    dataset: Dataset, names: list[str], train: Array, val: Array, scored: Array, seed: int
+) -> _HeldOut:
+    is_held, groups = dataset.publishers.isin(names), dataset.examples.groups
+    scored = scored[is_held[scored]]
+    # Under cross-validation, another publisher's repost of a scored row is among the training rows.
+    others = train[~is_held[train] & ~np.isin(groups[train], groups[scored])]
+    most = max(ENOUGH_ROWS, SHARE_OF_MANY_ROWS * len(train))
+    others = np.random.default_rng(seed).permutation(others)
+    return _HeldOut(
+        _first_of_each_class(dataset, others, most / max(len(others), 1)), val[~is_held[val]], scored
+    )
+
+
+def _curve_rows(dataset: Dataset, folds: list[_HeldOut]) -> dict[str, list[Array]]:
+    """Both halves have as many rows of each class. One draws on every publisher, the other on the largest."""
+    spread, narrow, publishers = [], [], dataset.publishers
+    for fold in folds:
+        sizes = publishers[fold.train].value_counts()
+        by_size = fold.train[np.argsort(sizes.index.get_indexer(publishers[fold.train]), kind="stable")]
+        spread.append(_first_of_each_class(dataset, fold.train, 0.5))
+        narrow.append(_first_of_each_class(dataset, by_size, 0.5))
+    counts = [sum(len(set(publishers[rows])) for rows in half) for half in (spread, narrow)]
+    fewer = {"half_the_publishers": narrow} if counts[1] < counts[0] else {}
+    return {"all": [fold.train for fold in folds], "half_the_rows": spread, **fewer}
+
+
+def _first_of_each_class(dataset: Dataset, rows: Array, share: float) -> Array:
+    labels = pd.Series(dataset.examples.labels[rows])
+    classes = labels.groupby(labels)
+    return rows[(classes.cumcount() < classes.transform("size") * share).to_numpy()]
+
+
+def _by_publisher(publishers: pd.Index, unseen: Array, seen: Array) -> list[PublisherScore]:
+    right = pd.DataFrame({"accuracy": unseen, "seen_accuracy": seen}).groupby(publishers)
+    scores = right.mean().assign(n=right.size()).reset_index(names="publisher")
+    listed = [PublisherScore.model_validate(row) for row in scores.to_dict("records")]
+    return sorted(listed, key=lambda score: score.n * (score.accuracy - 1))

@@ -1,0 +1,97 @@
+"""What `predict` declines to label, and what it says before its own guess."""
+
+import sys
+
+import pandas as pd
+import pytest
+
+import curate
+from curate.baselines.scope import SCOPE_FILE, Scope
+from curate.schemas.articles import Article, Evidence
+from curate.store.articles import add_articles
+from curate.text.normalise import normalise
+from tests.baselines.corpora import COMMON, WORDS, rows, store, store_splits
+
+FAKE = " ".join(WORDS["fake"])
+PERSIAN = "دولت امروز اعلام کرد که قیمت بنزین در سال آینده افزایش پیدا نخواهد کرد"
+
+
+@pytest.fixture
+def of_articles(workspace):
+    parts = {part: rows(60, prefix=part) for part in ("train", "val", "test")}
+    store(
+        workspace,
+        {part: each.assign(text=(each["text"] + " ") * 20, lang="bn") for part, each in parts.items()},
+    )
+    return curate.evaluate(workspace).results[0].run
+
+
+@pytest.mark.parametrize("of_format_1", [False, True])
+def test_unlike_texts_get_a_reason_and_no_label(workspace, of_articles, of_format_1):
+    if of_format_1:
+        (workspace.root / "runs" / of_articles / SCOPE_FILE).unlink()
+    unlike = {
+        f"{PERSIAN} " * 15: "another language: the training texts are in B",
+        "asdf qwer": "another language",
+        "কখগ ঘঙচ ছজঝ " * 80: "Too few of its words",
+        FAKE: "much shorter",
+        f"{FAKE} " * 500: "much longer",
+    }
+    answers = curate.predict(workspace, [*unlike, f"{FAKE} " * 20])
+
+    assert answers["predicted"].fillna("").tolist() == [""] * len(unlike) + ["fake"]
+    assert answers["p_fake"].isna().sum() == len(unlike)
+    assert all(part in reason for part, reason in zip(unlike.values(), answers["reason"], strict=False))
+    assert curate.predict(workspace, FAKE)["predicted"].isna().all()
+    assert curate.predict(workspace, FAKE, anyway=True)["predicted"][0] == "fake"
+
+
+def test_real_texts_of_its_own_kind_are_answered_and_others_are_not(real_data):
+    news = (
+        pd.read_csv(real_data / "data/inqilab/articles.csv.gz", nrows=1500)
+        .dropna()
+        .sample(frac=1, random_state=0)
+    )
+    persian = pd.read_csv(real_data / "data/persian/HeadlineToClaim.csv", nrows=200)["headline"]
+    articles, headlines, persian = (
+        [normalise(text) for text in each] for each in (news["body"], news["title"], persian)
+    )
+
+    def answered(training, texts):
+        return pd.isna(Scope.fit(training[:1000], ["bn"]).reasons(texts)).mean()
+
+    assert min(answered(own, own[1000:]) for own in (articles, headlines)) >= 0.95
+    assert answered(articles, headlines) == answered(headlines, persian) == 0
+
+
+def test_a_checked_claim_comes_before_the_models_guess(workspace):
+    store_splits(workspace)
+    curate.evaluate(workspace)
+    claim, link = " ".join(WORDS["authentic"]), "https://checker.example/1"
+    verdict = {"rating": "False", "given_label": "fake", "given_basis": "verdict"}
+    evidence = Evidence(url=link, headline="", body="")
+    add_articles(
+        workspace,
+        [Article(id="c", source="checker", kind="claim", headline=claim, evidence=evidence, **verdict)],
+    )
+    answers = curate.predict(workspace, [f"{COMMON[0]} {claim}!!", FAKE, " ".join(WORDS["authentic"][:2])])
+
+    assert answers["checked_url"].fillna("").tolist() == [link, "", ""]
+    assert answers.loc[0, ["checked_rating", "predicted"]].tolist() == ["False", "authentic"]
+    assert curate.predict(workspace, claim).iloc[0, 1:5].tolist() == [claim, "fake", "False", link]
+
+
+def test_the_other_models_finish_when_xgboost_does_not_load(workspace, curate, tmp_path):
+    store_splits(workspace)
+    (tmp_path / "xgboost.py").write_text("raise ValueError('libomp.dylib was not found')")
+    broken = {"PYTHONPATH": ":".join([str(tmp_path), *sys.path])}
+    failed = curate("evaluate", "--model", "xgboost-word", "--model", "svm-word", expect=1, env=broken)
+
+    assert "brew install libomp" in failed.stderr
+    assert any(path.name.startswith("svm-word") for path in (workspace.root / "runs").iterdir())
+
+
+def test_xgboost_is_trained_in_another_process(workspace, monkeypatch):
+    store_splits(workspace)
+    monkeypatch.setitem(sys.modules, "xgboost", None)
+    assert curate.evaluate(workspace, model="xgboost-word", set={"trees": 8}).results[0].accuracy > 0.8
