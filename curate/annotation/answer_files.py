@@ -107,10 +107,12 @@ def answers_in_export(path: Path | Frame, tasks: list[StudioTask]) -> tuple[list
     return answers, changed
 
 
-def answers_in_table(path: Path | Frame, request: ImportRequest) -> list[Written]:
+def answers_in_table(path: Path | Frame, request: ImportRequest, encoding: str | None) -> list[Written]:
     """The answers of a returned workbook, or of a long or wide table."""
     names = (sheets.TICKET, sheets.ANSWER, sheets.REASON, sheets.WORDING)
-    table = read_table([path], sheet=request.sheet, expected=(*names, "item", "worker", "label"))
+    table = read_table(
+        [path], sheet=request.sheet, encoding=encoding, expected=(*names, "item", "worker", "label")
+    )
     columns = [find_column(table.columns, name) for name in names]
     if {"annotation_id", "annotator", "lead_time"} <= set(table.columns) and not request.item:
         raise UsageError(
@@ -118,7 +120,7 @@ def answers_in_table(path: Path | Frame, request: ImportRequest) -> list[Written
             "Export the project again, as JSON."
         )
     if not (columns[0] and columns[1]):
-        return _in_plain_table(path, request)
+        return _in_plain_table(path, request, encoding)
     cells = [table[column].str.strip() if column else [""] * len(table) for column in columns]
 
     def rejoined(name: str) -> Iterable[str]:
@@ -140,8 +142,8 @@ def answers_in_table(path: Path | Frame, request: ImportRequest) -> list[Written
     ]
 
 
-def _in_plain_table(path: Path | Frame, request: ImportRequest) -> list[Written]:
-    answers = read_answers([path], request)
+def _in_plain_table(path: Path | Frame, request: ImportRequest, encoding: str | None) -> list[Written]:
+    answers = read_answers([path], request, encoding)
     if answers.attrs["layout"] in ("counts", "contingency"):
         raise UsageError(f"{path} counts answers without saying whose they are. Give item, worker and label.")
     for note in answers.attrs["notes"]:

@@ -4,7 +4,8 @@ from collections import Counter
 from typing import TYPE_CHECKING
 
 from curate.annotation.candidates import screening_results
-from curate.annotation.forms import ACCEPT, EDIT, PARAPHRASE_FORM, REJECT
+from curate.annotation.claims import apply_reviews
+from curate.annotation.forms import ACCEPT, CLAIM_FORM, EDIT, PARAPHRASE_FORM, REJECT, REVIEW_TASKS
 from curate.annotation.rounds import (
     count_waiting,
     one_at_a_time,
@@ -12,6 +13,7 @@ from curate.annotation.rounds import (
     read_round,
 )
 from curate.annotation.rulings import apply_rulings
+from curate.annotation.studio.client import Unreachable
 from curate.annotation.syncing import retire, sync
 from curate.console.terminal import say
 from curate.schemas.annotation import Method, Round, RoundSummary, Waiver
@@ -56,9 +58,13 @@ def close_rounds(
             )
         if not rounds[0].is_open:
             say(f"{rounds[0].name} is closed already.")
+            if rounds[0].kind == "adjudication" or not name:
+                synced = sync(workspace)
+                if late := synced.new + synced.changed:
+                    say(f"Answers that came in since, and were applied: {late:,}.")
             stored = read_summaries(workspace, "round").get(rounds[0].name)
             return [RoundSummary(**stored)] if stored else []
-        sync(workspace, name)
+        _sync_unless_all_are_in(workspace, name, rounds)
         owing = {round_.name: owed for round_ in rounds if (owed := count_waiting(workspace, round_))}
         if unfinished and len(owing) > 1:
             raise UsageError(
@@ -78,6 +84,15 @@ def close_rounds(
         return [_close(workspace, round_, method) for round_ in ready]
 
 
+def _sync_unless_all_are_in(workspace: Workspace, name: str | None, rounds: list[Round]) -> None:
+    try:
+        sync(workspace, name)
+    except Unreachable:
+        if all(count_waiting(workspace, round_) for round_ in rounds):
+            raise
+        say("Your server does not answer, so the answers of the last sync count.")
+
+
 def _still_waits(name: str, owed: dict[str, int]) -> str:
     return f"{name} still waits for answers: {', '.join(f'{n:,} from {who}' for who, n in owed.items())}."
 
@@ -87,12 +102,17 @@ def _close(workspace: Workspace, round_: Round, method: Method) -> RoundSummary:
         retire(workspace, round_, seat)
     judgments = read_answers(workspace, [round_.name])
     is_labelling = round_.kind == "labelling"
-    votes = _with_other_rounds(workspace, round_, judgments) if is_labelling else judgments
+    is_claim = round_.form.task == CLAIM_FORM.task
+    # An earlier round on a claim may have been about another wording.
+    votes = _with_other_rounds(workspace, round_, judgments) if is_labelling and not is_claim else judgments
     decisions, edits = _decide(votes, round_, method) if is_labelling else ([], {})
     with workspace.transaction():
+        if is_claim:
+            apply_reviews(workspace, round_, decisions, edits)
+        else:
+            for article_id, wording in edits.items():
+                correct_text(workspace, article_id, body=wording, cause=Cause("review", round=round_.name))
         record_decisions(workspace, decisions)
-        for article_id, wording in edits.items():
-            correct_text(workspace, article_id, body=wording, cause=Cause("review", round=round_.name))
         if round_.kind == "adjudication":
             decisions = apply_rulings(workspace, round_)
         save_round(workspace, round_.model_copy(update={"is_open": False}))
@@ -120,17 +140,19 @@ def _with_other_rounds(workspace: Workspace, round_: Round, judgments: "pd.DataF
 def _decide(
     judgments: "pd.DataFrame", round_: Round, method: Method
 ) -> tuple[list[Decision], dict[str, str]]:
-    """The decision on each item that has over half of its answers, and the wording of edited copies."""
+    """The decision on each item that has over half of its answers, and the wording of edited texts."""
     from curate.annotation.agreement.aggregation import aggregate
 
     counts = judgments.loc[~judgments["hidden_gold"], "item"].value_counts()
     decidable = counts.index[2 * counts > (round_.answers_per_item or 1)]
     if decidable.empty:
         return [], {}
-    is_review = round_.form.field == PARAPHRASE_FORM.field
+    is_review = round_.form.task in REVIEW_TASKS
+    # A claim with a tie goes on waiting, while an augmented row can be done without.
+    after_a_tie = REJECT if round_.form.task == PARAPHRASE_FORM.task else None
     votes = judgments[["item", "worker", "label"]]
     if is_review:
-        # An edit says that the copy will not do as it is, so one without a new wording rejects it.
+        # An edit says that the text will not do as it is, so one without a new wording rejects it.
         mended = judgments["wording"].notna().map({True: ACCEPT, False: REJECT})
         votes = votes.assign(label=votes["label"].mask(votes["label"] == EDIT, mended))
     outcomes = aggregate(votes, method=method)
@@ -142,7 +164,7 @@ def _decide(
             article_id=item,
             field=round_.form.field,
             basis="annotators",
-            value=(REJECT if is_review else None) if tied else label,
+            value=after_a_tie if tied else label,
             confidence=round(confidence, 4),
             round=round_.name,
         )

@@ -1,6 +1,7 @@
 """The annotate commands. Those that draw items need dedup and the audit, and are in curation.rounds."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,6 +13,7 @@ from curate.schemas.annotation import (
     AllowUnscreened,
     Collected,
     ImportRequest,
+    Invitation,
     Language,
     Method,
     Offline,
@@ -25,9 +27,27 @@ from curate.schemas.annotation import (
 from curate.schemas.errors import CurateError
 from curate.schemas.options import Option
 from curate.store.workspace import Workspace
-from curate.tables.sources import Table
+from curate.tables.sources import Encoding, Table
 
 RoundName = Annotated[str | None, Option("By default, all rounds that are open.", "[ROUND]")]
+
+
+def annotate_invite(
+    workspace: Workspace,
+    round: RoundName = None,
+    *,
+    annotators: Annotated[list[str] | None, list_option("Only for these people.", "NAME")] = None,
+) -> Result[list[Invitation]]:
+    """Print a message for each person who has items to answer, with their link and login, ready to send."""
+    from curate.annotation.invitations import invitations
+
+    sync_if_possible(workspace)
+    return Result(
+        invitations(workspace, round, split_at_commas(annotators or [])),
+        display.show_invitations,
+        lambda each: map(dict, each),
+        json=lambda each: {"annotators": list(map(dict, each))},
+    )
 
 
 def annotate_status(workspace: Workspace, round: RoundName = None) -> Result[list[RoundStatus]]:
@@ -99,7 +119,9 @@ def annotate_close(
     from curate.annotation.closing import close_rounds
 
     summaries = close_rounds(workspace, round, unfinished=unfinished, method=method)
-    return Result(summaries, display.show_summaries, lambda each: map(dict, each), json=_each_round)
+    return Result(
+        summaries, partial(display.show_summaries, workspace), lambda each: map(dict, each), json=_each_round
+    )
 
 
 def annotate_sheets(
@@ -109,12 +131,13 @@ def annotate_sheets(
     out: Annotated[Path | None, Option("By default, sheets/.", "DIR", ("--out", "-o"))] = None,
 ) -> Result[list[Access]]:
     """Write each person's unanswered items to a blind workbook. `start --offline` needs no server at all."""
-    from curate.annotation.sheets import write_sheets
+    from curate.annotation.sheets import importing_command, write_sheets
 
     def show_written(sheets: list[Access]) -> None:
         if sheets:
             display.show_sheets(sheets)
-        show(display.AFTER_SHEETS if sheets else "Nobody owes an answer. Next: curate annotate close")
+        show(display.AFTER_SHEETS if sheets else "Nobody owes an answer.")
+        show(f"Next: {importing_command(workspace, [str(each.sheet) for each in sheets])}")
 
     def rows(sheets: list[Access]) -> list[dict[str, Any]]:
         return [sheet.model_dump(include={"name", "items", "sheet"}) for sheet in sheets]
@@ -127,11 +150,13 @@ def annotate_import(
     workspace: Workspace,
     files: Annotated[Table, Option("Workbooks, exports or tables.", "FILE...", shell_type=list[Path])],
     request: ImportRequest,
+    *,
+    encoding: Encoding = None,
 ) -> Result[Collected]:
     """Store answers from returned workbooks, a Label Studio export, or any table of answers."""
     from curate.annotation.importing import import_answers
 
-    return Result(import_answers(workspace, files, request), display.show_collected)
+    return Result(import_answers(workspace, files, request, encoding), display.show_collected)
 
 
 def sync_if_possible(workspace: Workspace) -> None:

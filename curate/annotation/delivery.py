@@ -3,17 +3,20 @@
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import nullcontext
-from typing import TYPE_CHECKING
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
 
-from curate.annotation.items import fingerprint, shown
+from curate.annotation.items import fingerprint, shown, solution
 from curate.annotation.rounds import (
     LEAD,
 )
-from curate.annotation.sheets import write_sheets
+from curate.annotation.sheets import importing_command, write_sheets
+from curate.annotation.studio.pages import write_page
 from curate.annotation.studio.project import project_settings, project_title
 from curate.annotation.studio.servers import current_server, server_with_id
 from curate.console.terminal import progress
 from curate.schemas.annotation import Access, OpenRound, Round
+from curate.store.command_lines import command_line
 from curate.store.rounds import (
     Seat,
     read_assignments,
@@ -35,6 +38,12 @@ UNGUARDED = (
 )
 
 
+class Shown(NamedTuple):
+    fields: dict[str, str]
+    fingerprint: str
+    characters: int
+
+
 def check_server(workspace: Workspace, *, offline: bool) -> None:
     """Fail before a round is stored, if it could not be delivered."""
     with nullcontext() if offline else current_server(workspace) as server:
@@ -50,11 +59,12 @@ def deliver(workspace: Workspace, round_: Round, notes: Sequence[str] = ()) -> O
         accesses = write_sheets(workspace, round_.name)
     else:
         unsent = sum(not each.fingerprint for seat in seats for each in read_waiting(workspace, seat))
+        made: dict[int, Shown] = {}
         with progress("Sending items", unsent) as advance:
             for seat in seats:
                 known = server_with_id(workspace, seat.server) if seat.server else None
                 with known or current_server(workspace) as server:
-                    accesses.append(_deliver_to(workspace, round_, seat, server, advance))
+                    accesses.append(_deliver_to(workspace, round_, seat, server, made, advance))
                 url = server.public_url
                 if not server.is_guarded and UNGUARDED not in notes:
                     notes.append(UNGUARDED)
@@ -64,16 +74,30 @@ def deliver(workspace: Workspace, round_: Round, notes: Sequence[str] = ()) -> O
         round=round_.name,
         kind=round_.kind,
         task=round_.form.task,
+        language=round_.language,
         items=len(items) - hidden_gold,
         hidden_gold=hidden_gold,
         url=url,
         annotators=accesses,
         notes=notes,
+        next_step=_next_step(workspace, round_, accesses),
     )
 
 
+def _next_step(workspace: Workspace, round_: Round, accesses: list[Access]) -> str:
+    if round_.offline:
+        return importing_command(workspace, [access.sheet for access in accesses if access.sheet])
+    words = ("close" if round_.kind == "adjudication" else "invite", round_.name)
+    return command_line(workspace, "annotate", *words)
+
+
 def _deliver_to(
-    workspace: Workspace, round_: Round, seat: Seat, server: "Server", advance: Callable[[int], None]
+    workspace: Workspace,
+    round_: Round,
+    seat: Seat,
+    server: "Server",
+    made: dict[int, Shown],
+    advance: Callable[[int], None],
 ) -> Access:
     account = server.lead() if seat.annotator == LEAD else server.account(seat.annotator)
     project, there = _project(workspace, round_, seat, server)
@@ -86,9 +110,11 @@ def _deliver_to(
         sent = []
         for start in range(0, len(unsent), BATCH):
             batch, tasks = unsent[start : start + BATCH], {}
-            items = shown(workspace, round_, [each.seq for each in batch])
-            for each, fields in zip(batch, items, strict=True):
-                sent.append((fingerprint(fields), sum(map(len, fields.values())), each.position))
+            new = [each.seq for each in batch if each.seq not in made]
+            made |= zip(new, map(partial(_for_server, server), shown(workspace, round_, new)), strict=True)
+            for each in batch:
+                fields, mark, characters = made[each.seq]
+                sent.append((mark, characters, each.position))
                 if each.ticket not in there:
                     tasks[each.position] = {**fields, "id": each.ticket}
             if sending:
@@ -98,6 +124,8 @@ def _deliver_to(
         if sending:
             sending.result()
     save_sent(workspace, sent)
+    if server.is_guarded:
+        write_page(workspace, project, round_, _solutions(workspace, round_, seat))
     server.admit(project, account.login)
     return Access(
         name=seat.annotator,
@@ -107,6 +135,22 @@ def _deliver_to(
         project=project,
         url=f"{server.public_url}/projects/{project}/data?labeling=1",
     )
+
+
+def _for_server(server: "Server", fields: dict[str, str]) -> Shown:
+    if server.is_guarded:
+        # Whatever a task holds can be read in the browser, so this server gets a solution apart from it.
+        fields.pop("solution", None)
+    return Shown(fields, fingerprint(fields), sum(map(len, fields.values())))
+
+
+def _solutions(workspace: Workspace, round_: Round, seat: Seat) -> dict[str, str]:
+    if round_.kind != "practice":
+        return {}
+    items = read_items(workspace, round_)
+    return {
+        each.ticket: solution(round_, items[each.seq].truth) for each in read_assignments(workspace, seat)
+    }
 
 
 def _project(workspace: Workspace, round_: Round, seat: Seat, server: "Server") -> tuple[int, set[str]]:
@@ -119,6 +163,8 @@ def _project(workspace: Workspace, round_: Round, seat: Seat, server: "Server") 
             save_project(workspace, seat, server.secrets.id, project)
             return project, {str(task["data"].get("id")) for task in tasks}
     save_project(workspace, seat, server.secrets.id, None)
-    project = server.create_project(seat.marker, title, project_settings(round_))
+    project = server.create_project(
+        seat.marker, title, project_settings(round_, is_managed=server.is_guarded)
+    )
     save_project(workspace, seat, server.secrets.id, project)
     return project, set()

@@ -1,24 +1,27 @@
 """What the annotation commands print."""
 
-import shlex
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from pathlib import Path
+from urllib.parse import urlsplit
 
+from curate.annotation.forms import REVIEW_TASKS
 from curate.console.terminal import say, show, show_table
 from curate.schemas.annotation import (
     Access,
     CandidateScore,
     Collected,
     Incident,
+    Invitation,
     OpenRound,
     RoundStatus,
     RoundSummary,
     ScreeningResults,
     StudioStatus,
 )
+from curate.store.command_lines import command_line
+from curate.store.workspace import Workspace
 
-AFTER_SHEETS = "Next: send out the workbooks; then curate annotate import FILE..."
+AFTER_SHEETS = "Send out the workbooks, and save those that come back over these files."
 
 
 def tell(notes: Iterable[str]) -> None:
@@ -26,10 +29,10 @@ def tell(notes: Iterable[str]) -> None:
         say(note)
 
 
-def show_studio(status: StudioStatus) -> None:
+def show_studio(workspace: Workspace, status: StudioStatus) -> None:
     if not status.running:
         show(
-            "Label Studio is not running. Next: curate studio up"
+            f"Label Studio is not running.\nNext: {command_line(workspace, 'studio', 'up')}"
             if status.managed
             else f"{status.url} does not answer."
         )
@@ -55,23 +58,29 @@ def show_open_round(opened: OpenRound) -> None:
     else:
         show_sheets(opened.annotators, title)
     tell(opened.notes)
-    show(_how_to_go_on(opened))
+    if opened.next_step is None:
+        return
+    if opened.url is None:
+        show(AFTER_SHEETS)
+    elif opened.kind == "adjudication":
+        show(f"Give your rulings at {opened.annotators[0].url}")
+    show(f"Next: {opened.next_step}")
+
+
+def show_invitations(invitations: Sequence[Invitation]) -> None:
+    for each in invitations:
+        show(f"----- For {each.name} ({each.round}) -----\n{each.message}\n")
+    if not invitations:
+        show("Nobody has items to answer.")
+    if any(urlsplit(each.url or "").hostname == "127.0.0.1" for each in invitations):
+        say("These links open only on this machine. `curate studio up --public-url URL` changes that.")
 
 
 def show_sheets(sheets: Sequence[Access], title: str | None = None) -> None:
-    paths = [Path(sheet.sheet or "") for sheet in sheets]
-    short = [path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path for path in paths]
-    rows = [(sheet.name, sheet.items, path) for sheet, path in zip(sheets, short, strict=True)]
+    from curate.annotation.sheets import near_path
+
+    rows = [(sheet.name, sheet.items, sheet.sheet and near_path(sheet.sheet)) for sheet in sheets]
     show_table(("Name", "Items", "Workbook"), rows, title)
-
-
-def _how_to_go_on(opened: OpenRound) -> str:
-    if opened.url is None:
-        return AFTER_SHEETS
-    if opened.kind == "adjudication":
-        return f"Next: rule at {opened.annotators[0].url}\nThen: curate annotate close"
-    later = "status" if opened.kind == "labelling" else "screen"
-    return f"Next: send each person the address and their login; then curate annotate {later}"
 
 
 def show_collected(collected: Collected) -> None:
@@ -119,7 +128,7 @@ def show_statuses(rounds: Sequence[RoundStatus]) -> None:
     for status in rounds:
         _show_status(status)
     if not rounds:
-        show("There is no round yet. Next: curate annotate start --annotators a b c")
+        show("There is no round yet. `curate annotate start` begins one.")
 
 
 def _show_status(status: RoundStatus) -> None:
@@ -142,11 +151,11 @@ def _show_status(status: RoundStatus) -> None:
         show(f"Next: {status.next_step}")
 
 
-def show_summaries(summaries: Sequence[RoundSummary]) -> None:
+def show_summaries(workspace: Workspace, summaries: Sequence[RoundSummary]) -> None:
     for summary in summaries:
         _show_summary(summary)
     if summaries:
-        show(_after_closing(summaries))
+        show(f"Next: {command_line(workspace, *_after_closing(summaries))}")
 
 
 def _show_summary(summary: RoundSummary) -> None:
@@ -163,17 +172,13 @@ def _show_summary(summary: RoundSummary) -> None:
             show(f"  {count:,} {what}")
 
 
-def _after_closing(summaries: Sequence[RoundSummary]) -> str:
-    if all(summary.kind in ("screening", "practice") for summary in summaries):
-        return "Next: curate annotate screen"
-    if all(summary.task == "paraphrase" for summary in summaries):
-        return "Next: run curate augment again, which honours the review"
-    if any(summary.kind == "labelling" and summary.disputed + summary.conflicts for summary in summaries):
-        return "Next: curate annotate adjudicate"
-    task = summaries[-1].task
-    if task not in ("label", "paraphrase"):
-        return f"Next: curate build-splits --target {shlex.quote(task)}"
-    return "Next: curate build-splits --balanced"
+def _after_closing(summaries: Sequence[RoundSummary]) -> list[str]:
+    if all(summary.kind == "screening" for summary in summaries):
+        return ["annotate", "screen"]
+    judged = [each for each in summaries if each.kind == "labelling" and each.task not in REVIEW_TASKS]
+    return (
+        ["annotate", "adjudicate"] if any(each.disputed + each.conflicts for each in judged) else ["status"]
+    )
 
 
 def _share(value: float | None) -> str:

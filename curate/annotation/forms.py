@@ -49,13 +49,16 @@ PARAPHRASE_FORM = Form(
         Choice(value=REJECT),
     ),
 )
+CLAIM_FORM = Form(task="claim", field="claim", choices=PARAPHRASE_FORM.choices)
+REVIEW_TASKS = (PARAPHRASE_FORM.task, CLAIM_FORM.task)
+"""These ask to accept, edit or reject a text."""
 
 
 def form_for(request: FormRequest) -> Form:
     """The form's stored values. `worded` adds what people read."""
     task = checked_name(request.task, "name of a task").lower()
-    task = {"topics": "topic", "review": "paraphrase"}.get(task, task)
-    for form in (LABEL_FORM, PARAPHRASE_FORM):
+    task = {"topics": "topic", "claims": "claim", "review": "paraphrase"}.get(task, task)
+    for form in (LABEL_FORM, PARAPHRASE_FORM, CLAIM_FORM):
         if task == form.task:
             if request.choices:
                 raise UsageError(
@@ -67,7 +70,7 @@ def form_for(request: FormRequest) -> Form:
     if len(values) < 2 or "" in values or len({spelling_key(value) for value in values}) < len(values):
         raise UsageError(
             f"The task {task!r} needs two or more different choices, as in --choices agree disagree. "
-            "The tasks label, topic and paraphrase need none."
+            "The tasks label, claim, topic and paraphrase need none."
         )
     return Form(task=task, field=task, choices=tuple(Choice(value=value) for value in values))
 

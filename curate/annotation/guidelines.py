@@ -7,6 +7,7 @@ from curate.annotation.wording import wording
 from curate.schemas.annotation import Form
 from curate.schemas.errors import UsageError
 from curate.store.workspace import Workspace
+from curate.tables.streams import read_text
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -17,10 +18,7 @@ _ENDINGS = {"td_close": " | ", "th_close": " | ", "tr_close": "\n", "heading_clo
 
 
 def read_guidelines(path: Path) -> str:
-    try:
-        text = path.read_text("utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise UsageError(f"{path} is not plain text in UTF-8. Save it as that and try again.") from error
+    text = read_text(path)
     if len(text) > LONGEST_GUIDELINES:
         raise UsageError(f"{path} has over {LONGEST_GUIDELINES:,} characters. Shorten it for the annotators.")
     return text

@@ -9,18 +9,15 @@ from pathlib import Path
 from curate.annotation.answer_files import Written, answers_in_export, answers_in_table, read_export
 from curate.annotation.candidates import IMPORTED, screening_results
 from curate.annotation.forms import (
-    ACCEPT,
-    EDIT,
-    PARAPHRASE_FORM,
     SKIP,
     AnswerKey,
     form_for,
     is_skip,
     spelling_key,
 )
-from curate.annotation.items import RIGHT_TO_LEFT_MARK
 from curate.annotation.judgments import collected
 from curate.annotation.matching import Unmatched, add_exported_texts, match_items
+from curate.annotation.returned_sheets import with_edits
 from curate.annotation.rounds import (
     find_round,
     known_spellings,
@@ -30,13 +27,12 @@ from curate.annotation.rounds import (
 from curate.annotation.studio.client import StudioTask
 from curate.annotation.studio.vault import read_vault
 from curate.annotation.syncing import follow_up
-from curate.annotation.vetting import store_tasks
+from curate.annotation.vetting import store_tasks, without_the_leads_skips
 from curate.schemas.annotation import Collected, Form, ImportRequest, Round
 from curate.schemas.errors import UsageError
 from curate.schemas.filters import RowFilter
 from curate.schemas.labels import AUTHENTIC, FAKE
 from curate.schemas.names import checked_name
-from curate.store.articles import stored_articles
 from curate.store.judgments import (
     Answer,
     current_answers,
@@ -44,7 +40,7 @@ from curate.store.judgments import (
     save_exported_seats,
     store_answers,
 )
-from curate.store.round_rows import read_pool, read_texts
+from curate.store.round_rows import read_pool
 from curate.store.rounds import (
     Item,
     Seat,
@@ -59,7 +55,6 @@ from curate.store.rounds import (
 from curate.store.workspace import Workspace
 from curate.tables.columns import listed
 from curate.tables.sources import Frame, Table, each_table
-from curate.text.model_text import is_bare
 
 
 @dataclass
@@ -71,14 +66,16 @@ class _Tally:
 
     def add(self, workspace: Workspace, round_: Round, counts: tuple[int, int]) -> None:
         self.new, self.changed = self.new + counts[0], self.changed + counts[1]
-        if any(counts) and not round_.is_open:
+        if any(counts) and round_.kind == "labelling" and not round_.is_open:
             round_ = round_.model_copy(update={"is_open": True})
             save_round(workspace, round_)
         if round_.is_open or round_.name not in self.rounds:
             self.rounds[round_.name] = round_
 
 
-def import_answers(workspace: Workspace, paths: Table, request: ImportRequest | None = None) -> Collected:
+def import_answers(
+    workspace: Workspace, paths: Table, request: ImportRequest | None = None, encoding: str | None = None
+) -> Collected:
     """Store the answers of returned workbooks, Label Studio exports or tables. A bad file changes nothing.
 
     New answers open a closed round again, so that closing it counts them.
@@ -89,7 +86,11 @@ def import_answers(workspace: Workspace, paths: Table, request: ImportRequest | 
         # An export brings its texts, so it can be a workspace's first rows.
         workspace.create()
     with one_at_a_time(workspace):
-        tables = {path: answers_in_table(path, request) for path, tasks in exports.items() if tasks is None}
+        tables = {
+            path: answers_in_table(path, request, encoding)
+            for path, tasks in exports.items()
+            if tasks is None
+        }
         with workspace.transaction():
             for path, tasks in exports.items():
                 if tasks is not None and not _store_own_export(workspace, tasks, tally):
@@ -102,8 +103,7 @@ def import_answers(workspace: Workspace, paths: Table, request: ImportRequest | 
             if others := [answer for answer in written if "ticket" not in answer.item]:
                 _store_others(workspace, others, request, next(iter(exports)), tally)
         for round_ in tally.rounds.values():
-            if round_.is_open:
-                follow_up(workspace, round_)
+            follow_up(workspace, round_)
     notes = [f"{count:,} {what}." for what, count in tally.notes.items() if count]
     return collected(workspace, list(tally.rounds.values()), tally.new, tally.changed, notes)
 
@@ -115,8 +115,8 @@ def _seats(workspace: Workspace) -> dict[int, tuple[Round, Seat]]:
 
 
 def _is_final(round_: Round, seat: Seat) -> bool:
-    """A candidate who has seen their score cannot send better answers, and later rulings stand."""
-    return round_.kind != "labelling" and not seat.is_active
+    """A candidate who has seen their score cannot send better answers."""
+    return round_.kind in ("screening", "practice") and not seat.is_active
 
 
 def _store_own_export(workspace: Workspace, tasks: list[StudioTask], tally: _Tally) -> bool:
@@ -150,10 +150,10 @@ def _store_sheets(workspace: Workspace, written: list[Written], tally: _Tally) -
         round_, seat = seats[seat_id]
         key = AnswerKey(round_.form)
         answers = [_answer(answer, seat_id, seq, round_.form, key, tally) for answer, seq in rows]
-        if round_.form.field == PARAPHRASE_FORM.field:
-            answers = [_with_edit(workspace, read, row[0]) for read, row in zip(answers, rows, strict=True)]
-        elif round_.kind == "adjudication":
-            answers = [_with_claim(workspace, read, row[0]) for read, row in zip(answers, rows, strict=True)]
+        if not _is_final(round_, seat):
+            answers = with_edits(
+                workspace, round_, [(row[0], read) for row, read in zip(rows, answers, strict=True)]
+            )
         labels: dict[int, str | None] = {}
         for (answer, seq), read in zip(rows, answers, strict=True):
             if labels.setdefault(seq, read.label) != read.label:
@@ -161,31 +161,7 @@ def _store_sheets(workspace: Workspace, written: list[Written], tally: _Tally) -
         if _is_final(round_, seat):
             tally.notes[f"answers were not read again, since {seat.annotator} has finished"] += len(answers)
             answers = []
-        tally.add(workspace, round_, store_answers(workspace, answers))
-
-
-def _with_edit(workspace: Workspace, answer: Answer, written: Written) -> Answer:
-    """A reviewer may mend a copy in its own cell, or answer accept beside their new wording."""
-    generated = next(read_texts(workspace, [answer.seq])).body
-    wording = answer.wording or written.item["body"].strip()
-    unchanged = wording.split() in ([], generated.split())
-    if answer.label in (ACCEPT, EDIT) and not unchanged:
-        return answer._replace(label=EDIT, wording=wording)
-    return answer
-
-
-def _with_claim(workspace: Workspace, answer: Answer, written: Written) -> Answer:
-    """The lead may reword a claim in its own cell, and leave `wording` as it was."""
-    row = next(stored_articles(workspace, [next(read_texts(workspace, [answer.seq])).id]))
-    headline, body = row.headline, row.body
-    column, stored = ("body", body) if not headline and is_bare(headline, body) else ("headline", headline)
-    typed, wording, stored = (
-        " ".join(text.replace(RIGHT_TO_LEFT_MARK, "").split())
-        for text in (written.item[column], answer.wording or "", stored)
-    )
-    if wording in ("", stored) and typed not in ("", stored):
-        return answer._replace(wording=typed)
-    return answer
+        tally.add(workspace, round_, store_answers(workspace, without_the_leads_skips(round_, answers)))
 
 
 def _answer(written: Written, seat: int, seq: int, form: Form, key: AnswerKey, tally: _Tally) -> Answer:

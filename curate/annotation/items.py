@@ -1,24 +1,46 @@
 """What a person is shown of a row: its text, and nothing about where it came from."""
 
+import random
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Literal
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Literal, NamedTuple
 
 from xxhash import xxh3_64_hexdigest
 
-from curate.annotation.forms import PARAPHRASE_FORM
+from curate.annotation.forms import CLAIM_FORM, PARAPHRASE_FORM
 from curate.annotation.wording import filled, wording
 from curate.schemas.annotation import Layout, Round
+from curate.schemas.text_rules import TextRules
 from curate.store.round_rows import RowText, hold_and_evidence, original_of, read_texts
 from curate.store.rounds import read_items
 from curate.store.workspace import Workspace
-from curate.text.model_text import is_bare
+from curate.text.model_text import TextMaker, is_bare
 from curate.text.normalise import normalise
 from curate.text.profiles import guess_language, profile
 from curate.text.questions import without_question_framing
 from curate.text.tokens import sentences
 
+MOST_ITEMS_CHECKED = 1000
 RIGHT_TO_LEFT_MARK = "\u200f"
+
+
+class Blinding(NamedTuple):
+    """The steps of curation that keep a round blind. They are passed down from that higher layer."""
+
+    rules: Callable[[Workspace], TextRules]
+    giveaways: Callable[[Workspace, dict[str, str]], list[str]]
+    """Takes what is shown of each row, by id, and says what in it gives the class away."""
+
+    def giveaways_in(self, workspace: Workspace, round_: Round, texts: Sequence[RowText]) -> list[str]:
+        if round_.form.field != "label":
+            return []
+        maker = TextMaker(round_.text_rules)
+        sample = random.Random(0).sample(texts, min(len(texts), MOST_ITEMS_CHECKED))
+        blind = {text.id: "\n".join(_laid_out(_blind(text, maker), round_).values()) for text in sample}
+        return self.giveaways(workspace, blind)
+
+
+AS_STORED = Blinding(lambda _: TextRules(), lambda *_: [])
 
 
 def is_claim_only(text: RowText) -> bool:
@@ -63,9 +85,13 @@ def direction_for(texts: Iterable[RowText]) -> Literal["ltr", "rtl", "mixed"]:
 
 def shown(workspace: Workspace, round_: Round, seqs: Sequence[int]) -> Iterator[dict[str, str]]:
     """The fields of each item's task or row in a sheet."""
-    items = read_items(workspace, round_) if round_.kind in ("practice", "adjudication") else {}
+    is_claim, maker = round_.form.task == CLAIM_FORM.task, TextMaker(round_.text_rules)
+    items = read_items(workspace, round_) if is_claim or round_.kind != "labelling" else {}
     for text in read_texts(workspace, seqs):
-        fields = _laid_out(text, round_)
+        if is_claim:
+            yield _proposal(workspace, text, items[text.seq].note or "")
+            continue
+        fields = _laid_out(_blind(text, maker), round_)
         if round_.form.field == PARAPHRASE_FORM.field:
             fields = {"original": original_of(workspace, text.seq), **fields}
         elif round_.direction == "mixed" and _is_right_to_left(text):
@@ -87,6 +113,11 @@ def fingerprint(fields: Mapping[str, object]) -> str:
     return xxh3_64_hexdigest(content.encode("utf-8", "surrogatepass"))
 
 
+def _blind(text: RowText, maker: TextMaker) -> RowText:
+    headline, body = maker.shown(text.headline, text.body, text.lang, text.outlet)
+    return text._replace(headline=headline, body=body)
+
+
 def _laid_out(text: RowText, round_: Round) -> dict[str, str]:
     if round_.layout == "joined":
         return {"body": "\n".join(filter(None, (text.headline, text.body)))}
@@ -103,6 +134,11 @@ def _laid_out(text: RowText, round_: Round) -> dict[str, str]:
 def _each_line_right_to_left(text: str) -> str:
     """In a round of both directions each line takes that of its first letter, which may be a Latin name's."""
     return "\n".join(line and RIGHT_TO_LEFT_MARK + line for line in text.split("\n"))
+
+
+def _proposal(workspace: Workspace, text: RowText, proposed: str) -> dict[str, str]:
+    _, evidence = hold_and_evidence(workspace, text.seq)
+    return {"headline": proposed, "evidence": "\n".join(evidence)}
 
 
 def _for_the_lead(workspace: Workspace, text: RowText, note: str) -> dict[str, str]:

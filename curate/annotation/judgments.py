@@ -1,6 +1,5 @@
 """A round's answers, and what a sync or an import brought in."""
 
-import shlex
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
@@ -8,6 +7,7 @@ from curate.annotation.rounds import (
     read_round,
 )
 from curate.schemas.annotation import Collected, Round
+from curate.store.command_lines import command_line
 from curate.store.judgments import (
     read_answers,
     read_incidents,
@@ -43,19 +43,16 @@ def collected(
         waiting=sum(round_.waiting for round_ in progress),
         incidents=[incident for name in names for incident in read_incidents(workspace, name)],
         notes=list(notes),
-        next_step=_next_step(progress),
+        next_step=command_line(workspace, *_next_step(progress)),
     )
 
 
-def _next_step(rounds: list[RoundProgress]) -> str:
-    if not rounds:
-        return "curate annotate start --annotators a b c"
-    if all(round_.kind in ("screening", "practice") for round_ in rounds):
-        return "curate annotate screen"
-    if any(round_.waiting for round_ in rounds):
-        return "curate annotate status"
-    last = rounds[-1]
-    agreement = f"curate agreement {shlex.quote(last.name)}" if last.kind == "labelling" else None
-    return (
-        ", then ".join(filter(None, (agreement, "curate annotate close" * last.is_open))) or "curate status"
-    )
+def _next_step(rounds: list[RoundProgress]) -> list[str]:
+    still_open = [round_ for round_ in rounds if round_.is_open]
+    if finished := [
+        each for each in still_open if not each.waiting and each.kind in ("labelling", "adjudication")
+    ]:
+        return ["annotate", "close", finished[-1].name]
+    if rounds and all(round_.kind == "screening" for round_ in rounds):
+        return ["annotate", "screen"]
+    return ["annotate", "status"] if still_open else ["status"]

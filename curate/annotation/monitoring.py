@@ -4,10 +4,12 @@ from math import comb
 from statistics import fmean, median
 
 from curate.annotation.candidates import screening_results
+from curate.annotation.reassignment import has_free_takers
 from curate.annotation.rounds import (
     read_round,
 )
 from curate.schemas.annotation import AnnotatorProgress, CandidateScore, Round, RoundStatus
+from curate.store.command_lines import command_line
 from curate.store.judgments import (
     current_answers,
     read_incidents,
@@ -98,15 +100,16 @@ def chance_of_such_a_fall(before: list[int], after: list[int]) -> float:
 def _next_step(workspace: Workspace, round_: Round, people: list[AnnotatorProgress]) -> str | None:
     if not round_.is_open:
         return None
-    if round_.kind in ("screening", "practice"):
-        return "`curate annotate screen` shows the scores of those who have finished."
-    if not any(person.waiting for person in people):
-        has_skips = round_.request and any(person.skipped for person in people)
-        return "`curate annotate close`" + (", or `reassign` for skipped items." if has_skips else ".")
-    if round_.offline:
-        return "`curate annotate import FILE...` reads the workbooks that come back."
     seats = read_seats(workspace, round_)
-    if not all(each.fingerprint for seat in seats for each in read_waiting(workspace, seat)):
-        again = "adjudicate" if round_.kind == "adjudication" else f"start --name {round_.name}"
-        return f"`curate annotate {again}`, since some items have not reached the server."
-    return "`curate annotate close`, once the answers are in."
+    waiting = [each for seat in seats for each in read_waiting(workspace, seat)]
+    if not waiting:
+        can_move = round_.request and any(person.skipped for person in people)
+        words = ["reassign" if can_move and has_free_takers(workspace, round_) else "close", round_.name]
+    elif round_.offline:
+        words = ["sheets", round_.name]
+    elif not all(each.fingerprint for each in waiting):
+        # Some items have not reached the server, and these commands send them.
+        words = ["adjudicate"] if round_.kind == "adjudication" else ["invite", round_.name]
+    else:
+        words = ["status", round_.name]
+    return command_line(workspace, "annotate", *words)

@@ -4,17 +4,18 @@ from collections import Counter
 from collections.abc import Sequence
 
 from curate.annotation.candidates import admit
+from curate.annotation.claims import Blindness
 from curate.annotation.delivery import deliver
-from curate.annotation.rounds import annotator_names, one_at_a_time, open_rounds
+from curate.annotation.rounds import annotator_names, one_at_a_time, open_rounds, round_after_lists
 from curate.annotation.syncing import retire, sync
 from curate.schemas.annotation import Reassigned, Round
 from curate.schemas.errors import UsageError
 from curate.store.judgments import current_answers
+from curate.store.round_rows import read_texts, seen_by
 from curate.store.rounds import (
     Seat,
     add_seats,
     assign,
-    read_assignments,
     read_items,
     read_seats,
     read_waiting,
@@ -35,6 +36,7 @@ def reassign(
     `to` may name newcomers. By default the work is spread over those who remain.
     """
     with one_at_a_time(workspace):
+        round, (leaving, to) = round_after_lists(workspace, round, leaving, to)
         round_ = _the_round(workspace, round)
         leavers, takers = annotator_names(workspace, leaving), annotator_names(workspace, to)
         seats = {seat.annotator: seat for seat in read_seats(workspace, round_)}
@@ -62,6 +64,12 @@ def reassign(
     return Reassigned(**dict(delivered), moved=sum(map(len, shares.values())), stranded=stranded)
 
 
+def has_free_takers(workspace: Workspace, round_: Round) -> bool:
+    """Whether someone in the round could give an answer that an item lacks."""
+    staying = [seat.annotator for seat in read_seats(workspace, round_) if seat.is_active]
+    return any(_shares(workspace, round_, staying)[0].values())
+
+
 def _the_round(workspace: Workspace, name: str | None) -> Round:
     rounds = [round_ for round_ in open_rounds(workspace, name) if round_.request]
     if len(rounds) > 1:
@@ -83,10 +91,15 @@ def _shares(workspace: Workspace, round_: Round, takers: list[str]) -> tuple[dic
         if seat.annotator in takers:
             had[seat], load[seat] = {*owed, *given}, len(owed)
     shares: dict[Seat, list[int]] = {seat: [] for seat in had}
-    stranded = 0
-    for seq, item in read_items(workspace, round_).items():
-        lacking = 0 if item.is_gold else max(0, (round_.answers_per_item or 1) - covered[seq])
-        chosen = sorted((seat for seat in had if seq not in had[seat]), key=load.__getitem__)[:lacking]
+    stranded, items = 0, read_items(workspace, round_)
+    blindness = Blindness(workspace, round_.form, takers)
+    lacks = {
+        seq: (round_.answers_per_item or 1) - covered[seq] for seq, item in items.items() if not item.is_gold
+    }
+    for text in read_texts(workspace, [seq for seq, lacking in lacks.items() if lacking > 0]):
+        seq, lacking, allowed = text.seq, lacks[text.seq], blindness.allowed(text.id)
+        free = (seat for seat in had if seq not in had[seat] and seat.annotator in allowed)
+        chosen = sorted(free, key=load.__getitem__)[:lacking]
         stranded += lacking - len(chosen)
         for seat in chosen:
             shares[seat].append(seq)
@@ -97,6 +110,6 @@ def _shares(workspace: Workspace, round_: Round, takers: list[str]) -> tuple[dic
 def _gold_for(workspace: Workspace, round_: Round, seat: Seat, items: int) -> list[int]:
     """A newcomer's share of the round's hidden gold."""
     assert round_.request
-    had = {each.seq for each in read_assignments(workspace, seat)}
+    had = seen_by(workspace, [seat.annotator])
     gold = [seq for seq, item in read_items(workspace, round_).items() if item.is_gold and seq not in had]
     return gold[: round(items * round_.request.gold_share)]

@@ -50,6 +50,18 @@ def open_rounds(workspace: Workspace, name: str | None = None) -> list[Round]:
     return [round_]
 
 
+def round_after_lists(
+    workspace: Workspace, name: str | None, *lists: Sequence[str]
+) -> tuple[str | None, list[list[str]]]:
+    """A list option takes every word after it, so a round's name may have ended up among people's."""
+    people = {spelling_key(seat.annotator) for seat in read_seats(workspace)}
+    rounds = {spelling_key(round_.name) for round_ in read_rounds(workspace)} - people
+    named = [word for words in lists for word in words if spelling_key(word) in rounds]
+    if name or len(named) != 1:
+        return name, list(map(list, lists))
+    return named[0], [[word for word in words if word not in named] for words in lists]
+
+
 def next_name(workspace: Workspace, stem: str) -> str:
     taken = {round_.name.casefold() for round_ in read_rounds(workspace)}
     return next(name for number in count(1) if (name := f"{stem}-{number}") not in taken)
@@ -82,6 +94,8 @@ def annotator_names(workspace: Workspace, names: Sequence[str]) -> list[str]:
     for name in people:
         if people.count(name) > 1:
             raise UsageError(f"{name} is named twice. Name each annotator once.")
+        if find_round(workspace, name) and name not in {seat.annotator for seat in read_seats(workspace)}:
+            raise UsageError(f"{name} is the name of a round, so it cannot be an annotator's.")
         if spelling_key(name) == LEAD:
             raise UsageError(
                 f"The name {LEAD!r} is kept for the account that adjudicates and sees everything. "

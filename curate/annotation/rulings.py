@@ -34,7 +34,7 @@ def apply_rulings(workspace: Workspace, round_: Round) -> list[Decision]:
     with workspace.transaction():
         record_decisions(workspace, decisions)
         for ruling, text in zip(rulings, texts, strict=True):
-            if not ruling.wording or round_.form.field != "label":
+            if not ruling.wording:
                 continue
             hold, _ = hold_and_evidence(workspace, text.seq)
             if hold or ruling.wording.split() != claim_of(text).split():

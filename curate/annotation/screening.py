@@ -3,7 +3,7 @@
 from curate.annotation.delivery import check_server, deliver
 from curate.annotation.forms import LABEL_FORM, worded
 from curate.annotation.guidelines import guidelines_for
-from curate.annotation.items import direction_for, language_of, layout_for
+from curate.annotation.items import AS_STORED, Blinding, direction_for, language_of, layout_for
 from curate.annotation.rounds import (
     annotator_names,
     next_name,
@@ -11,7 +11,6 @@ from curate.annotation.rounds import (
 )
 from curate.annotation.selection import SeenTexts, first_distinct, gold_rows
 from curate.annotation.wording import form_language
-from curate.console.terminal import say
 from curate.schemas.annotation import OpenRound, Round, RoundKind, ScreeningRequest
 from curate.schemas.errors import UsageError
 from curate.schemas.labels import AUTHENTIC, FAKE
@@ -29,7 +28,9 @@ from curate.store.rounds import (
 from curate.store.workspace import Workspace
 
 
-def screen(workspace: Workspace, request: ScreeningRequest) -> list[OpenRound]:
+def screen(
+    workspace: Workspace, request: ScreeningRequest, blinding: Blinding = AS_STORED
+) -> list[OpenRound]:
     """Give items to those candidates who need them, and return the rounds that any of them is still in.
 
     Someone who has been scored is given new items only for practice or a retake.
@@ -51,21 +52,23 @@ def screen(workspace: Workspace, request: ScreeningRequest) -> list[OpenRound]:
         rounds = {round_.name: round_ for round_, seat in seats if seat.is_active}
         again = request.practice or request.retake
         served = {seat.annotator for _, seat in seats if seat.is_active or not again}
+        notes = {}
         if newcomers := [name for name in people if name not in served]:
             check_server(workspace, offline=request.offline)
-            round_ = _plan(workspace, request, kind, newcomers)
-            rounds[round_.name] = round_
-        return [deliver(workspace, round_) for round_ in rounds.values()]
+            round_, about = _plan(workspace, request, kind, newcomers, blinding)
+            rounds[round_.name], notes[round_.name] = round_, about
+        return [deliver(workspace, round_, notes.get(name, ())) for name, round_ in rounds.items()]
 
 
-def _plan(workspace: Workspace, request: ScreeningRequest, kind: RoundKind, people: list[str]) -> Round:
+def _plan(
+    workspace: Workspace, request: ScreeningRequest, kind: RoundKind, people: list[str], blinding: Blinding
+) -> tuple[Round, list[str]]:
     earlier = [round_ for round_ in read_rounds(workspace) if round_.kind in ("screening", "practice")]
     sources = request.gold or (earlier[-1].gold if earlier else [])
+    rules = blinding.rules(workspace)
     picked = _draw(workspace, request, sources, people)
     texts = [text for _, text in picked]
     language, notes = form_language(request.language, map(language_of, texts))
-    for note in notes:
-        say(note)
     round_ = Round(
         name=next_name(workspace, kind),
         kind=kind,
@@ -73,6 +76,7 @@ def _plan(workspace: Workspace, request: ScreeningRequest, kind: RoundKind, peop
         language=language,
         layout=layout_for(texts),
         direction=direction_for(texts),
+        text_rules=rules,
         guidelines=guidelines_for(workspace, LABEL_FORM, language, request.guidelines),
         gold=sources,
         offline=request.offline,
@@ -82,7 +86,7 @@ def _plan(workspace: Workspace, request: ScreeningRequest, kind: RoundKind, peop
         add_items(workspace, round_, (Item(row.seq, True, row.truth) for row, _ in picked))
         for seat in add_seats(workspace, round_, dict.fromkeys(people)).values():
             assign(workspace, seat, [row.seq for row, _ in picked])
-    return round_
+    return round_, notes + blinding.giveaways_in(workspace, round_, texts)
 
 
 def _draw(

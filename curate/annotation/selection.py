@@ -3,10 +3,12 @@
 import random
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import zip_longest
+from itertools import filterfalse, zip_longest
+from operator import attrgetter
 from typing import TypeVar
 
-from curate.annotation.forms import PARAPHRASE_FORM
+from curate.annotation.forms import CLAIM_FORM, PARAPHRASE_FORM, REVIEW_TASKS
+from curate.annotation.items import is_claim_only, layout_for
 from curate.annotation.rounds import NO_ARTICLES
 from curate.schemas.annotation import Form, RoundRequest
 from curate.schemas.errors import UsageError
@@ -14,13 +16,17 @@ from curate.schemas.filters import RowFilter
 from curate.schemas.reasons import LIKELY_LABEL_ERROR
 from curate.store.decisions import open_referrals
 from curate.store.duplicates import read_groups
-from curate.store.round_rows import Row, RowText, read_pool, read_texts, taken_rows
+from curate.store.round_rows import Pool, Row, RowText, read_pool, read_texts, taken_rows
 from curate.store.workspace import Workspace
 from curate.text.tokens import match_key
 
 Value = TypeVar("Value")
 
+MANY_BARE_CLAIMS = 0.3
+"""From this share of the rows on, a data set is one of claims, and articles are judged by their headlines."""
+_ROWS_SAMPLED = 400
 _OPENING_WORDS = 6
+_POOLS: dict[str, Pool] = {PARAPHRASE_FORM.task: "augmented", CLAIM_FORM.task: "proposals"}
 
 
 class SeenTexts:
@@ -58,24 +64,54 @@ def _whole_key(text: RowText) -> str:
 
 
 def pick_items(
-    workspace: Workspace, request: RoundRequest, form: Form
-) -> tuple[list[tuple[Row, RowText]], int]:
-    """The round's rows with their texts, and how many rows there were to choose from."""
-    is_review, second_look = form.field == PARAPHRASE_FORM.field, request.pick == "suspect"
+    workspace: Workspace, request: RoundRequest, form: Form, can_be_asked: Callable[[Row], bool]
+) -> tuple[list[tuple[Row, RowText]], list[str]]:
+    """The round's rows with their texts, and what to tell the lead about the choice."""
+    second_look, notes = request.pick == "suspect", []
     taken = taken_rows(workspace, form.field, form.task, second_look=second_look)
-    rows = [
-        row if form.field == "label" and not second_look else row._replace(truth=None)
-        for row in read_pool(workspace, "augmented" if is_review else "originals", request)
+    left = [
+        row
+        for row in read_pool(workspace, _POOLS.get(form.task, "originals"), request)
         if row.seq not in taken
     ]
+    rows = list(filter(can_be_asked, left))
+    if barred := len(left) - len(rows):
+        notes.append(f"Rows left out, since too many of these people would not be blind to them: {barred:,}.")
     ordered = _ordered(workspace, rows, request, form)
-    seen = None if is_review else SeenTexts(workspace, list(taken))
-    picked = first_distinct(workspace, ordered, request.n, seen)
-    if not picked:
+
+    def first(fits: Callable[[RowText], bool] = lambda _: True) -> list[tuple[Row, RowText]]:
+        seen = None if form.task in REVIEW_TASKS else SeenTexts(workspace, list(taken))
+        return first_distinct(workspace, ordered, request.n, seen, fits)
+
+    if not (picked := first()):
         if not read_pool(workspace, "all", RowFilter()):
             raise UsageError(NO_ARTICLES)
-        raise UsageError(_why_nothing(request, form, bool(taken)))
-    return picked, len(ordered)
+        raise UsageError(" ".join([_why_nothing(request, form, bool(taken)), *notes]))
+    if form.field == "label" and request.show == "auto" and _would_cut_articles(workspace, picked, rows):
+        picked = first(lambda text: not is_claim_only(text))
+        notes.append(
+            "Bare claims and short posts would stand out among the articles, so they wait for a later round."
+        )
+    if len(picked) == request.n < len(ordered):
+        notes.append(
+            f"The round has {len(picked):,} of the {len(ordered):,} rows that are left. --n sets how many."
+        )
+    if form.field != "label" or second_look:
+        return [(row._replace(truth=None), text) for row, text in picked], notes
+    if known := sum(bool(row.truth) for row, _ in picked):
+        notes.append(
+            f"Items with a verdict or an imported label, which only the lead can overrule: {known:,}."
+        )
+    return picked, notes
+
+
+def _would_cut_articles(workspace: Workspace, picked: list[tuple[Row, RowText]], rows: list[Row]) -> bool:
+    """Whether a few short rows would have the articles of the round shown as headlines."""
+    texts = [text for _, text in picked]
+    if layout_for(texts) != "headline" or all(map(is_claim_only, texts)):
+        return False
+    sample = random.Random(0).sample([row.seq for row in rows], min(len(rows), _ROWS_SAMPLED))
+    return sum(map(is_claim_only, read_texts(workspace, sample))) < MANY_BARE_CLAIMS * len(sample)
 
 
 def first_distinct(
@@ -106,10 +142,11 @@ def gold_rows(workspace: Workspace, sources: Sequence[str], excluded: set[int], 
 def _ordered(workspace: Workspace, rows: list[Row], request: RoundRequest, form: Form) -> list[Row]:
     if request.pick == "mixed":
         random.Random(request.seed).shuffle(rows)
-        by_class: dict[str | None, dict[str, list[Row]]] = defaultdict(lambda: defaultdict(list))
-        for row in rows:
-            by_class[row.label][row.source].append(row)
-        return list(_in_turn(_in_turn(sources.values()) for sources in by_class.values()))
+        # Annotators cannot overrule a verdict or an imported label, so such rows come last.
+        has_answer = {"label": attrgetter("truth"), "topic": attrgetter("topic")}.get(
+            form.field, lambda _: None
+        )
+        return [*_mixed(filterfalse(has_answer, rows)), *_mixed(filter(has_answer, rows))]
     if request.pick == "suspect":
         ids = list(open_referrals(workspace, LIKELY_LABEL_ERROR))
         random.Random(request.seed).shuffle(ids)
@@ -119,6 +156,14 @@ def _ordered(workspace: Workspace, rows: list[Row], request: RoundRequest, form:
         ids = read_scores(workspace, form.field)["id"].tolist()
     by_id = {row.id: row for row in rows}
     return [by_id[id_] for id_ in ids if id_ in by_id]
+
+
+def _mixed(rows: Iterable[Row]) -> Iterator[Row]:
+    """Each class in turn, and within a class each source in turn."""
+    by_class: dict[str | None, dict[str, list[Row]]] = defaultdict(lambda: defaultdict(list))
+    for row in rows:
+        by_class[row.label][row.source].append(row)
+    return _in_turn(_in_turn(sources.values()) for sources in by_class.values())
 
 
 def _in_turn(lists: Iterable[Iterable[Value]]) -> Iterator[Value]:
@@ -132,6 +177,10 @@ def _why_nothing(request: RoundRequest, form: Form, some_are_taken: bool) -> str
         return "No likely label error is waiting. `curate audit` looks for them."
     if form.field == PARAPHRASE_FORM.field:
         return "No augmented row waits for review. Run `curate augment`, and give --from its splits' name."
+    if form.task == CLAIM_FORM.task:
+        return (
+            "No proposed claim waits outside the open rounds. `curate crawl` proposes them for fact-checks."
+        )
     where = " among the rows that the filter takes" if request.narrows else ""
     taken = " finished, in an open round (see `curate annotate status`)," if some_are_taken else ""
     return (

@@ -1,10 +1,13 @@
 """Blind workbooks, for annotators who cannot reach a server."""
 
 import re
+from collections.abc import Iterable
 from itertools import count
 from pathlib import Path
 
-from curate.annotation.forms import PARAPHRASE_FORM, SKIP
+from xxhash import xxh3_64_hexdigest
+
+from curate.annotation.forms import REVIEW_TASKS, SKIP
 from curate.annotation.guidelines import as_plain_text
 from curate.annotation.items import shown
 from curate.annotation.rounds import (
@@ -15,12 +18,15 @@ from curate.annotation.wording import ENGLISH, filled, wording
 from curate.schemas.annotation import Access, Round
 from curate.schemas.articles import stable_id
 from curate.schemas.errors import UsageError
+from curate.store.command_lines import command_line
 from curate.store.rounds import (
     Seat,
     read_seats,
     read_waiting,
+    save_written,
 )
 from curate.store.workspace import Workspace
+from curate.text.normalise import normalise
 
 TICKET, ANSWER, REASON, WORDING = "ticket", "answer", "reason", "wording"
 LONGEST_CELL = 16_000
@@ -47,6 +53,33 @@ def write_sheets(workspace: Workspace, round: str | None = None, folder: Path | 
             for seat in read_seats(workspace, round_)
             for access in _sheets_of(workspace, round_, seat, folder or workspace.root / "sheets")
         ]
+
+
+def importing_command(workspace: Workspace, sheets: Iterable[str]) -> str:
+    """The command for workbooks that have come back to where they were written."""
+    paths = [str(near_path(sheet)) for sheet in sheets]
+    return command_line(workspace, "annotate", *(("import", *paths) if paths else ("close",)))
+
+
+def near_path(sheet: str) -> Path:
+    path = Path(sheet)
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+
+
+def note_written(workspace: Workspace, items: Iterable[tuple[str, dict[str, str]]]) -> None:
+    """Remember the texts under each ticket, to tell later whether someone has edited them."""
+    cells = [
+        (ticket, field, text_digest(text))
+        for ticket, fields in items
+        for field, text in fields.items()
+        if field in ("headline", "body", WORDING)
+    ]
+    save_written(workspace, cells)
+
+
+def text_digest(text: str) -> str:
+    """Spreadsheet programs change spaces, line ends and a leading apostrophe, so these do not count."""
+    return xxh3_64_hexdigest("".join(normalise(text, "und").split()).lstrip("'").encode(errors="replace"))
 
 
 def _sheets_of(workspace: Workspace, round_: Round, seat: Seat, folder: Path) -> list[Access]:
@@ -78,8 +111,9 @@ def _write(workspace: Workspace, round_: Round, tickets: dict[str, int], path: P
     from curate.tables.writer import write_workbook
 
     words, choices = wording(round_.language), _drop_down_lists(round_)
-    to_fill = [*choices, *([WORDING] if round_.form.field == PARAPHRASE_FORM.field else [])]
-    items = shown(workspace, round_, list(tickets.values()))
+    to_fill = [*choices, *([WORDING] if round_.form.task in REVIEW_TASKS else [])]
+    items = list(shown(workspace, round_, list(tickets.values())))
+    note_written(workspace, zip(tickets, items, strict=True))
     frame = pd.DataFrame(
         {TICKET: ticket, **dict.fromkeys(to_fill, ""), **_in_cells(fields)}
         for ticket, fields in zip(tickets, items, strict=True)
@@ -96,6 +130,8 @@ def _write(workspace: Workspace, round_: Round, tickets: dict[str, int], path: P
         widths={column: _WIDTHS.get(column, _TEXT_WIDTH) for column in frame.columns},
         right_to_left=round_.direction == "rtl",
         notes="\n\n".join(notes),
+        notes_title=words.messages["guidelines"],
+        prompts={ANSWER: round_.form.question, REASON: words.messages["choose_reason"]},
     )
 
 

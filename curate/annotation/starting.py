@@ -2,49 +2,80 @@
 
 import math
 import random
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
 
 from curate.annotation.candidates import admit, screening_results
+from curate.annotation.claims import Blindness
 from curate.annotation.delivery import check_server, deliver
-from curate.annotation.forms import PARAPHRASE_FORM, form_for, worded
+from curate.annotation.forms import CLAIM_FORM, PARAPHRASE_FORM, REVIEW_TASKS, form_for, worded
 from curate.annotation.guidelines import guidelines_for
-from curate.annotation.items import direction_for, is_claim_only, language_of, layout_for
-from curate.annotation.rounds import (
-    annotator_names,
-    find_round,
-    next_name,
-    one_at_a_time,
-    open_rounds,
-)
+from curate.annotation.items import AS_STORED, Blinding, direction_for, is_claim_only, language_of, layout_for
+from curate.annotation.rounds import annotator_names, find_round, next_name, one_at_a_time, open_rounds
 from curate.annotation.selection import SeenTexts, first_distinct, gold_rows, pick_items
 from curate.annotation.syncing import sync
-from curate.annotation.wording import form_language
-from curate.schemas.annotation import Form, Layout, OpenRound, Round, RoundRequest
+from curate.annotation.wording import checked_language, form_language
+from curate.schemas.annotation import Access, Form, Layout, OpenRound, Round, RoundRequest
 from curate.schemas.errors import UsageError
 from curate.schemas.names import checked_name
+from curate.schemas.text_rules import TextRules
 from curate.store.round_rows import Row, RowText, seen_by
-from curate.store.rounds import (
-    Item,
-    add_items,
-    add_seats,
-    assign,
-    read_rounds,
-    save_round,
-)
+from curate.store.rounds import Item, add_items, add_seats, assign, read_rounds, save_round
 from curate.store.workspace import Workspace
 
 USUAL_ANSWERS_PER_ITEM = 3
 
 
-def start_round(workspace: Workspace, request: RoundRequest) -> OpenRound:
-    """Start a round. While it is open, the same request, or its name alone, only finishes delivering it."""
+class Plan(NamedTuple):
+    round: Round
+    items: list[Item]
+    waivers: dict[str, str | None]
+    shares: dict[str, list[int]]
+    notes: list[str]
+
+
+def start_round(
+    workspace: Workspace,
+    request: RoundRequest,
+    blinding: Blinding = AS_STORED,
+    *,
+    dry_run: bool = False,
+    prepare: Callable[[], None] | None = None,
+) -> OpenRound:
+    """Start a round. While it is open, the same request, or its name alone, only finishes delivering it.
+
+    `prepare` runs once the request is known to be sound, before any row is drawn.
+    """
     with one_at_a_time(workspace):
         if round_ := _already_started(workspace, request):
             return deliver(workspace, round_, [f"{round_.name} was open already, so nothing new was drawn."])
         for screening in open_rounds(workspace):
             if screening.kind == "screening" and not request.offline:
                 sync(workspace, screening.name)
-        return deliver(workspace, *_plan(workspace, request))
+        plan = _plan(workspace, request, blinding, prepare, needs_server=not (request.offline or dry_run))
+        if dry_run:
+            return _preview(plan)
+        with workspace.transaction():
+            save_round(workspace, plan.round)
+            add_items(workspace, plan.round, plan.items)
+            for name, seat in add_seats(workspace, plan.round, plan.waivers).items():
+                assign(workspace, seat, plan.shares[name])
+        return deliver(workspace, plan.round, plan.notes)
+
+
+def _preview(plan: Plan) -> OpenRound:
+    gold = sum(item.is_gold for item in plan.items)
+    return OpenRound(
+        round=plan.round.name,
+        kind=plan.round.kind,
+        task=plan.round.form.task,
+        language=plan.round.language,
+        items=len(plan.items) - gold,
+        hidden_gold=gold,
+        url=None,
+        annotators=[Access(name=name, items=len(share)) for name, share in plan.shares.items()],
+        notes=[*plan.notes, "Nothing was started. To start it, run the command again without --dry-run."],
+    )
 
 
 def _already_started(workspace: Workspace, request: RoundRequest) -> Round | None:
@@ -60,39 +91,39 @@ def _already_started(workspace: Workspace, request: RoundRequest) -> Round | Non
 
 
 def _asks_for(request: RoundRequest, round_: Round) -> bool:
-    def essence(asked: RoundRequest) -> RoundRequest:
+    def essence(asked: RoundRequest) -> dict[str, object]:
         people = sorted(name.casefold() for name in asked.annotators)
-        same = {
-            "annotators": people,
-            "source": sorted(asked.source),
-            "name": None,
-            "allow_unscreened": False,
-        }
-        return asked.model_copy(update=same)
+        settings = asked.model_dump(mode="json", exclude={"name", "allow_unscreened"})
+        return settings | {"annotators": people, "source": sorted(asked.source)}
 
     return round_.request is not None and essence(round_.request) == essence(request)
 
 
-def _plan(workspace: Workspace, request: RoundRequest) -> tuple[Round, list[str]]:
+def _plan(
+    workspace: Workspace,
+    request: RoundRequest,
+    blinding: Blinding,
+    prepare: Callable[[], None] | None,
+    *,
+    needs_server: bool,
+) -> Plan:
     form = form_for(request)
+    checked_language(request.language)
     name = checked_name(request.name, "name of a round") if request.name else next_name(workspace, "round")
     people = _people(workspace, request)
-    per_item = request.answers or min(USUAL_ANSWERS_PER_ITEM, len(people))
-    if per_item > len(people):
-        raise UsageError(
-            f"{per_item} answers an item need as many annotators, and the round has {len(people)}. "
-            "Name more, or lower --answers."
-        )
+    per_item = _answers_per_item(request, form, people)
     waivers, notes = admit(workspace, people, form, request.allow_unscreened)
-    check_server(workspace, offline=request.offline)
-    picked, available = pick_items(workspace, request, form)
-    texts = [text for _, text in picked]
-    gold_sources = _gold_sources(workspace, request, form)
-    wanted_gold = math.ceil(request.gold_share * len(picked)) if gold_sources is not None else 0
-    gold = _hidden_gold(workspace, request, people, texts, gold_sources or [], wanted_gold)
-    texts += [text for _, text in gold]
+    check_server(workspace, offline=not needs_server)
+    if prepare:
+        prepare()
+    rules = TextRules() if form.task in REVIEW_TASKS else blinding.rules(workspace)
+    blindness = Blindness(workspace, form, people)
+    picked, about_items = pick_items(
+        workspace, request, form, lambda row: 2 * len(blindness.allowed(row.id)) > per_item
+    )
+    gold, about_gold = _hidden_gold(workspace, request, form, people, [text for _, text in picked], blindness)
+    texts = [text for _, text in picked + gold]
     language, about_language = form_language(request.language, map(language_of, texts))
-    notes += about_language
     round_ = Round(
         name=name,
         kind="labelling",
@@ -100,26 +131,21 @@ def _plan(workspace: Workspace, request: RoundRequest) -> tuple[Round, list[str]
         language=language,
         layout=_layout(request, form, texts),
         direction=direction_for(texts),
+        text_rules=rules,
         guidelines=guidelines_for(workspace, form, language, request.guidelines),
         answers_per_item=per_item,
         offline=request.offline,
         request=request,
     )
-    _store(workspace, round_, waivers, [row for row, _ in picked], [row for row, _ in gold])
-    if len(picked) == request.n < available:
-        notes.append(
-            f"The round has {len(picked):,} of the {available:,} rows that are left. --n sets how many."
-        )
-    if len(gold) < wanted_gold:
-        notes.append(
-            f"Only {len(gold)} of {wanted_gold} hidden gold items could be drawn from unseen rows that are "
-            "like the round's in language and form. Name more sources with --gold."
-        )
-    if per_item == 1 and not request.answers:
-        notes.append("With one annotator, each label rests on one answer, and agreement cannot be measured.")
-    if round_.layout == "headline" and request.show == "auto":
-        notes.append("Some items are bare claims, so every item shows its headline alone.")
-    return round_, notes
+    allowed = {row.seq: blindness.allowed(row.id) for row, _ in picked}
+    shares = spread(allowed, people, per_item)
+    for share in shares.values():
+        share += [row.seq for row, _ in gold]
+    is_claim = form.task == CLAIM_FORM.task
+    items = [Item(row.seq, False, row.truth, text.headline if is_claim else None) for row, text in picked]
+    items += [Item(row.seq, True, row.truth) for row, _ in gold]
+    notes += [*about_items, *about_gold, *about_language, *_about_answers(round_, request, allowed)]
+    return Plan(round_, items, waivers, shares, notes + blinding.giveaways_in(workspace, round_, texts))
 
 
 def _people(workspace: Workspace, request: RoundRequest) -> list[str]:
@@ -130,64 +156,80 @@ def _people(workspace: Workspace, request: RoundRequest) -> list[str]:
     )
 
 
+def _answers_per_item(request: RoundRequest, form: Form, people: Sequence[str]) -> int:
+    usual = 1 if form.task == CLAIM_FORM.task else min(USUAL_ANSWERS_PER_ITEM, len(people))
+    if (per_item := request.answers or usual) > len(people):
+        raise UsageError(
+            f"{per_item} answers an item need as many annotators, and the round has {len(people)}. "
+            "Name more, or lower --answers."
+        )
+    return per_item
+
+
+def _about_answers(round_: Round, request: RoundRequest, allowed: Mapping[int, list[str]]) -> list[str]:
+    notes, per_item = [], round_.answers_per_item or 1
+    if per_item == 1 and not request.answers and round_.form.task != CLAIM_FORM.task:
+        notes.append("With one annotator, each label rests on one answer, and agreement cannot be measured.")
+    if fewer := sum(len(people) < per_item for people in allowed.values()):
+        notes.append(f"Items with fewer answers, since someone has seen their fact-check: {fewer:,}.")
+    if round_.layout == "headline" and request.show == "auto" and round_.form.field == "label":
+        notes.append(
+            "Many rows are bare claims, so every item shows its headline alone. "
+            "To have whole articles read, start the round with --kind article, or with --show full."
+        )
+    return notes
+
+
 def _layout(request: RoundRequest, form: Form, texts: Sequence[RowText]) -> Layout:
-    if form.field == PARAPHRASE_FORM.field:
-        return "joined"
+    if form.task in REVIEW_TASKS:
+        return "joined" if form.task == PARAPHRASE_FORM.task else "headline"
     if request.show != "auto":
         return request.show
     # Only in judging fake or authentic can an item's shape give the answer away.
     return layout_for(texts) if form.field == "label" else "full"
 
 
-def _gold_sources(workspace: Workspace, request: RoundRequest, form: Form) -> list[str] | None:
-    """None: the round has no hidden gold. No names: any row with a known label may serve."""
-    if form.field != "label":
-        if request.gold:
-            raise UsageError("Gold items have the answer fake or authentic, so --gold needs --task label.")
-        return None
-    screenings = [round_ for round_ in read_rounds(workspace) if round_.kind == "screening"]
-    return request.gold or (screenings[-1].gold if screenings else None)
-
-
 def _hidden_gold(
     workspace: Workspace,
     request: RoundRequest,
+    form: Form,
     people: Sequence[str],
     texts: Sequence[RowText],
-    sources: Sequence[str],
-    wanted: int,
-) -> list[tuple[Row, RowText]]:
-    if not wanted:
-        return []
+    blindness: Blindness,
+) -> tuple[list[tuple[Row, RowText]], list[str]]:
+    if request.gold and form.field != "label":
+        raise UsageError("Gold items have the answer fake or authentic, so --gold needs --task label.")
+    screenings = [round_ for round_ in read_rounds(workspace) if round_.kind == "screening"]
+    wanted = math.ceil(request.gold_share * len(texts))
+    if form.field != "label" or not wanted or not (request.gold or screenings):
+        return [], []
     used = seen_by(workspace, people) | {text.seq for text in texts}
-    rows = gold_rows(workspace, sources, used, request.seed)
-    bare_too = request.show == "headline" or layout_for(texts) == "headline"
+    rows = gold_rows(workspace, request.gold or screenings[-1].gold, used, request.seed)
+    bare_too = _layout(request, form, texts) == "headline"
     languages = {language_of(text) for text in texts}
 
     def blends_in(text: RowText) -> bool:
-        return language_of(text) in languages and (bare_too or not is_claim_only(text))
+        is_unseen = len(blindness.allowed(text.id)) == len(people)
+        return is_unseen and language_of(text) in languages and (bare_too or not is_claim_only(text))
 
-    return first_distinct(workspace, rows, wanted, SeenTexts(workspace, list(used)), blends_in)
-
-
-def _store(
-    workspace: Workspace, round_: Round, waivers: dict[str, str | None], rows: list[Row], gold: list[Row]
-) -> None:
-    with workspace.transaction():
-        save_round(workspace, round_)
-        add_items(workspace, round_, (Item(row.seq, False, row.truth) for row in rows))
-        add_items(workspace, round_, (Item(row.seq, True, row.truth) for row in gold))
-        seats = list(add_seats(workspace, round_, waivers).values())
-        shares = spread([row.seq for row in rows], len(seats), round_.answers_per_item or 1)
-        for seat, share in zip(seats, shares, strict=True):
-            assign(workspace, seat, share + [row.seq for row in gold])
+    gold = first_distinct(workspace, rows, wanted, SeenTexts(workspace, list(used)), blends_in)
+    too_few = (
+        f"Only {len(gold)} of {wanted} hidden gold items could be drawn from unseen rows that are "
+        "like the round's in language and form. Name more sources with --gold."
+    )
+    return gold, [too_few] if len(gold) < wanted else []
 
 
-def spread(items: Sequence[int], people: int, per_item: int) -> list[list[int]]:
-    """Each person's share. Shares differ by one item at most, and who meets whom varies from item to item."""
-    shares: list[list[int]] = [[] for _ in range(people)]
+def spread(
+    allowed: Mapping[int, Sequence[str]], people: Sequence[str], per_item: int
+) -> dict[str, list[int]]:
+    """Each person's share of the items that they may have. Who meets whom varies from item to item.
+
+    Where everyone may have every item, the shares differ by one item at most.
+    """
+    shares: dict[str, list[int]] = {name: [] for name in people}
     chance = random.Random(0)
-    for item in items:
-        for share in sorted(shares, key=lambda share: (len(share), chance.random()))[:per_item]:
-            share.append(item)
+    for item in sorted(allowed, key=lambda item: len(allowed[item])):
+        for name in sorted(allowed[item], key=lambda name: (len(shares[name]), chance.random()))[:per_item]:
+            shares[name].append(item)
     return shares

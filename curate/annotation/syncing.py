@@ -1,13 +1,14 @@
 """Fetching answers from the server."""
 
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 
 from curate.annotation.judgments import collected
 from curate.annotation.rounds import (
     LEAD,
     one_at_a_time,
     open_rounds,
+    read_round,
 )
 from curate.annotation.rulings import apply_rulings
 from curate.annotation.studio.client import NotFound, Server, StudioTask
@@ -15,9 +16,11 @@ from curate.annotation.studio.servers import server_with_id
 from curate.annotation.vetting import store_tasks
 from curate.console.terminal import progress
 from curate.schemas.annotation import Collected, Round
+from curate.schemas.errors import CurateError
 from curate.store.rounds import (
     Seat,
     end_seat,
+    read_rounds,
     read_seats,
     read_waiting,
     save_round,
@@ -27,32 +30,43 @@ from curate.store.workspace import Workspace
 
 def sync(workspace: Workspace, round: str | None = None) -> Collected:
     """Store the answers of one open round, or of all. The lead's rulings take effect at once."""
-    rounds = open_rounds(workspace, round)
-    new = changed = 0
-    if rounds:
-        with one_at_a_time(workspace):
-            rounds = open_rounds(workspace, round)
-            seats = [(round_, seat) for round_ in rounds for seat in read_seats(workspace, round_)]
-            with progress("Fetching projects", len(seats)) as advance:
-                for round_, seat in seats:
+    if not _to_sync(workspace, round):
+        return collected(workspace, [], 0, 0)
+    new, changed, with_news = 0, 0, set()
+    with one_at_a_time(workspace):
+        rounds = _to_sync(workspace, round)
+        seats = [(round_, seat) for round_ in rounds for seat in read_seats(workspace, round_)]
+        with progress("Fetching projects", len(seats)) as advance:
+            for round_, seat in seats:
+                # The server of a closed round may be gone for good.
+                with nullcontext() if round_.is_open else suppress(CurateError):
                     counts = fetch(workspace, round_, seat)
                     new, changed = new + counts[0], changed + counts[1]
-                    advance(1)
-            for round_ in rounds:
-                follow_up(workspace, round_)
+                    with_news |= {round_.name} if any(counts) else set()
+                advance(1)
+        for round_ in rounds:
+            follow_up(workspace, round_)
+    rounds = [round_ for round_ in rounds if round_.is_open or round_.name in with_news]
     return collected(workspace, rounds, new, changed)
+
+
+def _to_sync(workspace: Workspace, name: str | None) -> list[Round]:
+    """The lead can still change a ruling after its round is closed."""
+    rounds = [read_round(workspace, name)] if name else read_rounds(workspace)
+    wanted = [each for each in rounds if each.is_open or (each.kind == "adjudication" and not each.offline)]
+    return wanted or open_rounds(workspace, name)
 
 
 def fetch(workspace: Workspace, round_: Round, seat: Seat) -> tuple[int, int]:
     """Store one person's answers, and return how many were new and how many had changed."""
-    if not (seat.is_active and seat.server and seat.project):
+    if not ((seat.is_active or round_.kind == "adjudication") and seat.server and seat.project):
         return 0, 0
-    if (server := server_with_id(workspace, seat.server)) is None:
+    if (server := server_with_id(workspace, seat.server, stopped_too=True)) is None:
         return store_tasks(workspace, round_, seat, [], None)
     with server:
         tasks = server.tasks(seat.project) or []
         account = server.lead() if seat.annotator == LEAD else server.account(seat.annotator)
-        for task in _spare_copies(tasks):
+        for task in () if server.is_guarded else _spare_copies(tasks):
             server.delete_task(task["id"])
     return store_tasks(workspace, round_, seat, tasks, account.user)
 
@@ -61,7 +75,7 @@ def follow_up(workspace: Workspace, round_: Round) -> None:
     """What new answers lead to: rulings take effect, and a finished test can no longer be changed."""
     if round_.kind == "adjudication":
         apply_rulings(workspace, round_)
-    elif round_.kind in ("screening", "practice"):
+    elif round_.is_open and round_.kind in ("screening", "practice"):
         for seat in read_seats(workspace, round_):
             if seat.is_active and not read_waiting(workspace, seat):
                 retire(workspace, round_, seat)
@@ -71,7 +85,12 @@ def follow_up(workspace: Workspace, round_: Round) -> None:
 
 def retire(workspace: Workspace, round_: Round, seat: Seat) -> None:
     """End a person's part in a round. Answers that they give until they are locked out still count."""
-    if seat.is_active and seat.server and seat.project and (server := server_with_id(workspace, seat.server)):
+    if (
+        seat.is_active
+        and seat.server
+        and seat.project
+        and (server := server_with_id(workspace, seat.server, stopped_too=True))
+    ):
         with server:
             _lock_out(server, round_, seat)
         if server.is_guarded:
@@ -82,7 +101,8 @@ def retire(workspace: Workspace, round_: Round, seat: Seat) -> None:
 def _lock_out(server: Server, round_: Round, seat: Seat) -> None:
     assert seat.project
     with suppress(NotFound):
-        server.admit(seat.project, None)
+        if round_.kind != "adjudication":
+            server.lock_out(seat.project)
         if round_.kind == "screening" and not server.is_guarded:
             # Later candidates could read the answers.
             server.delete_project(seat.project, seat.marker)

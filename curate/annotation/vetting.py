@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from datetime import datetime, timedelta
 from typing import Any
 
 from curate.annotation.forms import AnswerKey
@@ -20,6 +21,9 @@ from curate.store.rounds import (
     read_assignments,
 )
 from curate.store.workspace import Workspace
+
+_ONE_SAVE = timedelta(milliseconds=50)
+"""The server stamps a new annotation as made and as changed within this time."""
 
 
 def store_tasks(
@@ -48,22 +52,30 @@ def store_tasks(
             if not whole and stored_at and annotation["updated_at"] < stored_at:
                 # The export was made before the answer was changed.
                 continue
-            if answer := _answer(seat, seq, annotation, key):
-                answers.append(answer)
-            else:
+            answer = _answer(seat, seq, annotation, key)
+            if answer is None:
                 problems.append("not_an_answer")
+            elif label and not answer.label:
+                problems.append("answer_skipped")
+            else:
+                answers.append(answer)
         elif label and stored_at and not problems:
             problems.append("answer_deleted")
         incidents += [(seat.id, seq, problem) for problem in problems]
     with workspace.transaction():
         add_incidents(workspace, incidents)
-        return store_answers(workspace, answers)
+        return store_answers(workspace, without_the_leads_skips(round_, answers))
+
+
+def without_the_leads_skips(round_: Round, answers: list[Answer]) -> list[Answer]:
+    """Nobody else can take an item that the lead skips, so it goes on waiting for them."""
+    return [answer for answer in answers if answer.label or round_.kind != "adjudication"]
 
 
 def _believed(
     tasks: list[StudioTask], sent: str | None, author: int | None, problems: list[str]
 ) -> dict[str, Any] | None:
-    """The latest annotation of an item that its annotator alone made, on the text that was sent."""
+    """The latest answer, or else skip, that an item's annotator alone gave, on the text that was sent."""
     if sent and not tasks:
         problems.append("task_deleted")
     own = []
@@ -79,13 +91,12 @@ def _believed(
                 problems.append("other_editor")
             else:
                 own.append(annotation)
-    return max(own, key=lambda annotation: annotation["updated_at"], default=None)
+    return max(own, key=lambda each: (not _is_a_skip(each), each["updated_at"]), default=None)
 
 
 def _answer(seat: Seat, seq: int, annotation: dict[str, Any], key: AnswerKey) -> Answer | None:
     seconds, when = seconds_taken(annotation), annotation["updated_at"]
-    # A skip may still hold what was chosen before it.
-    if annotation["was_cancelled"]:
+    if _is_a_skip(annotation):
         return Answer(seat.id, seq, None, seconds=seconds, answered_at=when)
     written = written_in(annotation)
     chosen = written.get(ANSWER, [])
@@ -94,6 +105,14 @@ def _answer(seat: Seat, seq: int, annotation: dict[str, Any], key: AnswerKey) ->
     reason = key.reason(label, next(iter(written.get(f"{REASON}_{label}", ())), ""))
     wording = " ".join(written.get(WORDING, ())[-1:]).strip()
     return Answer(seat.id, seq, label, reason, wording or None, seconds, when)
+
+
+def _is_a_skip(annotation: dict[str, Any]) -> bool:
+    """A skip may hold what was chosen before it. Only one that was put over a submitted answer is no skip."""
+    made, changed = annotation.get("created_at"), annotation["updated_at"]
+    if not (annotation["was_cancelled"] and made and ANSWER in written_in(annotation)):
+        return bool(annotation["was_cancelled"])
+    return datetime.fromisoformat(changed) - datetime.fromisoformat(made) < _ONE_SAVE
 
 
 def seconds_taken(annotation: dict[str, Any]) -> float | None:

@@ -15,7 +15,8 @@ _HOW_TO_ADD = "A [form] table in the workspace's languages/{code}.toml adds it."
 @cached
 def wording(language: str) -> FormWording:
     english, own = (table(FormWording, code) or FormWording() for code in (ENGLISH, language))
-    return FormWording(**{name: words | getattr(own, name) for name, words in english})
+    completed = {name: words | getattr(own, name) for name, words in english if isinstance(words, dict)}
+    return own.model_copy(update=completed)
 
 
 def filled(sentence: str, **values: object) -> str:
@@ -23,6 +24,10 @@ def filled(sentence: str, **values: object) -> str:
     for name, value in values.items():
         sentence = sentence.replace(f"{{{name}}}", str(value))
     return sentence
+
+
+def in_digits(language: str, number: int) -> str:
+    return "".join(wording(language).digits[int(digit)] for digit in str(number))
 
 
 def checked_language(asked: str | None) -> str | None:

@@ -8,6 +8,7 @@ from pydantic import AfterValidator, AliasChoices, Field, computed_field
 from curate.schemas.articles import Record
 from curate.schemas.filters import RowFilter
 from curate.schemas.options import Option, Seed
+from curate.schemas.text_rules import TextRules
 
 RoundKind = Literal["labelling", "screening", "practice", "adjudication"]
 Layout = Literal["full", "headline", "joined"]
@@ -19,6 +20,7 @@ PROBLEMS = {
     "other_editor": "someone else wrote or changed the answer",
     "text_changed": "the item's text was changed on the server",
     "not_an_answer": "the answer is none of the choices",
+    "answer_skipped": "the item was skipped after its answer, which is kept",
     "answer_deleted": "the answer was deleted on the server; the synced one is kept",
     "task_deleted": "the item was deleted on the server",
 }
@@ -93,7 +95,9 @@ class Judgment(Record):
 
 
 class FormRequest(Record):
-    task: Annotated[str, Option("label, topic, paraphrase, or a name for your --choices.", "TASK")] = "label"
+    task: Annotated[str, Option("label, claim, topic, paraphrase, or a name for your --choices.", "TASK")] = (
+        "label"
+    )
     choices: Annotated[
         list[str], AfterValidator(_choices), list_option("The topics, or your own task's answers.", "WORD")
     ] = []
@@ -116,16 +120,18 @@ class RoundRequest(RowFilter, WordingRequest, FormRequest):
     answers: Annotated[
         int | None,
         Field(ge=1, validation_alias=AliasChoices("answers", "answers_per_item")),
-        Option("Answers for each item: by default 3.", min=1),
+        Option("Answers for each item: by default 3, and for a claim 1.", min=1),
     ] = None
     question: Annotated[str | None, Option("What annotators are asked.")] = None
     pick: Annotated[
         Literal["mixed", "uncertain", "suspect"],
-        Option("A mix of the classes, what `predict` is least sure of, or what `audit` doubts."),
+        Option(
+            "Unlabelled and presumed rows first, what `predict` is least sure of, or what `audit` doubts."
+        ),
     ] = "mixed"
     show: Annotated[
         Literal["auto", "full", "headline"],
-        Option("auto shows headlines alone where some items are bare claims."),
+        Option("auto shows headlines alone only where many rows are bare claims."),
     ] = "auto"
     gold: Gold = []
     """By default, the sources that screening drew on."""
@@ -207,6 +213,8 @@ class Round(Record):
     """Of the items."""
     language: str = "en"
     """Of the form."""
+    text_rules: TextRules = TextRules()
+    """They take outlets' stamps and bylines out of what is shown."""
     guidelines: str = ""
     answers_per_item: int | None = None
     """As asked for. Imported answers come in any number."""
@@ -229,15 +237,24 @@ class Access(Record):
     sheet: str | None = None
 
 
+class Invitation(Access):
+    round: str
+    message: str
+
+
 class OpenRound(Record):
     round: str
     kind: RoundKind
     task: str
+    language: str
     items: int
     hidden_gold: int
     url: str | None
     annotators: list[Access]
+    waiting: dict[str, int] = {}
+    """In adjudication: how many rows wait for a ruling, by the kind of dispute."""
     notes: list[str] = []
+    next_step: str | None = None
 
 
 class Incident(Record):

@@ -1,9 +1,11 @@
 """The rows that wait for the lead's ruling."""
 
+import json
 from collections import defaultdict
 from typing import NamedTuple
 
 from curate.schemas.annotation import Form
+from curate.schemas.reasons import PROPOSAL
 from curate.store.workspace import Workspace
 
 _UNRULED = """dropped IS NULL AND kind != 'copy' AND parent_id IS NULL AND seq NOT IN (
@@ -44,18 +46,30 @@ def given_label(workspace: Workspace, seq: int) -> tuple[str | None, str, str | 
 
 def held_rows(workspace: Workspace) -> dict[int, str]:
     """A ruling without a wording leaves a row held, unless the ruling is that it cannot be labelled."""
-    query = """SELECT seq, hold FROM resolved WHERE hold IS NOT NULL AND dropped IS NULL
+    query = """SELECT seq, hold FROM resolved WHERE hold != ? AND dropped IS NULL
         AND NOT (basis IS 'adjudicated' AND label IS NULL)"""
-    return dict(workspace.db.execute(query))
+    return dict(workspace.db.execute(query, [PROPOSAL]))
 
 
 def unread_ratings(workspace: Workspace) -> dict[int, str | None]:
     """The fact-checks that have no label, with their rating as written."""
-    query = f"SELECT seq, rating FROM resolved JOIN evidence USING (seq) WHERE label IS NULL AND {_UNRULED}"
-    return dict(workspace.db.execute(query, _LABEL))
+    query = f"""SELECT seq, rating FROM resolved JOIN evidence USING (seq)
+        WHERE label IS NULL AND hold IS NOT :proposal AND {_UNRULED}"""
+    return dict(workspace.db.execute(query, _LABEL | {"proposal": PROPOSAL}))
 
 
-def unruled_referrals(workspace: Workspace) -> list[tuple[int, str, str]]:
-    """The row, the reason code and the detail."""
-    query = f"SELECT seq, reason, detail FROM referrals JOIN resolved USING (seq) WHERE {_UNRULED}"
-    return workspace.db.execute(query, _LABEL).fetchall()
+def unruled_referrals(workspace: Workspace, field: str) -> list[tuple[int, str, str]]:
+    """The row, the reason code and the detail. A code is about the label unless it ends in `:FIELD`."""
+    query = f"""SELECT seq, reason, detail FROM referrals JOIN resolved USING (seq) WHERE {_UNRULED}
+        AND :field = iif(instr(reason, ':'), substr(reason, instr(reason, ':') + 1), 'label')"""
+    return workspace.db.execute(query, {"field": field}).fetchall()
+
+
+def rows_named_in(workspace: Workspace, detail: str) -> list[tuple[str, str]]:
+    """The headline and body of each row whose id stands in a referral's detail."""
+    return workspace.db.execute(
+        """SELECT coalesce(corrections.headline, texts.headline), coalesce(corrections.body, texts.body)
+        FROM articles JOIN texts USING (seq) LEFT JOIN corrections USING (seq)
+        WHERE id IN (SELECT value FROM json_each(?))""",
+        [json.dumps([word.strip("().,;:") for word in detail.split()])],
+    ).fetchall()

@@ -5,17 +5,20 @@ from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from curate.schemas.filters import RowFilter
+from curate.schemas.reasons import PROPOSAL
 from curate.store.filters import condition
 from curate.store.workspace import Workspace
 
 BATCH = 1000
 _KNOWN_LABEL = "CASE WHEN basis IN ('adjudicated', 'verdict', 'imported') AND conflict IS NULL THEN label END"
-_POOLS = {
+Pool = Literal["originals", "augmented", "undoubted", "proposals", "all"]
+_POOLS: dict[Pool, str] = {
     # A translation follows its original's label, so only the original is asked about.
     "originals": "usable AND parent_id IS NULL",
     "augmented": "kind = 'copy' AND dropped IS NULL",
     "undoubted": "usable AND parent_id IS NULL AND seq NOT IN "
     "(SELECT seq FROM referrals WHERE basis IS NOT 'adjudicated')",
+    "proposals": f"hold = '{PROPOSAL}' AND dropped IS NULL AND parent_id IS NULL",
     "all": "1",
 }
 
@@ -28,24 +31,25 @@ class Row(NamedTuple):
     truth: str | None
     """The label, if it is a verdict, an imported label or a ruling that annotators do not contradict."""
     is_undisputed: bool
+    topic: str | None
 
 
 class RowText(NamedTuple):
     seq: int
     id: str
     source: str
+    outlet: str
+    """The source, where the outlet is not known."""
     kind: str
     lang: str | None
     headline: str
     body: str
 
 
-def read_pool(
-    workspace: Workspace, pool: Literal["originals", "augmented", "undoubted", "all"], rows: RowFilter
-) -> list[Row]:
+def read_pool(workspace: Workspace, pool: Pool, rows: RowFilter) -> list[Row]:
     """The rows in order of their ids, which is the same in every workspace."""
     wanted, parameters = condition(workspace, rows)
-    query = f"""SELECT seq, id, source, label, {_KNOWN_LABEL}, settled AND conflict IS NULL
+    query = f"""SELECT seq, id, source, label, {_KNOWN_LABEL}, settled AND conflict IS NULL, topic
         FROM resolved WHERE {_POOLS[pool]} AND {wanted}"""
     return sorted(map(Row._make, workspace.db.execute(query, parameters)), key=lambda row: row.id)
 
@@ -54,7 +58,7 @@ def read_texts(workspace: Workspace, seqs: Sequence[int]) -> Iterator[RowText]:
     """The rows' texts with people's corrections, in the order asked for."""
     for start in range(0, len(seqs), BATCH):
         rows = workspace.db.execute(
-            """SELECT articles.seq, articles.id, source, kind, lang,
+            """SELECT articles.seq, articles.id, source, coalesce(outlet, source), kind, lang,
                 coalesce(corrections.headline, texts.headline), coalesce(corrections.body, texts.body)
             FROM json_each(?) AS asked CROSS JOIN articles ON articles.seq = asked.value
             JOIN texts USING (seq) LEFT JOIN corrections USING (seq)""",
@@ -84,6 +88,8 @@ def taken_rows(workspace: Workspace, field: str, task: str, *, second_look: bool
     rows = workspace.db.execute(
         """SELECT seq FROM decisions
         WHERE field = :field AND is_current AND (basis = 'adjudicated' OR NOT :second_look)
+            -- A claim is finished when its hold has ended, whatever was decided before.
+            AND field != 'claim'
         UNION SELECT seq FROM round_items JOIN rounds ON name = round
         WHERE task = :task AND (
             kind = 'practice' OR is_open AND NOT is_gold
@@ -103,6 +109,18 @@ def seen_by(workspace: Workspace, annotators: Sequence[str]) -> set[int]:
         [json.dumps(annotators)],
     )
     return {seq for (seq,) in rows}
+
+
+def given_rows(
+    workspace: Workspace, annotators: Sequence[str], *, with_evidence: bool
+) -> list[tuple[str, str]]:
+    """Pairs of a person and a row's id: they were given its fact-check, or they owe it a blind answer."""
+    given = "assignments JOIN seats ON seats.id = seat" if with_evidence else "waiting"
+    return workspace.db.execute(
+        f"""SELECT annotator, articles.id FROM {given} JOIN rounds ON name = round JOIN articles USING (seq)
+        WHERE (task = 'claim') = ? AND annotator IN (SELECT value FROM json_each(?))""",
+        [with_evidence, json.dumps(annotators)],
+    ).fetchall()
 
 
 def own_cells(workspace: Workspace, columns: Sequence[str], rows: RowFilter) -> Iterator[tuple[int, str]]:

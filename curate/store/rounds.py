@@ -124,11 +124,11 @@ def end_seat(workspace: Workspace, seat: Seat) -> None:
         db.execute(f"UPDATE assignments SET is_withdrawn = 1 WHERE rowid IN ({owed})", [seat.id])
 
 
-def assign(workspace: Workspace, seat: int, seqs: Sequence[int]) -> None:
+def assign(workspace: Workspace, seat: int, seqs: Sequence[int], *, shuffled: bool = True) -> None:
     """Give the items to a seat in an order of its own, each under a random ticket. The seat is active."""
-    shuffled = random.Random(secrets.token_bytes(16)).sample(seqs, len(seqs))
+    order = random.Random(secrets.token_bytes(16)).sample(seqs, len(seqs)) if shuffled else seqs
     # The letter keeps a spreadsheet from reading a ticket as a number.
-    rows = ((seat, seq, "t" + secrets.token_hex(_TICKET_BYTES)) for seq in shuffled)
+    rows = ((seat, seq, "t" + secrets.token_hex(_TICKET_BYTES)) for seq in order)
     with workspace.transaction() as db:
         db.execute("UPDATE seats SET is_active = 1 WHERE id = ?", [seat])
         db.executemany(
@@ -158,3 +158,13 @@ def save_sent(workspace: Workspace, sent: Iterable[tuple[str, int, int]]) -> Non
     """Each is the fingerprint of a text that reached the server, its length, and its position."""
     with workspace.transaction() as db:
         db.executemany("UPDATE assignments SET fingerprint = ?, characters = ? WHERE rowid = ?", sent)
+
+
+def save_written(workspace: Workspace, cells: Iterable[tuple[str, str, str]]) -> None:
+    """Each is a ticket, a field, and the digest of the text that a workbook has there."""
+    with workspace.transaction() as db:
+        db.executemany("INSERT OR IGNORE INTO written_cells VALUES (?, ?, ?)", cells)
+
+
+def written_digests(workspace: Workspace, ticket: str) -> set[tuple[str, str]]:
+    return set(workspace.db.execute("SELECT field, digest FROM written_cells WHERE ticket = ?", [ticket]))

@@ -4,7 +4,8 @@ import random
 
 from curate.annotation.importing import import_answers
 from curate.annotation.rounds import read_round
-from curate.schemas.articles import Article, stable_id
+from curate.schemas.articles import Article, Evidence, stable_id
+from curate.schemas.reasons import PROPOSAL
 from curate.store.articles import add_articles
 from curate.store.reading import read_articles
 from curate.tables.reader import read_table
@@ -79,6 +80,12 @@ def add_rows(workspace, source, count, label=None, basis="presumed", lang="bn", 
 def add_gold(workspace, authentic=60, fake=30):
     add_rows(workspace, "gold", authentic, "authentic", "imported")
     add_rows(workspace, "gold", fake, "fake", "imported")
+
+
+def add_proposals(workspace, count):
+    evidence = Evidence(url="https://checker.example.org/1", headline="যাচাই", body="ছবিটি পুরোনো")
+    claim = {"kind": "claim", "bare": True, "hold": PROPOSAL, "evidence": evidence}
+    return add_rows(workspace, "checker", count, "fake", "verdict", **claim)
 
 
 def rightly(shown):

@@ -6,7 +6,9 @@ from curate.annotation.judgments import read_judgments
 from curate.annotation.starting import start_round
 from curate.schemas.annotation import RoundRequest
 from curate.schemas.articles import Evidence
-from curate.store.decisions import OPPOSITE_COPIES, refer
+from curate.schemas.errors import UsageError
+from curate.schemas.reasons import LIKELY_LABEL_ERROR, OPPOSITE_COPIES, RULINGS_DIFFER
+from curate.store.decisions import refer
 from curate.tables.reader import read_table
 from tests.annotation.corpus import add_rows, contents, fill, items_of, rightly, rows_by_id
 
@@ -105,3 +107,45 @@ def test_a_new_wording_replaces_the_claim_in_whichever_cell_it_is_typed(workspac
     close_rounds(workspace)
     assert rows_by_id(workspace).loc[row.id, ["headline", "body"]].tolist() == ["চাঁদে ধান হয়", ""]
     assert workspace.db.execute("SELECT count(*) FROM corrections").fetchone() == (1,)
+
+
+def test_real_disputes_come_before_guesses_and_a_copy_is_quoted(workspace):
+    guesses = add_rows(workspace, "set", 5, "fake", "imported")
+    copy, other = add_rows(workspace, "twice", 2, "authentic", "imported")
+    (disputed,) = add_rows(workspace, "blog", 1)
+    refer(workspace, LIKELY_LABEL_ERROR, {row.id: "A model disagrees." for row in guesses})
+    refer(workspace, OPPOSITE_COPIES, {copy.id: f"A copy of {other.id} (twice), which is labelled fake."})
+    opened = start_round(workspace, RoundRequest(annotators=["a", "b"], source=["blog"], offline=True))
+    for access, label in zip(opened.annotators, ("fake", "authentic"), strict=True):
+        fill(workspace, access, lambda _, label=label: label)
+    (project,) = adjudicate(workspace, offline=True, n=3)
+    assert project.waiting == {"disagreement": 1, "opposite_copies": 1, "guess": 5}
+    sheet = read_table(project.annotators[0].sheet)
+    assert sheet["body"].tolist()[:2] == [disputed.body, copy.body] and other.body in sheet["votes"].iloc[1]
+
+
+def test_a_skipped_item_waits_and_a_ruling_and_a_body_can_be_changed_after_closing(workspace):
+    (row,) = add_rows(workspace, "set", 1, "fake", "imported")
+    refer(workspace, LIKELY_LABEL_ERROR, {row.id: "A model disagrees."})
+    (access,) = adjudicate(workspace, offline=True)[0].annotators
+    assert fill(workspace, access, lambda _: "skip").waiting == 1
+    assert adjudicate(workspace, offline=True)[0].annotators == [access]
+    fill(workspace, access, lambda _: "fake")
+    close_rounds(workspace)
+    fill(workspace, access, lambda _: {"answer": "authentic", "body": "ঠিক করা লেখা"})
+    assert rows_by_id(workspace).loc[row.id, ["label", "headline", "body"]].tolist() == [
+        "authentic",
+        row.headline,
+        "ঠিক করা লেখা",
+    ]
+    with pytest.raises(UsageError, match="both changed"):
+        fill(workspace, access, lambda _: {"answer": "fake", "headline": "এক", "wording": "দুই"})
+
+
+def test_topics_on_which_merged_workspaces_differ_reach_the_lead(workspace):
+    (row,) = add_rows(workspace, "blog", 1, topic="sport")
+    refer(workspace, f"{RULINGS_DIFFER}:topic", {row.id: "Here sport, and there health."})
+    (project,) = adjudicate(workspace, offline=True)
+    assert (project.task, project.waiting) == ("topic", {"merged": 1})
+    fill(workspace, project.annotators[0], lambda _: "health")
+    assert rows_by_id(workspace).loc[row.id, "topic"] == "health"

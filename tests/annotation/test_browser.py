@@ -16,7 +16,7 @@ from curate.schemas.annotation import RoundRequest, ScreeningRequest
 from curate.schemas.articles import Article, Evidence, Lineage
 from curate.store.articles import add_articles
 from curate.store.decisions import decided_values
-from tests.annotation.corpus import add_gold, add_rows, rightly, rows_by_id
+from tests.annotation.corpus import add_gold, add_proposals, add_rows, rightly, rows_by_id
 
 BENGALI = Article(
     id="bengali",
@@ -56,7 +56,7 @@ class Seat:
         with self.page.expect_response(lambda reply: "next_task" in reply.url):
             self.page.get_by_test_id(f"bottombar-{button}-button").click()
         following = self.page.locator(".reading .item:first-of-type").filter(has_not_text=before)
-        expect(following.or_(self.page.get_by_text("No More Tasks")).first).to_be_visible()
+        expect(following.or_(self.page.locator("body > h1")).first).to_be_visible()
 
     def look(self, name):
         self.page.screenshot(path=self.screenshots / f"{name}.png")
@@ -117,7 +117,8 @@ def test_screening_a_round_and_a_ruling(served, sit_down):
     )
     with sit_down(practice.annotators[0]) as seat:
         expect(seat.page.get_by_text("The known answer is: Authentic")).to_be_hidden()
-        seat.press("1")
+        seat.press(KEYS["fake"])
+        seat.page.get_by_test_id("bottombar-submit-button").click()
         expect(seat.page.get_by_text("The known answer is: Authentic")).to_be_visible()
         seat.look("practice")
     (test,) = screen(served, ScreeningRequest(annotators=["a"], authentic=2, fake=1, language="en"))
@@ -176,7 +177,7 @@ def test_own_choices_in_persian_with_a_skip_taken_back_and_an_answer_changed(ser
         expect(seat.page.get_by_text("$\u2060body چند؟")).to_be_visible()
         seat.look("choices")
         seat.finish("skip")
-        seat.page.get_by_text("Go to Previous Task").click()
+        seat.page.locator(".row").click()
         with seat.page.expect_response(
             lambda reply: reply.request.method == "DELETE" and "annotations" in reply.url
         ):
@@ -186,7 +187,7 @@ def test_own_choices_in_persian_with_a_skip_taken_back_and_an_answer_changed(ser
         with seat.page.expect_response(lambda reply: reply.status == 201 and "/annotations" in reply.url):
             seat.page.get_by_test_id("bottombar-submit-button").click()
         seat.page.goto(access.url.partition("?")[0])
-        seat.page.locator(".lsf-table-row").get_by_text("مریخ").click()
+        seat.page.locator(".row").click()
         expect(seat.page.get_by_test_id("bottombar-update-button")).to_be_visible()
         seat.press("1")
         with seat.page.expect_response(
@@ -210,7 +211,7 @@ def test_a_copy_is_edited_beside_its_original(served, sit_down):
     (access,) = start_round(
         served, RoundRequest(annotators=["a"], task="paraphrase", language="en")
     ).annotators
-    with sit_down(access, "Accept a copy") as seat:
+    with sit_down(access, "in natural language") as seat:
         assert seat.shown()["headline"] == BENGALI.headline
         seat.press("2")
         expect(seat.page.locator("textarea[name=wording]")).to_have_value(copy.body)
@@ -220,3 +221,24 @@ def test_a_copy_is_edited_beside_its_original(served, sit_down):
     close_rounds(served)
     assert decided_values(served, "review") == {"copy": "accept"}
     assert rows_by_id(served).loc["copy", "body"] == "কৃষকেরা চাঁদে ধান ফলাচ্ছেন।"
+
+
+def test_one_key_accepts_or_rejects_a_proposal_and_another_opens_it_for_editing(served, sit_down):
+    add_proposals(served, 3)
+    (access,) = start_round(served, RoundRequest(annotators=["a"], task="claim", language="en")).annotators
+    with sit_down(access, "Do not judge") as seat:
+        proposed = []
+        for number, key in enumerate("132", 1):
+            expect(seat.page.locator("#position")).to_have_text(f"{number} of 3")
+            expect(seat.page.locator(".asking input:checked")).to_have_count(0)
+            expect(seat.page.locator(".evidence")).to_contain_text("ছবিটি পুরোনো")
+            proposed.append(seat.shown()["headline"])
+            seat.press(key)
+        box = seat.page.locator("textarea[name=wording]")
+        expect(box).to_be_focused()
+        expect(box).to_have_value(proposed[2])
+        box.fill("চাঁদে ১ মণ ধান")
+        seat.look("claim")
+        seat.finish()
+    close_rounds(served)
+    assert set(rows_by_id(served).query("usable")["headline"]) == {proposed[0], "চাঁদে ১ মণ ধান"}

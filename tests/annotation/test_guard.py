@@ -22,6 +22,7 @@ ANSWER = {"result": result_of("fake")}
 OWN_WORK = [
     ("GET", "/projects/{project}/", None),
     ("GET", "/projects/{project}/data/", None),
+    ("GET", "/projects/{project}/data/?labeling=1", None),
     ("GET", "/api/projects/{project}/", None),
     ("GET", "/api/projects/{project}/label-stream-history/", None),
     ("GET", "/api/dm/columns/?project={project}", None),

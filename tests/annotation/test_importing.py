@@ -3,8 +3,8 @@ import json
 import pytest
 from openpyxl import load_workbook
 
-from curate.annotation.adjudication import questions_for_the_lead
 from curate.annotation.closing import close_rounds
+from curate.annotation.disputes import questions_for_the_lead
 from curate.annotation.forms import LABEL_FORM
 from curate.annotation.importing import import_answers
 from curate.annotation.judgments import read_judgments
@@ -183,7 +183,7 @@ def test_files_imported_one_by_one_are_counted_together(workspace, rows):
     assert close_rounds(workspace)[-1].disputed == 1
     assert rows_by_id(workspace).loc["id1", ["label", "settled"]].tolist() == ["fake", True]
     ((_, question),) = questions_for_the_lead(workspace, LABEL_FORM, "c").items()
-    assert question.splitlines()[1:] == ["a: fake", "b: fake", "c: authentic"]
+    assert question.note.splitlines()[1:] == ["a: fake", "b: fake", "c: authentic"]
 
 
 def test_an_export_brings_the_texts_that_the_workspace_lacks(tmp_path):

@@ -1,19 +1,23 @@
 """A team's own server: Label Studio as it comes, with no guard."""
 
+import time
+
 import pytest
 
 from curate.annotation.candidates import screening_results
+from curate.annotation.closing import close_rounds
 from curate.annotation.importing import import_answers
 from curate.annotation.judgments import read_judgments
 from curate.annotation.screening import screen
 from curate.annotation.starting import start_round
 from curate.annotation.studio.servers import connect, current_server, reset_password
+from curate.annotation.studio.vault import changing_vault
 from curate.annotation.syncing import sync
 from curate.schemas.annotation import RoundRequest, ScreeningRequest
 from curate.schemas.errors import UsageError
 from tests.annotation.annotator import Annotator, answer_all, result_of
 from tests.annotation.corpus import add_gold, add_rows, rightly
-from tests.annotation.network import LEGACY_TOKEN, OWNER, stock_server
+from tests.annotation.network import LEGACY_TOKEN, OWNER, free_port, stock_server
 
 
 @pytest.fixture(scope="module")
@@ -94,3 +98,21 @@ def test_someone_with_an_account_keeps_their_password(workspace, url):
     connect(workspace, url, LEGACY_TOKEN)
     (access,) = start_round(workspace, RoundRequest(annotators=[OWNER["login"]])).annotators
     assert (access.login, access.password) == (OWNER["login"], None)
+
+
+def test_a_visitor_keeps_no_item_and_a_skip_erases_no_answer(workspace, url):
+    add_rows(workspace, "blog", 2)
+    connect(workspace, url, LEGACY_TOKEN)
+    (access,) = start_round(workspace, RoundRequest(annotators=["d"])).annotators
+    stream = f"/api/dm/actions/?id=next_task&project={access.project}"
+    visited, person = Annotator({**OWNER, "url": url}).http.post(stream, json={}).json(), Annotator(access)
+    assert person.http.post(stream, json={}).json()["id"] == visited["id"]
+    answers = [person.answer(task, "fake") for task in person.tasks()]
+    time.sleep(0.1)
+    person.http.patch(
+        f"/api/annotations/{answers[0]['id']}/", json={"was_cancelled": True}
+    ).raise_for_status()
+    assert sync(workspace).answers == 2
+    with changing_vault(workspace) as vault:
+        vault.own = {f"http://127.0.0.1:{free_port()}": vault.own[url]}
+    assert close_rounds(workspace)[0].labels == {"fake": 2}

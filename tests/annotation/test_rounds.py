@@ -1,11 +1,14 @@
+import shlex
 import unicodedata
 from collections import Counter
+from datetime import date
 from itertools import combinations
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import curate as api
 from curate.annotation.agreement.rounds import round_agreement
 from curate.annotation.closing import close_rounds
 from curate.annotation.judgments import read_judgments
@@ -16,12 +19,15 @@ from curate.annotation.starting import spread, start_round
 from curate.schemas.annotation import RoundRequest
 from curate.schemas.articles import Article, Evidence, Lineage
 from curate.schemas.errors import UsageError
+from curate.schemas.reasons import LIKELY_LABEL_ERROR
 from curate.store.articles import add_articles
-from curate.store.decisions import LIKELY_LABEL_ERROR, decided_values, refer
+from curate.store.corrections import correct_text
+from curate.store.decisions import decided_values, refer
 from curate.store.duplicates import save_matches
 from curate.store.rounds import round_progress
 from curate.store.scores import replace_scores
 from curate.tables.reader import read_table
+from curate.tables.writer import write_table
 from tests.annotation.corpus import add_rows, contents, fill, items_of, rightly, rows_by_id, wrongly
 
 
@@ -32,13 +38,16 @@ def start(workspace, annotators="abc", **settings):
 @given(st.integers(0, 60), st.integers(1, 9), st.integers(1, 9))
 def test_answers_are_spread_evenly(items, people, per_item):
     per_item = min(per_item, people)
-    shares = spread(range(items), people, per_item)
+    shares = spread(dict.fromkeys(range(items), range(people)), range(people), per_item).values()
     assert max(map(len, shares)) - min(map(len, shares)) <= 1
     assert Counter(item for share in shares for item in set(share)) == dict.fromkeys(range(items), per_item)
 
 
 def test_every_pair_of_annotators_shares_items():
-    assert all(set(one) & set(other) for one, other in combinations(spread(range(60), 6, 3), 2))
+    assert all(
+        set(one) & set(other)
+        for one, other in combinations(spread(dict.fromkeys(range(60), "abcdef"), "abcdef", 3).values(), 2)
+    )
 
 
 def test_a_round_mixes_the_presumed_classes_and_their_sources(workspace):
@@ -320,3 +329,98 @@ def test_only_one_round_is_cut_short_at_a_time(workspace):
         close_rounds(workspace, unfinished=True)
     close_rounds(workspace, "round-1", unfinished=True)
     assert [round_.is_open for round_ in round_progress(workspace)] == [False, True]
+
+
+def test_rows_that_annotators_cannot_overrule_come_last(workspace):
+    add_rows(workspace, "set", 30, "fake", "imported")
+    add_rows(workspace, "checker", 30, "fake", "verdict")
+    open_ = {row.id for row in add_rows(workspace, "paper", 8, "authentic") + add_rows(workspace, "blog", 4)}
+    opened = start(workspace, n=15)
+    assert open_ <= items_of(workspace, "round-1")
+    assert any(note.endswith("only the lead can overrule: 3.") for note in opened.notes)
+
+
+def test_a_few_short_items_wait_for_a_round_of_their_own(workspace):
+    articles = add_rows(workspace, "paper", 30, "authentic") + add_rows(workspace, "satire", 10, "fake")
+    posts = add_rows(workspace, "posts", 6, "fake", bare=True)
+    first = start(workspace, "a", n=12)
+    assert all(read_table(first.annotators[0].sheet)["body"]) and first.items == 12
+    assert start(workspace, "b").items == len(articles) - 12
+    start(workspace, "c")
+    assert items_of(workspace, "round-3") == {row.id for row in posts}
+
+
+def test_a_round_takes_the_row_filter(workspace):
+    add_rows(workspace, "paper", 3, "authentic", extra={"desk": "city"})
+    wanted = add_rows(workspace, "paper", 2, extra={"desk": "sport"}, published=date(2024, 5, 1))
+    add_rows(workspace, "blog", 2, "fake", lang="fa", extra={"desk": "sport"})
+    options = {
+        "annotators": "a",
+        "offline": True,
+        "where": "desk=sport",
+        "lang": "bn",
+        "since": date(2024, 1, 1),
+    }
+    assert api.annotate_start(workspace, dry_run=True, **options).items == 2 and not round_progress(workspace)
+    assert api.annotate_start(workspace, **options).round == api.annotate_start(workspace, **options).round
+    assert items_of(workspace, "round-1") == {row.id for row in wanted}
+
+
+def test_a_list_of_names_does_not_swallow_the_rounds(workspace):
+    add_rows(workspace, "blog", 4)
+    start(workspace, "ab", n=2)
+    start(workspace, "ab", name="pilot")
+    moved = api.annotate_reassign(workspace, leaving=["b"], to=["c", "Pilot"])
+    assert (moved.round, [person.name for person in moved.annotators]) == ("pilot", ["a", "c"])
+    (message,) = api.annotate_invite(workspace, annotators=["a", "pilot"]).to_frame()["message"]
+    assert "২টি" in message and message.endswith("\npilot-a.xlsx")
+    with pytest.raises(UsageError, match="name of a round"):
+        start(workspace, ["a", "pilot"])
+
+
+def test_a_text_that_an_annotator_changed_is_refused_but_one_that_the_lead_corrected_is_not(workspace):
+    (row,) = add_rows(workspace, "blog", 1, body="প্রথম লাইন।\nদ্বিতীয় লাইন।")
+    (access,) = start(workspace, "a").annotators
+    with pytest.raises(
+        UsageError, match=f"row 2: the body is not the one that was sent.*curate edit {row.id}"
+    ):
+        fill(workspace, access, lambda _: {"answer": "fake", "body": "অন্য লেখা"})
+    api.edit(workspace, row.id, body="ঠিক করা লেখা")
+    assert (
+        fill(workspace, access, lambda _: {"answer": "fake", "body": row.body.replace("\n", "\r\n ")}).new
+        == 1
+    )
+
+
+def test_each_next_step_can_be_pasted(workspace, curate):
+    add_rows(workspace, "blog", 2)
+    printed = curate("annotate", "start", "--annotators", "আনা b", "--offline", "--name", "first round").stdout
+    (sheet,) = (workspace.root / "sheets").iterdir()
+    write_table(read_table(sheet).assign(answer="fake"), sheet)
+    for expected in ("annotate import", "annotate close", "status"):
+        line = printed.splitlines()[-1]
+        assert line.startswith(f"Next: curate {expected}")
+        printed = curate(*shlex.split(line)[2:]).stdout
+
+
+def test_no_stamp_is_shown_in_a_round_or_a_test(workspace, real_data):
+    (fakes,) = (real_data / "data" / "banfakenews").glob("*.csv*")
+    api.import_rows(workspace, read_table(fakes).head(400), name="fakes", fake="0")
+    stored = api.read_articles(workspace)
+    assert stored["headline"].str.contains("মতিকণ্ঠ").sum() > 20
+    started = api.annotate_start(workspace, annotators="a", offline=True, n=200)
+    (test,) = api.annotate_screen(workspace, annotators="b", offline=True, authentic=0, fake=60).rounds
+    for opened in (started, test):
+        sheet = read_table(opened.annotators[0].sheet)
+        assert (
+            not sheet["headline"].str.contains("মতিকণ্ঠ").any()
+            and sheet["body"].str.contains("।").mean() > 0.9
+        )
+
+
+def test_the_lead_is_told_what_else_gives_the_class_away(workspace):
+    add_rows(workspace, "paper", 60, "authentic")
+    for row in add_rows(workspace, "satire", 60, "fake"):
+        correct_text(workspace, row.id, body=row.body.replace(" ", "!! ", 3))
+    notes = api.annotate_start(workspace, annotators="a", dry_run=True).notes
+    assert any("give" in note and "away" in note for note in notes), notes

@@ -1,13 +1,9 @@
 import json
-import os
 import re
 import shutil
 import socket
-import ssl
 import subprocess
 import sys
-from contextlib import contextmanager
-from pathlib import Path
 
 import httpx
 import psutil
@@ -22,9 +18,7 @@ from curate.schemas.annotation import RoundRequest
 from curate.schemas.errors import CurateError, UsageError
 from tests.annotation.annotator import Annotator
 from tests.annotation.corpus import add_rows
-from tests.annotation.network import free_port, wait_for
-
-DOCS = Path(__file__).parents[2] / "docs" / "annotation.md"
+from tests.annotation.network import documented_proxy, free_port
 
 
 def test_up_copes_with_a_busy_port_is_repeatable_and_keeps_its_secrets(workspace, curate):
@@ -122,34 +116,6 @@ def test_a_public_url_is_https_and_has_no_path(workspace, url):
     with pytest.raises(UsageError, match="https address"):
         managed.up(workspace, public_url=url)
     assert not workspace.exists
-
-
-@contextmanager
-def documented_proxy(folder, port, upstream):
-    """nginx with the server block of the docs, on loopback and with a certificate made here."""
-    nginx = shutil.which("nginx", path=f"{os.environ['PATH']}:/usr/sbin")
-    if not (nginx and shutil.which("openssl")):
-        pytest.skip("nginx or openssl is not installed")
-    certificate = "req -x509 -newkey ed25519 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
-    files = "-keyout privkey.pem -out fullchain.pem"
-    subprocess.run(
-        ["openssl", *f"{certificate} {files}".split()], cwd=folder, check=True, capture_output=True
-    )
-    block = re.search(r"```nginx\n(.*?)```", DOCS.read_text("utf-8"), re.S)[1]
-    block = block.replace("listen 443", f"listen 127.0.0.1:{port}").replace("http://127.0.0.1:8080", upstream)
-    block = block.replace("/etc/letsencrypt/live/label.example.org", str(folder))
-    scratch = " ".join(
-        f"{use}_temp_path tmp;" for use in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
-    )
-    (folder / "nginx.conf").write_text(
-        f"daemon off; master_process off; pid pid; events {{}} http {{ access_log off; {scratch} {block} }}"
-    )
-    with subprocess.Popen([nginx, "-p", folder, "-c", "nginx.conf", "-e", "stderr"]) as proxy:
-        try:
-            wait_for(port, proxy)
-            yield ssl.create_default_context(cafile=folder / "fullchain.pem")
-        finally:
-            proxy.terminate()
 
 
 def test_a_remote_annotator_works_through_the_documented_tls_proxy(workspace, tmp_path):

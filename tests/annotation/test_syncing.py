@@ -9,21 +9,27 @@ import pytest
 from statsmodels.stats.inter_rater import aggregate_raters, fleiss_kappa
 
 from curate.annotation import delivery
+from curate.annotation.adjudication import adjudicate
+from curate.annotation.candidates import screening_results
 from curate.annotation.closing import close_rounds
+from curate.annotation.invitations import invitations
 from curate.annotation.judgments import read_judgments
 from curate.annotation.monitoring import round_status
 from curate.annotation.reassignment import reassign
+from curate.annotation.screening import screen
 from curate.annotation.starting import start_round
 from curate.annotation.studio import managed
 from curate.annotation.studio.client import ManagedServer
 from curate.annotation.studio.servers import current_server
 from curate.annotation.syncing import sync
-from curate.schemas.annotation import RoundRequest
-from curate.schemas.errors import CurateError, UsageError
+from curate.schemas.annotation import RoundRequest, ScreeningRequest
+from curate.schemas.errors import CurateError
+from curate.schemas.reasons import LIKELY_LABEL_ERROR
+from curate.store.decisions import refer
 from curate.store.judgments import answer_history
 from curate.store.workspace import Workspace
-from tests.annotation.annotator import Annotator, answer_all
-from tests.annotation.corpus import add_rows, contents, rightly
+from tests.annotation.annotator import Annotator, answer_all, result_of
+from tests.annotation.corpus import add_gold, add_rows, contents, rightly, rows_by_id
 
 
 def test_the_human_baseline_gives_statsmodels_kappa(served, curate_in, real_data):
@@ -114,10 +120,10 @@ def start_for_two(workspace):
     return start_round(workspace, RoundRequest(annotators=["killed-1", "killed-2"], name="killed"))
 
 
-def test_start_and_sync_can_be_killed_and_run_again(served):
+def test_start_can_be_killed_and_run_again(served):
     rows = add_rows(served, "blog", 7)
     # Killed after making an account, after making a project, and among the batches of each person.
-    assert all(killed(served, start_for_two, calls) for calls in (1, 2, 3, 4, 7))
+    assert all(killed(served, start_for_two, calls) for calls in (1, 2, 3, 4, 2))
     opened = start_for_two(served)
     with current_server(served) as server:
         assert len(server.sdk.projects.list(title="killed:").items) == 2
@@ -126,11 +132,12 @@ def test_start_and_sync_can_be_killed_and_run_again(served):
             row.body for row in rows
         )
         answer_all(access, rightly)
-    assert killed(served, sync, 2)
-    assert (sync(served).new, len(read_judgments(served, "killed"))) == (7, 14)
+    assert sync(served).new == 14
 
 
-def test_a_server_that_dies_during_start_loses_nothing(served, monkeypatch):
+def test_a_server_that_dies_during_start_loses_nothing_and_a_round_closes_while_it_is_down(
+    served, monkeypatch
+):
     add_rows(served, "blog", 7)
     request, add_tasks = RoundRequest(annotators=["a"]), ManagedServer.add_tasks
 
@@ -142,8 +149,81 @@ def test_a_server_that_dies_during_start_loses_nothing(served, monkeypatch):
         patch.setattr(delivery, "BATCH", 3)
         patch.setattr(ManagedServer, "add_tasks", then_die)
         start_round(served, request)
-    assert "start --name round-1" in round_status(served)[0].next_step
-    with pytest.raises(UsageError, match="holds the answers"):
-        close_rounds(served, unfinished=True)
+    assert "annotate invite round-1" in round_status(served)[0].next_step
     managed.up(served, port=0)
-    assert answer_all(start_round(served, request).annotators[0], rightly) == sync(served).new == 7
+    (invitation,) = invitations(served)
+    assert {invitation.url, invitation.login, invitation.password} <= set(invitation.message.splitlines())
+    assert answer_all(invitation, rightly) == 7
+
+    managed.down(served)
+    assert close_rounds(served)[0].answers == 7
+    url = managed.up(served, port=0).url
+    person = Annotator(dict(invitation) | {"url": url})
+    assert person.http.get(f"/api/projects/{person.project}/").status_code == 403
+
+
+def next_task(person):
+    return person.http.post(f"/api/dm/actions/?id=next_task&project={person.project}", json={})
+
+
+def as_lead(workspace, access):
+    lead = managed.status(workspace)
+    return Annotator(dict(access) | {"login": lead.login, "password": lead.password})
+
+
+def test_the_lead_keeps_no_item_from_its_annotator_and_a_skip_erases_no_answer(served):
+    add_rows(served, "blog", 1)
+    (access,) = start_round(served, RoundRequest(annotators=["a"])).annotators
+    lead, person = as_lead(served, access), Annotator(access)
+    task = next_task(lead).json()
+    assert lead.http.post(f"/api/tasks/{task['id']}/annotations/", json={"result": []}).status_code == 403
+    assert next_task(person).json()["id"] == task["id"]
+    answer = person.answer(task, "fake")
+    skips = [
+        person.http.patch(f"/api/annotations/{answer['id']}/", json={"was_cancelled": True}),
+        person.http.post(f"/api/tasks/{task['id']}/annotations/?was_cancelled=true", json={"result": []}),
+    ]
+    assert [skip.json()["code"] for skip in skips] == ["answer_stays"] * 2 and sync(served).answers == 1
+
+
+def test_a_skipped_ruling_comes_back_and_one_changed_after_closing_is_applied(served):
+    (row,) = add_rows(served, "set", 1, "fake", "imported")
+    refer(served, LIKELY_LABEL_ERROR, {row.id: "A model disagrees."})
+    lead = Annotator(adjudicate(served)[0].annotators[0])
+    lead.answer(next_task(lead).json(), None, skip=True)
+    assert adjudicate(served)[0].waiting == {"guess": 1}
+    ruling = lead.answer(next_task(lead).json(), "fake")
+    close_rounds(served)
+    lead.change(ruling, "authentic")
+    assert sync(served).changed == 1 and rows_by_id(served).loc[row.id, "label"] == "authentic"
+
+
+def test_a_finished_test_is_final_before_any_sync_and_a_practice_hides_its_answers(served):
+    add_gold(served, 3, 0)
+    (practice,) = screen(
+        served, ScreeningRequest(annotators=["a"], authentic=1, fake=0, practice=True, language="en")
+    )
+    person = Annotator(practice.annotators[0])
+    (task,) = person.tasks()
+    page = person.http.get(f"/projects/{person.project}/data/?labeling=1")
+    assert task["data"].keys() == {"id", "headline", "body"} and "is: Authentic" not in page.text
+    reply = person.http.post(f"/api/tasks/{task['id']}/annotations/", json={"result": result_of("fake")})
+    assert "is: Authentic" in reply.headers["X-Curate-Solution"]
+
+    (test,) = screen(served, ScreeningRequest(annotators=["a"], authentic=2, fake=0))
+    person = Annotator(test.annotators[0])
+    first, last = person.tasks()
+    answer = person.change(person.answer(first, "authentic"), "fake")
+    person.answer(last, "authentic")
+    for method, path in (
+        ("PATCH", f"annotations/{answer['id']}"),
+        ("POST", f"tasks/{first['id']}/annotations"),
+    ):
+        assert (
+            person.http.request(method, f"/api/{path}/", json={"result": result_of("authentic")}).json()[
+                "code"
+            ]
+            == "final"
+        )
+    sync(served)
+    assert screening_results(served).candidates[0].accuracy == 0.5

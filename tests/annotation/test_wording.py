@@ -27,8 +27,8 @@ def drop_downs(path):
 
 @pytest.mark.parametrize("code", ["bn", "fa", "hi", "ur", "ar"])
 def test_each_language_words_all_that_english_does(code):
-    for name, english in table(FormWording, "en"):
-        own = getattr(table(FormWording, code), name)
+    for name in ("questions", "titles", "guidelines", "messages"):
+        own, english = (getattr(table(FormWording, each), name) for each in (code, "en"))
         assert own.keys() == english.keys() and not set(own.values()) & set(english.values())
         assert all(
             set(re.findall(r"\{\w+\}", own[key])) == set(re.findall(r"\{\w+\}", english[key])) for key in own

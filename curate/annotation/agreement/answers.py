@@ -14,7 +14,7 @@ _OFTEN_MISSING = ("na", "n/a", "#n/a", "nan", "null")
 _MISSING_AMONG_NUMBERS = (*_OFTEN_MISSING, "none", "-", ".", "?", "*")
 
 
-def read_answers(source: Table, reading: Reading | None = None) -> pd.DataFrame:
+def read_answers(source: Table, reading: Reading | None = None, encoding: str | None = None) -> pd.DataFrame:
     """A row an answer: `item`, `worker`, `label`, and `reason` and `truth` if the file has them.
 
     The frame's `attrs` hold the `layout`, `notes` on how the file was read, and `missing_notes`: those
@@ -22,7 +22,9 @@ def read_answers(source: Table, reading: Reading | None = None) -> pd.DataFrame:
     """
     reading, parts = reading or Reading(), each_table(source)
     named = filter(None, (reading.item, reading.worker, reading.label, *reading.annotators))
-    table = read_table(parts, sheet=reading.sheet, expected=[*ITEM, *WORKER, *LABEL, *TRUTH, *named])
+    table = read_table(
+        parts, sheet=reading.sheet, encoding=encoding, expected=[*ITEM, *WORKER, *LABEL, *TRUTH, *named]
+    )
     notes: list[str] = []
     missing_notes: list[str] = []
     try:

@@ -8,7 +8,7 @@ from curate.schemas.errors import UsageError
 from curate.schemas.options import Option
 from curate.store.rounds import read_rounds
 from curate.store.workspace import Workspace
-from curate.tables.sources import Table
+from curate.tables.sources import Encoding, Table
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -21,7 +21,7 @@ Answers = Annotated[Table, Option("A round's name, or a table of answers.", "ROU
 
 
 def agreement(
-    workspace: Workspace, answers: Answers, reading: Reading, scale: Scale
+    workspace: Workspace, answers: Answers, reading: Reading, scale: Scale, *, encoding: Encoding = None
 ) -> "Result[AgreementReport]":
     """Measure how far annotators agree.
 
@@ -36,7 +36,7 @@ def agreement(
     if name := _round_named(workspace, answers):
         report = round_agreement(workspace, name, scale, reading.missing or ())
     else:
-        report = measure_agreement(read_answers(answers, reading), scale)
+        report = measure_agreement(read_answers(answers, reading, encoding), scale)
     rows = [{"measure": title, **dict(estimate)} for title, estimate in report.estimates().items()]
     return Result(report, show_agreement, lambda _: rows)
 
@@ -50,12 +50,13 @@ def aggregate(
         Path | None, Option("Write item, label and confidence to this table.", "OUT", ("-o", "--output"))
     ] = None,
     method: Annotated[Method, Option("Weigh annotators by reliability, or count votes.")] = "reliability",
+    encoding: Encoding = None,
 ) -> Result[dict[str, Any]]:
     """Give each item one label, with a confidence."""
     from curate.annotation.agreement import aggregation
     from curate.tables.writer import check_writable, write_table
 
-    judgments = _answers_on_items(workspace, answers, reading)
+    judgments = _answers_on_items(workspace, answers, reading, encoding)
     labels = aggregation.aggregate(judgments, method)
     if output:
         check_writable(output)
@@ -93,13 +94,15 @@ def _show_aggregated(record: dict[str, Any]) -> None:
         show(f"Worth a second look: {unsure:,} with a confidence under {_SURE}. Tied: {record['tied']:,}.")
 
 
-def _answers_on_items(workspace: Workspace, answers: Table, reading: Reading) -> "pd.DataFrame":
+def _answers_on_items(
+    workspace: Workspace, answers: Table, reading: Reading, encoding: str | None
+) -> "pd.DataFrame":
     from curate.annotation.agreement.answers import read_answers
     from curate.annotation.judgments import read_judgments
 
     if name := _round_named(workspace, answers):
         return read_judgments(workspace, name)
-    judgments = read_answers(answers, reading)
+    judgments = read_answers(answers, reading, encoding)
     if judgments.attrs["layout"] == "contingency":
         raise UsageError("This is a contingency table, which names no items. Give the answers themselves.")
     return judgments

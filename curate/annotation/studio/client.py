@@ -3,12 +3,13 @@
 import json
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
 import httpx
 
+from curate.annotation.studio import database
 from curate.annotation.studio.vault import (
     LOGIN_DOMAIN,
     Account,
@@ -105,7 +106,10 @@ class Server:
 
     def tasks(self, project: int) -> list[StudioTask] | None:
         """Every task with its annotations, or None if the project is gone."""
-        return self._tasks(f"api/projects/{project}/export?exportType=JSON&download_all_tasks=true")
+        with suppress(NotFound):
+            path = f"api/projects/{project}/export?exportType=JSON&download_all_tasks=true"
+            return list(self._request("GET", path).json())
+        return None
 
     def add_tasks(self, project: int, tasks: Mapping[int, Mapping[str, str]]) -> None:
         """Append tasks, which are given by their position."""
@@ -120,8 +124,11 @@ class Server:
             if marker in (self.sdk.projects.get(project).description or ""):
                 self.sdk.projects.delete(project)
 
-    def admit(self, project: int, login: str | None) -> None:
-        """Let one person, or nobody, into the project, where the server can."""
+    def admit(self, project: int, login: str) -> None:
+        """Let this person alone into the project, where the server can."""
+
+    def lock_out(self, project: int) -> None:
+        """Let nobody into the project, where the server can."""
 
     def _first_password(self, login: str) -> str | None:
         return None if self._user_id(login) else new_password()
@@ -157,13 +164,6 @@ class Server:
             vault.servers()[self.secrets.id].accounts[name] = account
         return account
 
-    def _tasks(self, path: str) -> list[StudioTask] | None:
-        try:
-            tasks: list[StudioTask] = self._request("GET", path).json()
-        except NotFound:
-            return None
-        return tasks
-
     def _post(self, path: str, body: object) -> Any:
         # The SDK would first copy the whole body in Python, which costs more than sending it.
         return self._request("POST", path, json.dumps(body, ensure_ascii=False).encode()).json()
@@ -189,7 +189,7 @@ class Server:
         try:
             yield
         except httpx.TransportError as error:
-            raise CurateError(
+            raise Unreachable(
                 f"Label Studio at {self.url} did not answer ({error or type(error).__name__}). "
                 f"Nothing is lost. {self.when_unreachable}"
             ) from error
@@ -210,6 +210,10 @@ class Server:
 
 
 class NotFound(CurateError):
+    pass
+
+
+class Unreachable(CurateError):
     pass
 
 
@@ -237,13 +241,16 @@ class ManagedServer(Server):
         return self.lead()
 
     def tasks(self, project: int) -> list[StudioTask] | None:
-        return self._tasks(f"curate/projects/{project}/answers")
+        return database.read_tasks(self.workspace, project)
 
     def add_tasks(self, project: int, tasks: Mapping[int, Mapping[str, str]]) -> None:
         self._post(f"curate/projects/{project}/tasks", tasks)
 
-    def admit(self, project: int, login: str | None) -> None:
+    def admit(self, project: int, login: str) -> None:
         self._post(f"curate/projects/{project}/member", {"login": login})
+
+    def lock_out(self, project: int) -> None:
+        database.remove_member(self.workspace, project)
 
     def _first_password(self, login: str) -> str:
         return new_password()

@@ -1,5 +1,6 @@
 import os
 import sys
+from functools import partial
 from getpass import getpass
 from typing import Annotated
 
@@ -8,6 +9,8 @@ from curate.console.results import Result
 from curate.console.terminal import show
 from curate.schemas.annotation import StudioStatus
 from curate.schemas.options import Option
+from curate.store.command_lines import command_line
+from curate.store.rounds import read_rounds
 from curate.store.workspace import Workspace
 
 TOKEN_VARIABLE = "LABEL_STUDIO_API_KEY"
@@ -28,7 +31,7 @@ def studio_up(
     """Start the guarded server on this machine. The first time, install it."""
     from curate.annotation.studio import managed
 
-    return Result(managed.up(workspace, port, "" if local else public_url), _show_ready)
+    return Result(managed.up(workspace, port, "" if local else public_url), partial(_show_ready, workspace))
 
 
 def studio_down(workspace: Workspace) -> Result[dict[str, bool]]:
@@ -44,7 +47,7 @@ def studio_status(workspace: Workspace) -> Result[StudioStatus]:
     """Say whether the server runs, and where."""
     from curate.annotation.studio.servers import server_status
 
-    return Result(server_status(workspace), show_studio)
+    return Result(server_status(workspace), partial(show_studio, workspace))
 
 
 def studio_connect(
@@ -61,7 +64,7 @@ def studio_connect(
 
     token = token or os.environ.get(TOKEN_VARIABLE)
     token = token or (getpass("Token: ") if sys.stdin.isatty() else sys.stdin.readline())
-    return Result(connect(workspace, url, token), _show_ready)
+    return Result(connect(workspace, url, token), partial(_show_ready, workspace))
 
 
 def studio_reset_password(
@@ -74,6 +77,9 @@ def studio_reset_password(
     return Result(account, lambda _: show("{login} now has the password {password}".format(**account)))
 
 
-def _show_ready(status: StudioStatus) -> None:
-    show_studio(status)
-    show("Next: curate annotate start --annotators a b c")
+def _show_ready(workspace: Workspace, status: StudioStatus) -> None:
+    show_studio(workspace, status)
+    is_asking = any(round_.is_open and not round_.offline for round_ in read_rounds(workspace))
+    if not is_asking:
+        show("`curate annotate screen` tests candidates, and `curate annotate start` begins a round.")
+    show(f"Next: {command_line(workspace, *(['annotate', 'status'] if is_asking else ['status']))}")

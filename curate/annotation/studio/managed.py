@@ -14,7 +14,9 @@ import httpx
 import psutil
 from filelock import FileLock
 
+from curate.annotation.studio.database import database_file
 from curate.annotation.studio.environment import VERSION, installed, server_variables
+from curate.annotation.studio.pages import write_default_page
 from curate.annotation.studio.vault import (
     ManagedSecrets,
     changing_vault,
@@ -63,6 +65,7 @@ def up(workspace: Workspace, port: int | None = None, public_url: str | None = N
     """
     public_url = public_url and _checked_public_url(public_url)
     with FileLock(make_studio_folder(workspace) / "starting.lock"):
+        write_default_page(workspace)
         running = serving(workspace)
         with changing_vault(workspace) as vault:
             secrets = vault.managed = vault.managed or ManagedSecrets()
@@ -136,7 +139,7 @@ def _ports(secrets: ManagedSecrets, asked: int | None) -> list[int]:
 
 def _start(workspace: Workspace, secrets: ManagedSecrets, port: int | None) -> "subprocess.Popen[bytes]":
     environment, folder = installed(), studio_folder(workspace)
-    database = folder / "studio.sqlite"
+    database = database_file(workspace)
     if not database.exists():
         with staged(database) as draft:
             draft.touch(0o600)

@@ -1,9 +1,10 @@
 """A round as a Label Studio project, and an annotation as an answer."""
 
+from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import Element, SubElement, tostring
 
-from curate.annotation.forms import EDIT, PARAPHRASE_FORM
+from curate.annotation.forms import CLAIM_FORM, EDIT, PARAPHRASE_FORM
 from curate.annotation.guidelines import as_html
 from curate.annotation.wording import wording
 from curate.schemas.annotation import Choice, Round
@@ -12,43 +13,41 @@ from curate.text.profiles import profile
 ANSWER, REASON, WORDING = "answer", "reason", "wording"
 LONGEST_TITLE = 50
 _REASON_KEYS = ("qwertyuiop", "asdfghjkl")
-_STYLE = """
-.item .lsf-htx-richtext, .item textarea { font-size: 19px; line-height: 1.8; }
-.item { text-align: start; overflow-wrap: anywhere; }
-.headline .lsf-htx-richtext { font-size: 24px; font-weight: 600; line-height: 1.6; }
-.rtl { direction: rtl; }
-.ltr, .mixed { direction: ltr; }
-.mixed .lsf-richtext__line, .mixed textarea { unicode-bidi: plaintext; width: 100%; }
-.note .lsf-htx-richtext { font-size: 15px; line-height: 1.6; }
-.columns { display: flex; flex-wrap: wrap; gap: 24px; align-items: flex-start; }
-.reading { flex: 3 1 380px; min-width: 0; }
-.asking { flex: 1 1 280px; position: sticky; top: 0; }
-.lsf-sidepanels__wrapper { display: none; }
-.lsf-sidepanels { padding: 0 !important; }
-"""
+_STYLE = Path(__file__).with_name("form.css")
 
 
 def project_title(round_: Round, annotator: str) -> str:
     return f"{round_.name}: {annotator}"[:LONGEST_TITLE].strip()
 
 
-def project_settings(round_: Round) -> dict[str, Any]:
+def project_settings(round_: Round, *, is_managed: bool) -> dict[str, Any]:
     return {
-        "label_config": label_config(round_),
+        "label_config": label_config(round_, is_managed=is_managed),
         "expert_instruction": as_html(round_.guidelines),
-        "show_instruction": bool(round_.guidelines.strip()),
+        # The managed server shows the guidelines itself.
+        "show_instruction": bool(round_.guidelines.strip()) and not is_managed,
         "show_skip_button": round_.kind != "screening",
+        "skip_queue": "REQUEUE_FOR_ME" if round_.kind == "adjudication" else "REQUEUE_FOR_OTHERS",
+        # With one place an item, a visitor who opened or answered it would keep it from its annotator.
+        "maximum_annotations": 1 if is_managed else 2,
         "enable_empty_annotation": False,
         "show_collab_predictions": False,
     }
 
 
-def label_config(round_: Round) -> str:
+def label_config(round_: Round, *, is_managed: bool = False) -> str:
     direction = "rtl" if profile(round_.language).right_to_left else "ltr"
     root = Element("View", className=f"columns {direction}")
-    SubElement(root, "Style").text = _STYLE
+    SubElement(root, "Style").text = _STYLE.read_text("utf-8")
     _reading(SubElement(root, "View", className="reading"), round_)
-    _asking(SubElement(root, "View", className="asking"), round_)
+    asking = SubElement(root, "View", className="asking")
+    _asking(asking, round_)
+    if round_.kind == "practice" and not is_managed:
+        _text(_shown_after(asking, None), "solution", "note")
+    if round_.form.task == CLAIM_FORM.task:
+        # On a phone the question then stands between the claim and its long fact-check.
+        evidence = SubElement(root, "View", className="evidence")
+        _text(evidence, "evidence", "item mixed note", wording(round_.language).messages["fact_check"])
     return tostring(root, encoding="unicode")
 
 
@@ -63,12 +62,12 @@ def _reading(column: Element, round_: Round) -> None:
     if round_.layout != "headline":
         _text(column, "body", item)
     if round_.kind == "adjudication":
-        _text(column, "votes", "note ltr", words["why_asked"])
+        _text(column, "votes", "item mixed note", words["why_asked"])
         _text(column, "evidence", "item mixed note", words["evidence"])
 
 
 def _asking(column: Element, round_: Round) -> None:
-    form, target = round_.form, "headline" if round_.layout == "headline" else "body"
+    form, target = round_.form, _target(round_)
     words, questions = wording(round_.language).messages, wording(round_.language).questions
     _header(column, form.question)
     answers = _choices(column, ANSWER, target, words["choose_answer"])
@@ -84,10 +83,14 @@ def _asking(column: Element, round_: Round) -> None:
             _choice(reasons, choice.title_of(reason), reason, keys[place : place + 1])
     if form.field == PARAPHRASE_FORM.field:
         _wording(_shown_after(column, EDIT), round_, words["wording"], "$body")
+    elif form.task == CLAIM_FORM.task:
+        _wording(_shown_after(column, EDIT), round_, words["wording"], "$headline")
     elif round_.kind == "adjudication" and form.field == "label":
         _wording(column, round_, words["wording"], "$wording")
-    elif round_.kind == "practice":
-        _text(_shown_after(column, None), "solution", "note")
+
+
+def _target(round_: Round) -> str:
+    return "headline" if round_.layout == "headline" else "body"
 
 
 def _shown_after(parent: Element, answer: str | None) -> Element:
@@ -105,7 +108,7 @@ def _wording(parent: Element, round_: Round, heading: str, prefilled: str) -> No
     _header(parent, heading)
     box = SubElement(parent, "View", className=f"item {round_.direction}")
     limits = {"rows": "5", "maxSubmissions": "1", "editable": "true", "showSubmitButton": "false"}
-    SubElement(box, "TextArea", limits, name=WORDING, toName="body", value=prefilled)
+    SubElement(box, "TextArea", limits, name=WORDING, toName=_target(round_), value=prefilled)
 
 
 def _header(parent: Element, text: str) -> None:

@@ -25,13 +25,16 @@ def current_server(workspace: Workspace) -> Server:
     )
 
 
-def server_with_id(workspace: Workspace, server_id: str) -> Server | None:
-    """The server that holds some project, or None if the workspace has lost its keys."""
+def server_with_id(workspace: Workspace, server_id: str, *, stopped_too: bool = False) -> Server | None:
+    """The server that holds some project, or None if the workspace has lost its keys.
+
+    The managed server gives its answers, and locks people out, even while it is stopped.
+    """
     vault = read_vault(workspace)
     if vault.managed and vault.managed.id == server_id:
-        if running := managed.serving(workspace):
-            return ManagedServer(workspace, running.url, vault.managed)
-        raise UsageError("Label Studio holds the answers, and is not running. Run `curate studio up` first.")
+        if (running := managed.serving(workspace)) or stopped_too:
+            return ManagedServer(workspace, running.url if running else "", vault.managed)
+        raise UsageError("Label Studio holds this round, and is not running. Run `curate studio up` first.")
     return next((Server(workspace, url, own) for url, own in vault.own.items() if own.id == server_id), None)
 
 

@@ -1,13 +1,18 @@
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from curate.annotation import display
 from curate.annotation.commands import as_one, sync_if_possible
 from curate.console.results import Result
-from curate.console.terminal import show
+from curate.console.terminal import say, show
 from curate.schemas.annotation import Guidelines, OpenRound, RoundRequest, ScreeningRequest, ScreeningResults
 from curate.schemas.errors import UsageError
 from curate.schemas.options import Option
+from curate.schemas.proposals import ClaimModel
+from curate.store.command_lines import command_line
 from curate.store.workspace import Workspace
+
+if TYPE_CHECKING:
+    from curate.annotation.items import Blinding
 
 
 class Screened(ScreeningResults):
@@ -35,7 +40,7 @@ def annotate_screen(
     pass_mark = candidates.as_share(pass_mark)
     sync_if_possible(workspace)
     request = request.model_copy(update={"guidelines": guidelines and read_guidelines(guidelines)})
-    rounds = screening.screen(workspace, request)
+    rounds = screening.screen(workspace, request, _blinding())
     results = candidates.change_screening_rule(workspace, pass_mark=pass_mark, select=select)
 
     def show_screened(screened: Screened) -> None:
@@ -44,7 +49,7 @@ def annotate_screen(
         for opened in rounds:
             display.show_open_round(opened)
         if not rounds and len(screened.selected) == screened.select:
-            show("Next: curate annotate start")
+            show(f"Next: {command_line(workspace, 'annotate', 'start')}")
 
     return Result(
         Screened(**dict(results), rounds=rounds),
@@ -55,13 +60,42 @@ def annotate_screen(
 
 
 def annotate_start(
-    workspace: Workspace, request: RoundRequest, *, guidelines: Guidelines = None
+    workspace: Workspace,
+    request: RoundRequest,
+    chat: ClaimModel,
+    *,
+    guidelines: Guidelines = None,
+    dry_run: Annotated[
+        bool, Option("Only say what the round would hold, and what gives its answers away.")
+    ] = False,
 ) -> Result[OpenRound]:
     """Start a blind round, with a login and a project for each annotator. Run it again to see them."""
+    from curate.annotation.forms import CLAIM_FORM, form_for
     from curate.annotation.guidelines import read_guidelines
     from curate.annotation.starting import start_round
 
     request = request.model_copy(update={"guidelines": guidelines and read_guidelines(guidelines)})
-    return Result(
-        start_round(workspace, request), display.show_open_round, lambda each: map(dict, each.annotators)
+    is_claim = form_for(request).task == CLAIM_FORM.task
+    if chat.endpoint and not is_claim:
+        raise UsageError("A model only proposes the wording of claims, so --endpoint needs --task claim.")
+
+    def propose() -> None:
+        from curate.curation.claims.proposing import propose_claims
+
+        found = propose_claims(workspace, request.source, chat, dry_run=dry_run)
+        if worded := sum(bool(claim.wording) for claim in found.claims):
+            say(f"A claim was found in {worded:,} of {len(found.claims):,} debunks that had none.")
+        if found.imports and found.stored:
+            say(f"Rows of {', '.join(found.imports)} are now claims, with their old text as the evidence.")
+
+    opened = start_round(
+        workspace, request, _blinding(), dry_run=dry_run, prepare=propose if is_claim else None
     )
+    return Result(opened, display.show_open_round, lambda each: map(dict, each.annotators))
+
+
+def _blinding() -> "Blinding":
+    from curate.annotation.items import Blinding
+    from curate.curation.blinding import giveaways, round_rules
+
+    return Blinding(round_rules, giveaways)

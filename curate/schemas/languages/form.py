@@ -1,10 +1,15 @@
 """The wording of all that annotators read. What a language leaves out is shown in English."""
 
+from typing import Annotated
+
+from pydantic import Field
+
 from curate.schemas.languages import Table
 
 
 class FormWording(Table):
     key = "form"
+    digits: Annotated[str, Field(min_length=10, max_length=10)] = "0123456789"
     questions: dict[str, str] = {}
     """By task, and for each label the question about its reason."""
     titles: dict[str, str] = {}

@@ -9,7 +9,9 @@ from urllib.parse import unquote
 
 from django.http import HttpResponseRedirect, JsonResponse
 
+from . import pages
 from .models import Annotation, Draft, Member, Task, View
+from .work import Refused
 
 LINKS = frozenset(("annotation", "parent_annotation", "parent_prediction"))
 """The web UI sends these too, but always empty."""
@@ -25,13 +27,9 @@ _OWN_COLUMN = re.compile(
 )
 
 
-class Refused(Exception):
-    pass
-
-
 def require(condition: object) -> None:
     if not condition:
-        raise Refused
+        raise Refused("not_yours")
 
 
 @dataclass
@@ -76,6 +74,16 @@ def project_list(call: Call) -> None:
 
 def own_project(call: Call) -> None:
     call.within(call.ids["pk"])
+
+
+def my_work(call: Call) -> Any:
+    return pages.my_work(call.projects(), always_list="all" in call.query)
+
+
+def own_page(call: Call) -> Any:
+    """In place of Label Studio's table of tasks, which a phone cannot show."""
+    own_project(call)
+    return None if "labeling" in call.query else pages.my_answers(call.ids["pk"], call.query.get("answers"))
 
 
 def queried_project(call: Call) -> None:
@@ -182,7 +190,7 @@ PUBLIC = {
 _PAGE = ("page", "page_size")
 RULES = {
     ("GET", "$"): Rule(lambda call: HttpResponseRedirect("/projects/")),
-    ("GET", "projects/"): Rule(logged_in),
+    ("GET", "projects/"): Rule(my_work, ("all",)),
     ("GET", "version/"): Rule(version),
     ("GET", "api/current-user/whoami"): Rule(logged_in),
     ("GET", "api/users/$"): Rule(only_themselves),
@@ -190,8 +198,8 @@ RULES = {
     ("GET", "api/label_links/$"): Rule(canned({"count": 0, "next": None, "previous": None, "results": []})),
     ("GET", "api/dm/actions/"): Rule(no_actions),
     ("GET", "api/projects/"): Rule(project_list, (*_PAGE, "ids")),
-    ("GET", "projects/<int:pk>/"): Rule(own_project),
-    ("GET", "projects/<int:pk>/data/"): Rule(own_project),
+    ("GET", "projects/<int:pk>/"): Rule(own_page, ("answers",)),
+    ("GET", "projects/<int:pk>/data/"): Rule(own_page, ("labeling", "answers")),
     ("GET", "api/projects/<int:pk>/"): Rule(own_project),
     ("GET", "api/projects/<int:pk>/label-stream-history/"): Rule(own_project),
     ("GET", "api/dm/columns/"): Rule(queried_project),

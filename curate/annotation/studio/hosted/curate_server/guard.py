@@ -8,20 +8,22 @@ from functools import cached_property
 from typing import Any
 
 from django.contrib.auth.views import redirect_to_login
-from django.http import HttpResponse, JsonResponse, QueryDict
+from django.http import JsonResponse, QueryDict
 from rest_framework.authentication import TokenAuthentication
 from rest_framework.exceptions import AuthenticationFailed
 
-from .allowed import PUBLIC, RULES, Call, Refused, Rule, require
-from .models import User
+from . import pages
+from .allowed import PUBLIC, RULES, Call, Rule, require
+from .models import Task, User
+from .work import Refused, check_answer, page_of
 
 LARGEST_BODY = 1 << 20
 _MALFORMED = (ValueError, TypeError, KeyError, AttributeError, OverflowError, RecursionError)
-_HIDE_WHAT_IS_REFUSED = b"""<style>
-a[href*="/settings"], a[href*="/organization"], a[href*="/user/account"],
-[aria-label="Create new project"], [aria-label="Tasks Actions"], [data-testid="dm-import-button"],
-[data-testid="dm-export-button"] { display: none !important; }
-</style></head>"""
+_ANSWERS = {
+    ("POST", "api/tasks/<int:pk>/annotations/"): "pk",
+    ("PATCH", "api/annotations/<int:pk>/"): "annotations",
+}
+"""The calls that store an answer, and how their id leads to its task."""
 
 logger = logging.getLogger(__name__)
 
@@ -39,8 +41,6 @@ class Guard:
         response["X-Curate-Guard"] = os.environ["CURATE_SERVER_ID"]
         if getattr(request, "is_annotator", False) and not response.streaming:
             response.content = response.content.replace(self.lead_address, b"")
-            if response.get("Content-Type", "").startswith("text/html"):
-                response.content = response.content.replace(b"</head>", _HIDE_WHAT_IS_REFUSED, 1)
         return response
 
     def process_view(self, request: Any, view: Any, args: Any, ids: dict[str, Any]) -> Any:
@@ -55,18 +55,40 @@ class Guard:
             user, has_token = _who(request)
         except AuthenticationFailed:
             return JsonResponse({"detail": "Invalid token."}, status=401)
-        if user.is_superuser or (request.method, route) in PUBLIC:
+        if (request.method, route) in PUBLIC:
             return None
         if not user.is_authenticated:
             if request.path.startswith(("/api/", "/curate/")):
                 return JsonResponse({"detail": "Log in first."}, status=401)
             return redirect_to_login(request.get_full_path())
-        request.is_annotator = True
+        request.is_annotator = not user.is_superuser
         try:
-            require(not has_token)
-            return _apply(RULES[request.method, route], request, ids)
-        except (Refused, *_MALFORMED):
+            require(user.is_superuser or not has_token)
+            reply = (
+                _for_the_lead(request, route, ids)
+                if user.is_superuser
+                else _apply(RULES[request.method, route], request, ids)
+            )
+            if way := _ANSWERS.get((request.method, route)):
+                request.answered = Task.objects.filter(**{way: ids["pk"]}).first()
+                if request.answered:
+                    check_answer(user, request.answered, is_skip=_is_skip(request))
+        except Refused as refused:
+            return _refusal(request, *refused.args)
+        except _MALFORMED:
             return _refusal(request)
+        return reply
+
+
+def _for_the_lead(request: Any, route: str, ids: dict[str, Any]) -> Any:
+    if route == "projects/<int:pk>/" and "answers" in request.GET:
+        return pages.my_answers(ids["pk"], request.GET["answers"])
+    return None
+
+
+def _is_skip(request: Any) -> bool:
+    body = json.loads(request.body or "{}") if request.content_type == "application/json" else request.POST
+    return any(given.get("was_cancelled") not in (None, False, "false", "0") for given in (request.GET, body))
 
 
 def _who(request: Any) -> tuple[Any, bool]:
@@ -96,9 +118,8 @@ def _body(request: Any, rule: Rule) -> dict[str, Any]:
     return body
 
 
-def _refusal(request: Any) -> Any:
+def _refusal(request: Any, code: str = "not_yours") -> Any:
     logger.info("Refused %s %r", request.method, request.path)
-    detail = "Annotators can only label their own projects."
     if request.path.startswith("/api/"):
-        return JsonResponse({"detail": detail}, status=403)
-    return HttpResponse(f'<p>{detail} <a href="/projects/">Go to yours.</a>', status=403)
+        return JsonResponse({"detail": page_of("default")["words"][code], "code": code}, status=403)
+    return pages.refusal(code)

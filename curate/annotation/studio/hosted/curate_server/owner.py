@@ -1,17 +1,14 @@
-"""Calls for the lead alone, which the free edition lacks: accounts, access, and quick bulk transfer."""
+"""Calls for the lead alone, which the free edition lacks: accounts, access, and a quick import."""
 
 import json
-from collections import defaultdict
 from typing import Any
 
 from django.db import connection, transaction
 from django.http import JsonResponse
 from django.shortcuts import get_object_or_404
-from django.views.decorators.http import require_GET, require_POST
+from django.views.decorators.http import require_POST
 
-from .models import Annotation, Member, Organization, Project, Task, Token, User
-
-ANSWER_FIELDS = ("result", "was_cancelled", "lead_time", "completed_by", "updated_by", "updated_at")
+from .models import Member, Organization, Project, Task, Token, User
 
 
 def set_up_lead(secrets: dict[str, Any]) -> None:
@@ -21,6 +18,8 @@ def set_up_lead(secrets: dict[str, Any]) -> None:
             Organization.create_organization(created_by=lead, title="curate", legacy_api_tokens_enabled=True)
         _join(lead, is_superuser=True)
         Token.objects.filter(user=lead).update(key=secrets["token"])
+        # Projects of an earlier release would show their guidelines a second time.
+        Project.objects.filter(description__startswith="Reference ").update(show_instruction=False)
 
 
 def _account(login: str, password: str) -> Any:
@@ -51,13 +50,12 @@ def _set_account(request: Any) -> Any:
 
 
 def _set_member(request: Any, pk: int) -> Any:
-    """Make one person, or nobody, able to open the project."""
+    """Make this person alone able to open the project."""
     login = json.loads(request.body)["login"]
     with transaction.atomic():
         project = get_object_or_404(Project, pk=pk)
         Member.objects.filter(project=project).delete()
-        if login:
-            Member.objects.create(project=project, user=User.objects.get(email=login))
+        Member.objects.create(project=project, user=User.objects.get(email=login))
     return JsonResponse({})
 
 
@@ -84,20 +82,8 @@ def _add_tasks(request: Any, pk: int) -> Any:
     return JsonResponse({"added": added})
 
 
-def _answers(request: Any, pk: int) -> Any:
-    """The project as an export has it, but without the texts."""
-    project = get_object_or_404(Project, pk=pk)
-    annotations = defaultdict(list)
-    for annotation in Annotation.objects.filter(project=project).values("task", *ANSWER_FIELDS):
-        annotations[annotation.pop("task")].append(annotation)
-    tasks = Task.objects.filter(project=project).order_by().values_list("id", "data__id")
-    exported = [{"id": id_, "data": {"id": ticket}, "annotations": annotations[id_]} for id_, ticket in tasks]
-    return JsonResponse(exported, safe=False)
-
-
 ROUTES = {
     "curate/account": require_POST(_set_account),
     "curate/projects/<int:pk>/member": require_POST(_set_member),
     "curate/projects/<int:pk>/tasks": require_POST(_add_tasks),
-    "curate/projects/<int:pk>/answers": require_GET(_answers),
 }

@@ -1,0 +1,80 @@
+"""Why rows wait for the lead's ruling, and in which order they are asked about."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from curate.schemas import reasons
+from curate.schemas.annotation import Form
+from curate.store import disputes
+from curate.store.workspace import Workspace
+
+KINDS = {
+    "contradicted": "annotators contradict the row's label",
+    "disagreement": "annotators disagree",
+    "merged": "merged workspaces differ",
+    "opposite_copies": "copies have opposite labels",
+    "unread": "a fact-check's claim or verdict could not be read",
+    "guess": "the audit guesses that the label is wrong",
+}
+"""In the order that the lead gets them: what is certainly in dispute comes before guesses."""
+LONGEST_QUOTED_COPY = 1500
+_KIND_OF_REFERRAL = {
+    **dict.fromkeys((reasons.OPPOSITE_COPIES, reasons.OPPOSITE_MODEL_TEXTS), "opposite_copies"),
+    **dict.fromkeys((reasons.RULINGS_DIFFER, reasons.GIVEN_LABELS_DIFFER), "merged"),
+}
+_GIVEN_BY = {
+    "verdict": "The fact-checker's verdict",
+    "imported": "The imported label",
+    "presumed": "The source's label",
+}
+
+
+class Question(NamedTuple):
+    kind: str
+    note: str
+
+
+def questions_for_the_lead(workspace: Workspace, form: Form, only: str | None = None) -> dict[int, Question]:
+    """Why each waiting row needs a ruling, with its votes, by `seq` and in the order of `KINDS`."""
+    votes = disputes.unruled_votes(workspace, form, only)
+    found: dict[int, list[Question]] = defaultdict(list)
+    for seq, cast in votes.items():
+        given, basis, rating = disputes.given_label(workspace, seq)
+        labels = [vote.label for vote in cast]
+        if len(set(labels)) > 1:
+            found[seq].append(Question("disagreement", "The annotators disagree."))
+        if form.field == "label" and given and set(labels) != {given}:
+            as_written = f" ({rating})" if rating and rating != given else ""
+            kind = "contradicted" if 2 * labels.count(given) <= len(labels) else "disagreement"
+            found[seq].append(Question(kind, f"{_GIVEN_BY[basis]} is {given}{as_written}."))
+    if only is None:
+        unread = _unread(workspace) if form.field == "label" else ()
+        for seq, question in (*unread, *_referred(workspace, form.field)):
+            found[seq].append(question)
+    rank, questions = list(KINDS).index, {}
+    for seq, why in found.items():
+        lines = [question.note for question in why]
+        lines += [
+            f"{who}: {label}{f' ({reason})' if reason else ''}" for who, label, reason in votes.get(seq, ())
+        ]
+        questions[seq] = Question(min((question.kind for question in why), key=rank), "\n".join(lines))
+    return dict(sorted(questions.items(), key=lambda entry: rank(entry[1].kind)))
+
+
+def _unread(workspace: Workspace) -> Iterator[tuple[int, Question]]:
+    for seq, hold in disputes.held_rows(workspace).items():
+        note = f"The row waits: {reasons.explain(hold)}. Write the claim in the box to use the row."
+        yield seq, Question("unread", note)
+    for seq, rating in disputes.unread_ratings(workspace).items():
+        note = f"The verdict {rating!r} is neither fake nor authentic." if rating else "It has no verdict."
+        yield seq, Question("unread", note)
+
+
+def _referred(workspace: Workspace, field: str) -> Iterator[tuple[int, Question]]:
+    for seq, reason, detail in disputes.unruled_referrals(workspace, field):
+        lines = [f"{reasons.explain(reason).capitalize()}: {detail}"]
+        for headline, body in disputes.rows_named_in(workspace, detail):
+            rest = " …" * (len(body) > LONGEST_QUOTED_COPY)
+            lines += filter(None, ["The other row reads:", headline, body[:LONGEST_QUOTED_COPY] + rest])
+        yield seq, Question(_KIND_OF_REFERRAL.get(reason.partition(":")[0], "guess"), "\n".join(lines))

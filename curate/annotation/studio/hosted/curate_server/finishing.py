@@ -1,0 +1,44 @@
+"""The middleware that adds to Label Studio's replies: caching, the editor's frame, progress and solutions."""
+
+import json
+from collections.abc import Callable
+from typing import Any
+
+from .models import Draft
+from .pages import framed
+from .work import page_of, progress
+
+CACHED_SECONDS = 7 * 24 * 3600
+
+
+class Finishing:
+    def __init__(self, get_response: Callable[[Any], Any]) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: Any) -> Any:
+        response = self.get_response(request)
+        if request.resolver_match is None or response.status_code not in (200, 201):
+            return response
+        route = request.resolver_match.route.lstrip("^")
+        if route.startswith(("react-app/", "static/")):
+            # With Vary: Cookie, what was fetched before the login would be fetched again after it.
+            del response["Vary"]
+            response["Cache-Control"] = f"private, max-age={CACHED_SECONDS}"
+        elif route == "projects/<int:pk>/data/" and "labeling" in request.GET:
+            response.content = framed(response.content, request.resolver_match.kwargs["pk"])
+            response["Content-Length"] = len(response.content)
+        elif _gives_a_task(request, route):
+            response["X-Curate-Progress"] = json.dumps(progress(response.data["id"]))
+        elif task := getattr(request, "answered", None):
+            # A draft that was sent again after a lost connection would hide the answer.
+            Draft.objects.filter(task=task).delete()
+            solution = page_of(task.project_id).get("solutions", {}).get(task.data.get("id"))
+            if solution and not response.data["was_cancelled"]:
+                response["X-Curate-Solution"] = json.dumps(solution)
+        return response
+
+
+def _gives_a_task(request: Any, route: str) -> bool:
+    if request.method == "POST":
+        return route == "api/dm/actions/" and request.GET.get("id") == "next_task"
+    return request.method == "GET" and route == "api/tasks/<int:pk>/"
