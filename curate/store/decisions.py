@@ -5,8 +5,6 @@ from collections.abc import Iterable, Mapping
 
 from curate.schemas.articles import Decision
 from curate.schemas.history import Cause
-from curate.schemas.reasons import LIKELY_LABEL_ERROR as LIKELY_LABEL_ERROR
-from curate.schemas.reasons import OPPOSITE_COPIES as OPPOSITE_COPIES
 from curate.store.fields import seq_of
 from curate.store.history import Step, repeats_its_round, save_change
 from curate.store.workspace import Workspace
