@@ -63,9 +63,6 @@ class SharedTexts(Sequence[str]):
         return whole.take(self._rows) if isinstance(whole, SharedTexts) else whole[self._rows]
 
 
-Texts = SharedTexts
-
-
 def as_texts(texts: Sequence[str]) -> SharedTexts:
     return texts if isinstance(texts, SharedTexts) else SharedTexts(pa.array(texts, pa.large_string()))
 

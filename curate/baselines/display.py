@@ -201,8 +201,8 @@ def _show_unseen(results: Sequence[Scores], *, details: bool) -> None:
             show_paragraph(result.curve_note)
     if measured and (first := measured[0].unseen):
         show_paragraph(
-            "The column 'unseen' is macro F1 on the same rows, each predicted by a model that saw no row of its "
-            "publisher. Expect that score, not the other, on texts from new publishers."
+            "The column 'unseen' is macro F1 on the same rows, each predicted by a model that saw no row "
+            "of its publisher. Expect that score, not the other, on texts from new publishers."
         )
         if first.without_outlet:
             show(

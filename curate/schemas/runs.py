@@ -154,9 +154,6 @@ class Scores(Record):
         return f"{said} More {'publishers' if publishers > rows else 'rows'} are likely to help most."
 
 
-Result = Scores
-
-
 class Run(Record):
     name: str
     experiment: str
