@@ -43,13 +43,19 @@ def main():
     rows = pd.read_csv(Path(os.environ["CURATE_REAL_DATA"]) / "data/banfakenews/LabeledFake-1K.csv")
     rows = rows.sample(options.articles + 1, random_state=1)
     first, *texts = map(model_text, rows["headline"], rows["content"])
-    rewriter = Rewriter("replace", "bn", AugmentSettings(name="copies", models={"replace": options.model}))
-    rewriter.rewrite(Engine(), [first])
+    settings = AugmentSettings(name="more", models={"replace": options.model})
+    with_all_checks = Rewriter("replace", "bn", settings)
+    rewriter = Rewriter("replace", "bn", settings.model_copy(update={"contradiction_model": "none"}))
+    with_all_checks.rewrite(Engine(), [first])
     with tempfile.TemporaryDirectory() as folder, Workspace(folder) as workspace:
         engine = RecordingEngine(workspace)
         started = time.perf_counter()
         drafts = rewriter.rewrite(engine, texts)
         ours = time.perf_counter() - started
+        with_all_checks.rewrite(Engine(workspace), texts)
+        print(
+            f"Looking for contradictions, which the peer does not, adds {time.perf_counter() - started - ours:.1f} s."
+        )
     changed = sum(
         old != new
         for text, draft in zip(texts, drafts, strict=True)

@@ -64,14 +64,14 @@ def digit_groups(text: str) -> set[str]:
 
 
 def states_a_fact(word: str, lang: str | None) -> bool:
-    """Whether swapping this word would change a number, a negation, a day or a well-known place."""
+    """Whether swapping this word would change a number, a negation, a day or a well-known name."""
     known = lexicon(lang)
     return (
         any(char.isdigit() for char in word)
         or known.value_of(word) is not None
         or known.without_ending(word.casefold()) in known.scales
         or is_negation(word, lang)
-        or known.is_day_or_place(word)
+        or known.is_day_or_name(word)
     )
 
 
@@ -100,7 +100,7 @@ def _names_and_days(text: str, lang: str | None) -> set[str]:
         capitalised = [word for word in its_words if word[0].isupper()]
         if len(capitalised) <= MOST_CAPITALS_IN_PROSE * len(its_words):
             found += [word for word in its_words[1:] if word[0].isupper() and len(word) > 1]
-        found += filter(lexicon(lang).is_day_or_place, its_words)
+        found += filter(lexicon(lang).is_day_or_name, its_words)
     return stems(" ".join(found))
 
 

@@ -21,6 +21,7 @@ class Lexicon:
     number_endings: tuple[str, ...]
     joiners: frozenset[str]
     days: frozenset[str]
+    people: frozenset[str]
     places: tuple[str, ...]
     titles: frozenset[str]
     after_a_name: tuple[str, ...]
@@ -36,8 +37,8 @@ class Lexicon:
     def value_of(self, word: str) -> Decimal | None:
         return self.numbers.get(self.without_ending(word.casefold()))
 
-    def is_day_or_place(self, word: str) -> bool:
-        return word.casefold() in self.days or word.startswith(self.places)
+    def is_day_or_name(self, word: str) -> bool:
+        return word.casefold() in self.days or word in self.people or word.startswith(self.places)
 
 
 def knows_facts(lang: str | None) -> bool:
@@ -57,6 +58,7 @@ def lexicon(lang: str | None) -> Lexicon:
         number_endings=tuple(ending for each in numbers for ending in each.endings),
         joiners=frozenset(word for each in numbers for word in each.joiners),
         days=frozenset(day.casefold() for each in names for day in each.days),
+        people=frozenset(name for each in names for name in each.people),
         places=tuple(place for each in names for place in each.places),
         titles=frozenset(title for each in names for title in each.titles),
         after_a_name=tuple(word for each in names for word in each.after_a_name),

@@ -11,6 +11,8 @@ class Names(Table):
     """Days, months, and words such as "yesterday"."""
     places: tuple[Word, ...] = ()
     """Well-known places and bodies. They are matched with any ending."""
+    people: tuple[Word, ...] = ()
+    """Common first names and family names."""
     titles: tuple[Word, ...] = ()
     """Words after which a name follows."""
     after_a_name: tuple[Word, ...] = ()

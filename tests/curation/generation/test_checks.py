@@ -140,6 +140,7 @@ def test_pieces_hold_every_letter_and_put_the_text_back_as_it_was(part, times):
 @pytest.mark.parametrize(
     ("lang", "original", "text", "reason"),
     [
+        ("bn", "অভিনেতা রমজান মিয়া মারা গেছেন।", "অভিনেতা রমজান আলী মারা গেছেন।", faults.DRIFTS),
         ("hi", "हादसे में 45 लोग घायल हुए।", "हादसे में पैंतालीस लोग घायल हो गए।", None),
         ("hi", "हादसे में लोग घायल हुए।", "हादसे में लोग घायल नहीं हुए।", faults.CHANGES_NEGATION),
         ("ur", "حادثے میں تین افراد زخمی ہوئے۔", "حادثے میں چار افراد زخمی ہوئے۔", faults.CHANGES_NUMBER),
