@@ -53,9 +53,8 @@ def main():
         drafts = rewriter.rewrite(engine, texts)
         ours = time.perf_counter() - started
         with_all_checks.rewrite(Engine(workspace), texts)
-        print(
-            f"Looking for contradictions, which the peer does not, adds {time.perf_counter() - started - ours:.1f} s."
-        )
+        added = time.perf_counter() - started - ours
+        print(f"Looking for contradictions, which the peer does not, adds {added:.1f} s.")
     changed = sum(
         old != new
         for text, draft in zip(texts, drafts, strict=True)

@@ -1,4 +1,5 @@
 import pickle
+import tomllib
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -32,6 +33,8 @@ def test_a_shipped_file_passes_the_checks_of_a_user_s_file(code):
         assert [key for key, kind in table_types().items() if table(kind, "qaa")] == [
             key for key, kind in table_types().items() if table(kind, code)
         ]
+    whole = tomllib.loads(text)
+    assert {key: language_files._shipped(code, key) for key in whole} == whole
     assert "native speaker" in text
 
 
