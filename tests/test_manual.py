@@ -1,19 +1,34 @@
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
-from pkgutil import resolve_name
 
 import pytest
 
+import curate as api
 from curate.demo import site
 from docs.generate import pages
 from tests.annotation.annotator import answer_all
 from tests.crawlers.sites import serve
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
+FIRST_TUTORIAL = """
+from curate.baselines.evaluation import evaluate
+from curate.curation.splitting.build import build_splits
+from curate.schemas.evaluation import EvaluateSettings
+from curate.schemas.splits import SplitSettings
+from curate.store.reading import read_articles
+from curate.store.workspace import Workspace
+
+with Workspace(".") as workspace:
+    print(read_articles(workspace).groupby(["source", "label"]).size())
+    build_splits(workspace, SplitSettings(name="harder", match=["length"]))
+    for result in evaluate(workspace, EvaluateSettings(splits="harder")).results:
+        print(result.model, round(result.macro_f1, 3))
+"""
 
 
 def blocks(page, language):
@@ -35,10 +50,42 @@ def test_links_lead_somewhere(page):
             assert anchor in {re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings}
 
 
-def test_the_listed_functions_exist():
-    names = re.findall(r"`(curate(?:\.\w+){3,})`", (ROOT / "docs/architecture.md").read_text("utf-8"))
-    assert len(names) > 20
-    assert all(callable(resolve_name(name)) for name in names)
+@pytest.fixture(scope="module")
+def demo_folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("demo")
+    api.run_demo(folder, quiet=True)
+    return folder
+
+
+def examples(page):
+    """The page's Python, but for the blocks that say what they need and a test lacks."""
+    return "".join(re.findall(r"(?<!-->\n)```python\n(.*?)```", page.read_text("utf-8"), re.DOTALL))
+
+
+def run_in_a_copy(program, folder, copy):
+    shutil.copytree(folder, copy)
+    try:
+        done = subprocess.run(
+            [sys.executable, "-c", program], cwd=copy, capture_output=True, encoding="utf-8"
+        )
+    finally:
+        api.studio_down(copy, quiet=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+@pytest.mark.parametrize("page", filter(examples, PAGES), ids=lambda page: page.name)
+def test_the_python_examples_run(page, demo_folder, tmp_path):
+    run_in_a_copy(examples(page), demo_folder, tmp_path / "copy")
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_docs_teach_only_the_public_names(page):
+    assert not re.findall(r"(?:from|import) curate\.\w+", page.read_text("utf-8"))
+
+
+def test_the_first_tutorials_program_runs_unchanged(demo_folder, tmp_path):
+    assert "content-blind" in run_in_a_copy(FIRST_TUTORIAL, demo_folder, tmp_path / "copy")
 
 
 def test_the_tutorial(curate):
@@ -58,7 +105,3 @@ def test_the_tutorial(curate):
     finally:
         curate("studio", "down")
     assert (curate.folder / "release/README.md").exists()
-    [example] = blocks("docs/tutorial.md", "python")
-    assert "content-blind" in subprocess.check_output(
-        [sys.executable, "-c", example], cwd=curate.folder, text=True
-    )

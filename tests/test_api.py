@@ -1,0 +1,101 @@
+import inspect
+import subprocess
+import sys
+from pkgutil import resolve_name
+
+import pandas as pd
+import pytest
+
+import curate as api
+from curate.catalogue import COMMANDS
+from curate.cli import app
+
+WORDS = {"fake": "miracle secret cure shocking hidden", "authentic": "council budget meeting report vote"}
+POSTS = pd.DataFrame(
+    {
+        "text": f"{words} {number} {'abcdefghij'[number % 10] * 4} {number * 7919} {label[0]}{number}",
+        "label": label,
+    }
+    for label, words in WORDS.items()
+    for number in range(40)
+)
+RELEASED_NAMES = """
+annotation.adjudication.adjudicate annotation.agreement.aggregation.aggregate
+annotation.agreement.answers.read_answers annotation.agreement.report.measure_agreement
+annotation.closing.close_rounds annotation.judgments.read_judgments annotation.screening.screen
+annotation.starting.start_round annotation.studio.managed.down annotation.studio.managed.up
+annotation.syncing.sync baselines.evaluation.evaluate baselines.model.Model baselines.prediction.predict_file
+baselines.prediction.predict_text baselines.recipes.loading.load_recipe baselines.recipes.running.run_recipe
+baselines.tables.results_frame crawlers.crawl.crawl crawlers.crawl.replay crawlers.saved_pages.extract_pages
+curation.audit.run.audit curation.audit.run.flagged_rows curation.dedup.copies.find_copies
+curation.dedup.run.dedup curation.generation.augment.augment curation.generation.summarize.summarize
+curation.generation.translate.translate curation.release.write.write_release
+curation.splitting.build.build_splits curation.transfer.exporting.export_articles
+curation.transfer.importing.import_files curation.transfer.options.ImportOptions
+reports.html.page.write_report
+reports.status.status schemas.annotation.RoundRequest schemas.evaluation.EvaluateSettings
+schemas.generation.AugmentSettings schemas.splits.SplitSettings store.reading.read_articles
+store.runs.read_results store.splits.read_split store.workspace.Workspace text.pretrained.embedding.embed
+"""
+
+
+def test_a_frame_goes_in_and_frames_come_out(workspace, capsys):
+    imported = api.import_rows(workspace, POSTS, name="posts", quiet=True)
+    assert "posts" in repr(imported)
+    api.build_splits(workspace, balanced=True, quiet=True)
+    scores = api.evaluate(workspace, quiet=True).to_frame()
+    assert scores["model"].tolist()[-2:] == ["majority", "content-blind"]
+    predicted = api.predict(workspace, POSTS["text"].iloc[[0, -1]].tolist(), quiet=True)
+    assert predicted["predicted"].tolist() == ["fake", "authentic"]
+    assert api.status(workspace.root).articles == 80
+    assert capsys.readouterr() == ("", "")
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_a_function_has_the_options_of_its_command(name):
+    command = app()
+    for word in name.split():
+        command = command.get_command(None, word)
+    keywords = inspect.signature(getattr(api, COMMANDS[name].function)).parameters
+    options = {option.name for option in command.params}
+    assert options - {"as_json", "elsewhere"} == keywords.keys() - {"workspace"}
+
+
+@pytest.mark.parametrize(
+    ("function", "arguments", "keywords", "named"),
+    [
+        ("build_splits", (), {"balance": True}, "balanced"),
+        ("build_splits", (), {"by": "colour"}, "by"),
+        ("build_splits", (), {"seed": -1}, "seed"),
+        ("build_splits", (), {"seed": "one"}, "seed"),
+        ("import_rows", (POSTS,), {}, "name"),
+        ("import_rows", ("no such file.csv",), {"name": "a"}, "no such file"),
+        ("import_rows", (42,), {"name": "a"}, "int"),
+        ("evaluate", (), {}, "build-splits"),
+        ("status", ("one too many",), {}, "too many"),
+    ],
+)
+def test_a_wrong_request_is_a_usage_error(workspace, function, arguments, keywords, named):
+    with pytest.raises(api.UsageError, match=named):
+        getattr(api, function)(workspace, *arguments, **keywords)
+
+
+def test_the_workspace_comes_first():
+    with pytest.raises(api.UsageError, match="Workspace"):
+        api.import_rows(POSTS, POSTS, name="posts")
+
+
+def test_the_version_is_that_of_the_command(curate):
+    assert curate("--version").stdout.strip() == api.__version__
+
+
+def test_every_public_name_loads_and_only_when_it_is_used():
+    assert all(callable(getattr(api, name)) for name in api.__all__)
+    loaded = subprocess.check_output(
+        [sys.executable, "-c", "import sys, curate; print(*sys.modules)"], text=True
+    )
+    assert not {"pandas", "pydantic", "typer"} & set(loaded.split())
+
+
+def test_what_the_first_release_documented_is_still_there():
+    assert all(callable(resolve_name(f"curate.{name}")) for name in RELEASED_NAMES.split())
