@@ -257,6 +257,7 @@ def test_the_files_for_a_paper_hold_the_cards_figures(studied, tmp_path):
     model, *_ = evaluate(studied).results
     card, paper = card_of(studied, tmp_path / "out"), tmp_path / "out/paper"
     assert model.description and model.description.rstrip(".") in card.replace("\\", "")
+    assert f"| {model.unseen_macro_f1:.3f} |" in card
     assert "All & 112 & 24 & 24 & 160" in text_of(paper / "corpus.tex")
     assert "Fleiss' kappa & 0.733 &" in text_of(paper / "agreement.tex")
     assert r"95\% interval" in text_of(paper / "results.tex")

@@ -1,0 +1,1 @@
+"""`curate browse`: a local page for reading and correcting rows."""

@@ -1,0 +1,43 @@
+"""What a request works with: the workspace, and what is remembered between requests."""
+
+from flask import g
+
+from curate.browse.facets import Facets
+from curate.curation.dedup.run import dedup
+from curate.curation.search.finding import update_index
+from curate.curation.splitting.grouping import default_rules
+from curate.schemas.splits import Manifest
+from curate.store.duplicates import dedup_is_due
+from curate.store.versions import latest_versions
+from curate.store.workspace import Workspace
+from curate.text.model_text import TextMaker
+
+
+class Memory:
+    """Making it does the slow work, so that no page has to."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        if not workspace.read_only and dedup_is_due(workspace):
+            dedup(workspace)
+        update_index(workspace)
+        self.facets = Facets()
+        self.facets.refresh(workspace)
+        rules = None if latest_versions(workspace) else default_rules(workspace, unlabelled_too=True)
+        self._makers = {"": TextMaker(rules)}
+
+    def text_maker(self, manifest: Manifest | None) -> TextMaker:
+        """With the rules of these splits. Without splits, with those that all the rows give."""
+        name = manifest.version_name if manifest else ""
+        if manifest and name not in self._makers:
+            self._makers[name] = TextMaker(manifest.text)
+        return self._makers[name]
+
+
+def current_workspace() -> Workspace:
+    workspace: Workspace = g.workspace
+    return workspace
+
+
+def memory() -> Memory:
+    remembered: Memory = g.memory
+    return remembered

@@ -1,0 +1,147 @@
+"""The pages that list rows: by search and filter, by an audit's check, and by a run's errors."""
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Any
+from urllib.parse import quote, urlencode
+
+from flask import Blueprint, abort, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+from markupsafe import Markup
+
+from curate.baselines.mistakes import run_errors
+from curate.browse.context import current_workspace, memory
+from curate.curation.search.finding import find_rows
+from curate.reports.html.rendering import prose
+from curate.schemas.errors import UsageError
+from curate.schemas.filters import RowFilter
+from curate.schemas.runs import floor_verdict
+from curate.store.audits import read_flagged, saved_audits
+from curate.store.browsing import FACETS, read_listed
+from curate.store.lookup import find_ids
+from curate.store.runs import read_results, read_run, run_names
+from curate.store.versions import read_versions
+
+ROWS_A_PAGE = 25
+MOST_MATCHES = 100
+_ID = re.compile(r"\b[0-9a-f]{20}\b")
+
+pages = Blueprint("lists", __name__)
+
+
+@pages.get("/")
+def rows() -> ResponseReturnValue:
+    workspace, facets = current_workspace(), memory().facets
+    query = request.args.get("q", "").strip()
+    if re.fullmatch("[0-9a-f]{6,}", query):
+        with suppress(UsageError):
+            return redirect(url_for("row.show", id_=find_ids(workspace, [query])[0]))
+    chosen = {facet: request.args[facet] for facet in FACETS if facet in request.args}
+    typed = RowFilter(
+        since=request.args.get("since") or None,
+        until=request.args.get("until") or None,
+        where=[each for each in request.args.getlist("where") if each.strip()],
+    )
+    facets.refresh(workspace)
+    excerpts = _search(query, typed, chosen) if query else {}
+    ids, counts = facets.choose(facets.among(excerpts) if query else facets.meeting(workspace, typed), chosen)
+    if query:
+        ids = [id_ for id_ in excerpts if id_ in ids]
+    return render_template(
+        "rows.html",
+        query=query,
+        typed=typed,
+        chosen=chosen,
+        counts=counts,
+        is_cut=len(excerpts) == MOST_MATCHES,
+        excerpts=excerpts,
+        **_listing(ids[_start() : _start() + ROWS_A_PAGE], len(ids)),
+    )
+
+
+@pages.get("/audit")
+def audits() -> str:
+    return render_template("audits.html", audits=saved_audits(current_workspace()))
+
+
+@pages.get("/audit/<name>/<check>")
+def flagged(name: str, check: str) -> str:
+    audit = saved_audits(current_workspace()).get(name)
+    if audit is None or check not in (each.name for each in audit.checks):
+        abort(404)
+    details = read_flagged(current_workspace(), name, check, _start(), ROWS_A_PAGE)
+    found = audit.check(check)
+    return render_template(
+        "flagged.html",
+        audited=audit.splits and name,
+        check=found,
+        details=details,
+        **_listing(details, found.flagged),
+    )
+
+
+@pages.get("/runs")
+def runs() -> str:
+    workspace = current_workspace()
+    results = {
+        each.version_name: read_results(workspace, each.version_name) for each in read_versions(workspace)
+    }
+    return render_template("runs.html", results=results, floor_verdict=floor_verdict)
+
+
+@pages.get("/runs/<name>")
+def errors(name: str) -> str:
+    workspace = current_workspace()
+    if name not in run_names(workspace):
+        abort(404)
+    wrong = run_errors(workspace, name, limit=ROWS_A_PAGE, offset=_start())
+    return render_template(
+        "errors.html",
+        run=read_run(workspace, name),
+        mistakes={each["id"]: each for each in wrong.to_dict("records")},
+        **_listing(wrong["id"], wrong.attrs["total"]),
+    )
+
+
+@pages.app_template_global()
+def address(**changes: Any) -> str:
+    """This list with some arguments changed, from its first page. None takes an argument away."""
+    arguments = {**request.args.to_dict(flat=False), "token": None, "page": None, **changes}
+    kept = {name: value for name, value in arguments.items() if value is not None}
+    return f"{quote(request.path)}?{urlencode(kept, doseq=True)}"
+
+
+@pages.app_template_filter()
+def with_links(detail: str) -> Markup:
+    """The ids in a sentence become links to their rows."""
+    link = Markup('<a href="{}">{}</a>')
+    return Markup(
+        _ID.sub(lambda id_: link.format(url_for("row.show", id_=id_[0]), id_[0][:8]), str(prose(detail)))
+    )
+
+
+def _search(query: str, typed: RowFilter, chosen: dict[str, str]) -> dict[str, str]:
+    """The passage that matches, by id, the best row first."""
+    as_columns = [f"{facet}={value}" for facet, value in chosen.items() if facet != "label"]
+    labels = [chosen["label"]] if "label" in chosen else []
+    wanted = typed.model_copy(update={"where": [*typed.where, *as_columns], "label": labels})
+    return {hit.id: hit.excerpt for hit in find_rows(current_workspace(), query, wanted, n=MOST_MATCHES)}
+
+
+def _start() -> int:
+    page = request.args.get("page", 1, type=int)
+    return (min(max(page, 1), 10**9) - 1) * ROWS_A_PAGE
+
+
+def _listing(ids: Iterable[str], total: int) -> dict[str, Any]:
+    """One page of rows as they are now, in the order given."""
+    workspace, wanted = current_workspace(), list(dict.fromkeys(ids))
+    stored = {each["id"]: each for each in read_listed(workspace, wanted)}
+    return {
+        "rows": [stored[id_] for id_ in wanted if id_ in stored],
+        "total": total,
+        "page_size": ROWS_A_PAGE,
+        "page": _start() // ROWS_A_PAGE + 1,
+        "pages": max(1, -(-total // ROWS_A_PAGE)),
+    }
