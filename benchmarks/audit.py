@@ -1,14 +1,11 @@
-"""The audit's false alarms and its catch of wrong labels; time and memory of audit, report and release.
+"""The audit's false alarms, its catch of wrong labels, and its time beside the first release.
 
-CURATE_REAL_DATA=... python -m benchmarks.audit [--rows N] [--shuffles N]
+python -m benchmarks.audit [--rows N] [--shuffles N] [--solvers]
 """
 
 import argparse
-import os
-import subprocess
-import sys
+import json
 import tempfile
-import time
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
@@ -16,19 +13,22 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from curate.curation.audit.finding import can_compare
-from curate.curation.audit.label_errors import label_errors
+from benchmarks import real_data, timed
+from benchmarks.released import FIRST_RELEASE, released
+from benchmarks.workload import measured, write_articles
+from curate.curation.audit import label_errors
+from curate.curation.audit.finding import why_classes_cannot_be_compared
 from curate.curation.audit.rows import labelled_rows
 from curate.curation.audit.run import CHECKS
+from curate.modelling import content_blind, logistic
 from curate.schemas.articles import Article, stable_id
-from curate.schemas.splits import Manifest
 from curate.store.articles import add_articles
-from curate.store.splits import write_splits
 from curate.store.workspace import Workspace
+from curate.text.ngrams import Ngrams, Tfidf
 
-ABOUT_LABELS = [name for name, entry in CHECKS.items() if entry.compares_classes]
+ABOUT_LABELS = [name for name, check in CHECKS.items() if check.compares_classes]
 ABOUT_LABELS += ["debunking", "boilerplate", "encoding"]
-QUICK = "from curate.curation.audit.run import *; quick_audit(Workspace('.'))"
+FINDINGS = ("warn", "fail")
 
 
 def real_pair(data):
@@ -54,10 +54,7 @@ def articles(rows):
         )
 
 
-def accuracy(pair, folder, shuffles):
-    with Workspace(folder) as workspace:
-        add_articles(workspace, articles(pair))
-        whole = labelled_rows(workspace, len(pair), 0)
+def accuracy(whole, shuffles):
     rng = np.random.default_rng(0)
     for size in (20, 60, 200):
         alarms, audits = Counter(), 0
@@ -65,69 +62,78 @@ def accuracy(pair, folder, shuffles):
             sample = whole.sample.sample(size, random_state=rng).reset_index(drop=True)
             sample["label"] = rng.permutation(sample["label"].to_numpy())
             rows = replace(whole, table=sample, sample=sample)
-            if can_compare(rows):
+            if not why_classes_cannot_be_compared(rows):
                 audits += 1
-                alarms.update(name for name in ABOUT_LABELS if CHECKS[name].run(rows).severity != "ok")
+                alarms.update(name for name in ABOUT_LABELS if CHECKS[name].run(rows).severity in FINDINGS)
         print(f"{size} rows, shuffled labels: {alarms.total()} findings in {audits} audits {dict(alarms)}")
-    flipped = rng.random(len(pair)) < 0.03
+    flipped = rng.random(len(whole.sample)) < 0.03
     sample = whole.sample.copy()
     sample.loc[flipped, "label"] = sample["label"][flipped].map({"fake": "authentic", "authentic": "fake"})
-    found = label_errors(replace(whole, sample=sample)).rows
+    found = label_errors.label_errors(replace(whole, sample=sample)).rows
     caught = sample["id"][flipped].isin(list(found)).sum()
-    print(
-        f"{flipped.sum()} of {len(pair)} labels flipped: {len(found)} rows flagged, {caught} of them flipped"
-    )
+    print(f"{flipped.sum()} of {len(sample)} labels flipped: {len(found)} flagged, {caught} of them flipped")
 
 
-def grown(pair, rows):
-    """Real-size articles, each the halves of two real ones of its class."""
-    rng = np.random.default_rng(0)
-    for start in range(0, rows, 5000):
-        first = pair.sample(min(5000, rows - start), replace=True, random_state=rng)
-        others = first.groupby("label")["body"].transform(lambda bodies: rng.permutation(bodies.to_numpy()))
-        bodies = [a[: len(a) // 2] + b[len(b) // 2 :] for a, b in zip(first["body"], others, strict=True)]
-        yield first.assign(body=bodies).set_axis(range(start, start + len(first)))
+def solvers(rows):
+    """The audit's own two solvers beside scikit-learn's, on the five folds that an audit fits."""
+    importing = [measured("-c", f"import {name}")[0] for name in ("pandas", "pandas, sklearn.linear_model")]
+    print(f"Importing sklearn.linear_model: {importing[1] - importing[0]:.2f} s")
+    from sklearn.linear_model import LogisticRegression, Ridge
+
+    texts, target = rows.texts["model's text"], rows.codes.astype(np.float32)
+    blind = content_blind.features(texts)
+    ngrams = Tfidf(Ngrams(words=(1, 1), chars=(4, 4))).fit_transform(texts)
+    ways = {
+        "logistic, curate": lambda kept: logistic.fit(blind[kept], target[kept]),
+        "logistic, scikit-learn": lambda kept: LogisticRegression(class_weight="balanced").fit(
+            blind[kept], target[kept]
+        ),
+        "ridge, curate": lambda kept: label_errors._ridge(ngrams, target, kept.astype(np.float32)),
+        "ridge, scikit-learn": lambda kept: Ridge(solver="sparse_cg", tol=0.01).fit(
+            ngrams[kept], target[kept]
+        ),
+    }
+    for name, fit in ways.items():
+        seconds, _ = timed(lambda fit=fit: [fit(rows.folds != fold) for fold in range(5)], repeats=3)
+        print(f"{name:<24} {seconds:.3f} s")
 
 
-def scale(pair, folder, rows):
-    """The splits are written directly: dedup and `build-splits` have benchmarks of their own."""
-
-    def stored_parts(workspace):
-        for number, batch in enumerate(grown(pair, rows)):
-            add_articles(workspace, articles(batch))
-            ids = [stable_id(str(index)) for index in batch.index]
-            text = batch["headline"] + "। " + batch["body"]
-            part = {1: "test", 2: "val"}.get(number % 7, "train")
-            yield part, batch.assign(id=ids, group=ids, text=text, source=batch["label"])
-
-    with Workspace(folder) as workspace:
-        manifest = Manifest(name="default", curate_version="0", settings={})
-        write_splits(workspace, manifest, stored_parts(workspace))
-    commands = ["audit --splits default", "report", "export release"]
-    runs = {"quick audit": ["-c", QUICK], **{name: ["-m", "curate", *name.split()] for name in commands}}
-    for name, arguments in runs.items():
-        started = time.perf_counter()
-        process = subprocess.Popen([sys.executable, *arguments], cwd=folder, stdout=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-        assert status == 0, name
-        print(
-            f"{rows:,} rows, {name}: {time.perf_counter() - started:.1f} s, "
-            f"{usage.ru_utime + usage.ru_stime:.1f} s of CPU, {usage.ru_maxrss / 2**20:.2f} GB",
-            flush=True,
+def speed(folder, rows):
+    """Each side builds its own splits of the same articles. The first audit fills numba's cache."""
+    write_articles(folder / "articles.csv", rows)
+    results = {}
+    for name, code in ((FIRST_RELEASE, released()), ("now", Path(__file__).parents[1])):
+        command = "-m", "curate", "-C", folder / name
+        measured(*command, "import", folder / "articles.csv", "--as", "articles", folder=code)
+        measured(*command, "build-splits", folder=code)
+        runs = [measured(*command, "audit", "--splits", "default", "--json", folder=code) for _ in range(2)]
+        seconds, peak, printed = min(runs)
+        checks = json.loads(printed)["checks"]
+        results[name] = (
+            seconds,
+            {check["name"]: check["severity"] for check in checks if check["severity"] != "ok"},
         )
+        print(f"{name:<8} {seconds:5.1f} s {peak:.2f} GB  {results[name][1]}", flush=True)
+    (before, old), (after, new) = results.values()
+    print(f"{before / after:.1f}x as fast, with {'the same' if old == new else 'other'} findings")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rows", type=int, default=30_000)
+    parser.add_argument("--rows", type=int, default=20_000)
     parser.add_argument("--shuffles", type=int, default=30)
+    parser.add_argument("--solvers", action="store_true")
     options = parser.parse_args()
-    pair = real_pair(Path(os.environ["CURATE_REAL_DATA"]) / "data")
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, Workspace(Path(folder, "pair")) as workspace:
         if options.rows:
-            scale(pair, Path(folder) / "scale", options.rows)
+            speed(Path(folder), options.rows)
+        if options.shuffles or options.solvers:
+            add_articles(workspace, articles(pair := real_pair(real_data() / "data")))
+            whole = labelled_rows(workspace, len(pair), 0)
         if options.shuffles:
-            accuracy(pair, Path(folder) / "accuracy", options.shuffles)
+            accuracy(whole, options.shuffles)
+        if options.solvers:
+            solvers(whole)
 
 
 if __name__ == "__main__":

@@ -15,7 +15,8 @@ from datasketch import MinHash, MinHashLSH
 from rensa import RMinHash, RMinHashLSH
 
 from benchmarks import real_data, timed
-from curate.curation.dedup.copies import THRESHOLD, family_leaders, find_copies
+from curate.curation.dedup.copies import family_leaders, find_copies
+from curate.schemas.duplicates import THRESHOLD
 from tests.curation.dedup.brute_force import similar_pairs
 
 Pairs = set[tuple[int, int]]

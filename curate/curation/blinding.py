@@ -2,8 +2,6 @@
 
 from collections.abc import Mapping
 
-from curate.curation.audit.rows import rows_as_shown
-from curate.curation.audit.run import run_checks
 from curate.curation.dedup.run import dedup
 from curate.curation.splitting.grouping import default_rules
 from curate.schemas.audit import first_examples
@@ -25,6 +23,9 @@ def round_rules(workspace: Workspace) -> TextRules:
 
 def giveaways(workspace: Workspace, shown: Mapping[str, str]) -> list[str]:
     """Sentences on whether these texts, by id, give away the labels that their rows already have."""
+    from curate.curation.audit.rows import rows_as_shown
+    from curate.curation.audit.run import run_checks
+
     rows = rows_as_shown(workspace, shown)
     audit = run_checks(rows, GIVEAWAY_CHECKS) if rows else None
     if audit and audit.findings:

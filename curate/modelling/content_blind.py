@@ -58,7 +58,7 @@ _ENDINGS = {
     "closing white space": " \n\t\r",
 }
 _LENGTHS = np.unique(np.geomspace(12, 12_000, 21).round()).astype(np.int64)
-_CHARACTERS_A_PASS = 500_000
+_CHARACTERS_A_PASS = 200_000
 _COUNTED = len(_SIGNS) + len(_KINDS) + len(_OTHERS)
 _UNSEEN, _LETTER = 255, 254
 
@@ -96,15 +96,15 @@ def _features(texts: list[str]) -> NDArray[np.uint8]:
     found = np.zeros((len(texts), len(FEATURE_NAMES)), np.uint8)
     lengths = np.fromiter(map(len, texts), np.int64, len(texts))
     # A letter stands between the texts, so that no pair spans two of them.
-    codes = _code_points("x".join([*texts, ""]))
+    codes = _code_points("x".join([*texts, ""])).astype(np.intp)
     ends = np.cumsum(lengths + 1) - 1
     columns = _columns(codes)
     signs = np.flatnonzero(columns != _LETTER)
     found[np.searchsorted(ends, signs), columns[signs]] = 1
     column = _COUNTED
     firsts, seconds = _pair_tables()
-    pairs = firsts[codes[:-1]] & seconds[codes[1:]]
-    places = np.flatnonzero(pairs)
+    pairs = firsts.take(codes[:-1]) & seconds.take(codes[1:])
+    places = np.flatnonzero(pairs != 0)
     for bits in _pair_bits():
         found[np.searchsorted(ends, places[pairs[places] & bits != 0]), column] = 1
         column += 1
@@ -120,13 +120,13 @@ def _code_points(text: str) -> NDArray[np.uint32]:
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
 
 
-def _columns(codes: NDArray[np.uint32]) -> NDArray[np.uint8]:
+def _columns(codes: NDArray[np.intp]) -> NDArray[np.uint8]:
     table = _column_table()
-    columns = table[codes]
+    columns = table.take(codes)
     if len(unseen := np.unique(codes[columns == _UNSEEN])):
         others = {category: _COUNTED - len(_OTHERS) + index for index, category in enumerate(_OTHERS)}
         table[unseen] = [others.get(unicodedata.category(chr(code))[0], _LETTER) for code in unseen]
-        columns = table[codes]
+        columns = table.take(codes)
     return columns
 
 

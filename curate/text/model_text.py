@@ -7,7 +7,7 @@ from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
 from curate.schemas.text_rules import RemovalKind, TextRules
-from curate.text.normalise import normalise
+from curate.text.normalise import normalise, respell, rules_for
 from curate.text.profiles import guess_language, profile
 from curate.text.questions import is_question, without_question_framing
 from curate.text.repair import Draft, Removal, Repairer
@@ -149,8 +149,8 @@ def _as_stored(stored: str, plain: str, draft: Draft, lang: str | None) -> list[
     if not draft.removals:
         return []
     runs = list(_RUN.finditer(stored))
-    letters_before_run = [0, *accumulate(len(_letters(run[0], lang)) for run in runs)]
-    letters_before = [0, *accumulate(not character.isspace() for character in plain)]
+    respelt = respell("\n".join(run[0] for run in runs), rules_for(lang)).split("\n")
+    letters_before_run = [0, *accumulate(len(run) - run.count(" ") for run in respelt)]
 
     def after(letters: int) -> int:
         """The offset just after so many characters of the normalised text, not counting white space."""
@@ -162,7 +162,7 @@ def _as_stored(stored: str, plain: str, draft: Draft, lang: str | None) -> list[
         return run.start() + bisect_right(ends, wanted, key=lambda end: len(_letters(run[0][:end], lang)))
 
     def offset(position: int) -> int:
-        end = after(letters_before[position])
+        end = after(position - plain.count(" ", 0, position) - plain.count("\n", 0, position))
         if position in (0, len(plain)):
             return position and len(stored)
         return len(stored) - len(stored[end:].lstrip()) if plain[position - 1].isspace() else end

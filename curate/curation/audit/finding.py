@@ -43,8 +43,8 @@ def not_measured(reason: str, *, risky: bool = False) -> Finding:
 def flagged(frame: pd.DataFrame, details: "pd.Series[str] | str") -> dict[str, str]:
     """The frame's rows with one detail, or those of its rows that `details` has a detail for."""
     if isinstance(details, str):
-        return dict.fromkeys(frame["id"], details)
-    return dict(zip(frame.loc[details.index, "id"], details, strict=True))
+        return dict.fromkeys(frame["id"].tolist(), details)
+    return dict(zip(frame.loc[details.index, "id"].tolist(), details.tolist(), strict=True))
 
 
 @dataclass(frozen=True)

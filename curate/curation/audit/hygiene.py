@@ -101,13 +101,13 @@ def language(rows: Rows) -> Finding:
 
 
 def garbled(rows: Rows) -> Finding:
-    stored = rows.sample["stored"]
-    faults = pd.concat(
-        [
-            stored[stored.str.contains(pattern)].map(lambda _, f=fault: f)
-            for fault, pattern in _GARBLED.items()
-        ]
-    )
+    found = []
+    for texts in rows.used_fields:
+        # One pass for all faults spares most texts the others.
+        suspects = texts[texts.str.contains("|".join(_GARBLED.values()))]
+        for fault, pattern in _GARBLED.items():
+            found.append(pd.Series(fault, suspects.index[suspects.str.contains(pattern)], "str"))
+    faults = pd.concat(found)
     return _faulty_rows(
         rows,
         faults[~faults.index.duplicated()].sort_index(),
@@ -117,7 +117,8 @@ def garbled(rows: Rows) -> Finding:
 
 
 def contact_details(rows: Rows) -> Finding:
-    found = contacts_in(rows.sample["text" if rows.manifest else "stored"])
+    found = pd.concat(map(contacts_in, [rows.sample["text"]] if rows.manifest else rows.used_fields))
+    found = found[~found.index.duplicated()].sort_index()
     return _faulty_rows(
         rows,
         found.map(lambda contact: "e-mail address" if "@" in contact else "phone number"),
@@ -130,8 +131,8 @@ def contact_details(rows: Rows) -> Finding:
 def encoding(rows: Rows) -> Finding:
     sample = rows.sample
     odd = {
-        field: ~sample[field].map(lambda text: unicodedata.is_normalized("NFC", text)).astype(bool)
-        for field in ("body", "headline")
+        field: pd.Series([not unicodedata.is_normalized("NFC", text) for text in texts])
+        for field, texts in rows.fields.items()
     }
     either = odd["body"] | odd["headline"]
     if not either.any():

@@ -1,14 +1,20 @@
 """Likely label errors: rows that a model, trained without them, confidently gives another label."""
 
+from itertools import product
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy.sparse.linalg import LinearOperator, cg
 
 from curate.console.wording import counted, percent
 from curate.curation.audit.finding import Finding, flagged, not_measured, skill
 from curate.curation.audit.rows import Rows
 from curate.modelling.logistic import fit
+from curate.text.ngrams import Ngrams, Tfidf
 
+_TOLERANCE = 0.01
 CONFIDENT, VERY_CONFIDENT = 0.8, 0.9
 MANY_ERRORS = 0.005
 _USEFUL_LIFT, _GOOD_LIFT = 0.3, 0.6
@@ -53,22 +59,34 @@ def label_errors(rows: Rows) -> Finding:
 
 def _margins(rows: Rows) -> NDArray[np.float64]:
     """Each row's score for each class, from ridge regression that saw neither it nor its copies."""
-    from sklearn.linear_model import Ridge
-
-    from curate.text.ngrams import Ngrams, Tfidf
-
     opening = max(_SHORTEST_OPENING, _CHARACTERS_READ // len(rows.sample))
-    openings = rows.sample["text"].str.slice(0, opening)
+    openings = [text[:opening] for text in rows.texts["model's text"]]
     features = Tfidf(Ngrams(words=(1, 1), chars=(4, 4), min_df=2)).fit_transform(openings)
     targets = (rows.codes[:, None] == np.arange(len(rows.classes))).astype(np.float32)
     targets = targets[:, 1:] if len(rows.classes) == 2 else targets
     importance = (len(targets) / len(rows.classes) / np.bincount(rows.codes))[rows.codes]
-    folds = rows.folds
     margins = np.zeros(targets.shape)
-    for fold in np.unique(folds) if features.shape[1] else ():
-        held_out = folds == fold
-        model = Ridge(solver="sparse_cg", tol=0.01)
-        model.fit(features[~held_out], targets[~held_out], importance[~held_out])
-        margins[held_out] = model.predict(features[held_out]).reshape(-1, targets.shape[1])
+    for fold, column in product(np.unique(rows.folds), range(targets.shape[1])):
+        held_out = rows.folds == fold
+        weights = (importance * ~held_out).astype(np.float32)
+        margins[held_out, column] = _ridge(features, targets[:, column], weights)[held_out]
     scaled: NDArray[np.float64] = (margins - margins.mean(axis=0)) / (margins.std(axis=0) + 1e-9)
     return scaled
+
+
+def _ridge(features: Any, target: NDArray[np.float32], weights: NDArray[np.float32]) -> NDArray[Any]:
+    """The predictions of a weighted ridge regression with an intercept, solved in its dual form.
+
+    A weight of 0 holds a row out with no copy of the features. That and the import of scikit-learn's `Ridge`
+    took longer than the solving (`python -m benchmarks.audit --solvers`).
+    """
+    roots, shares = np.sqrt(weights), weights / weights.sum()
+
+    def predicted(dual: NDArray[Any]) -> Any:
+        scaled = roots * dual
+        uncentred = features @ (features.T @ (scaled - shares * scaled.sum()))
+        return uncentred - shares @ uncentred
+
+    system = LinearOperator((len(target),) * 2, lambda dual: roots * predicted(dual) + dual, dtype=np.float32)
+    dual, _ = cg(system, roots * (target - shares @ target), rtol=_TOLERANCE)
+    return np.asarray(predicted(dual) + shares @ target)

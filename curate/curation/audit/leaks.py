@@ -8,13 +8,13 @@ import regex
 
 from curate.console.wording import counted, percent
 from curate.curation.audit.finding import Finding, flagged, not_measured
-from curate.curation.audit.rows import Rows, stored_groups
+from curate.curation.audit.rows import Rows, numbered
 from curate.curation.dedup.copies import MOST_TEXTS_A_HEADLINE, family_leaders, find_copies
 from curate.schemas.duplicates import MOST_REPOSTS, PARTIAL_KINDS, THRESHOLD
-from curate.text.tokens import match_key
+from curate.text.tokens import caseless, words
 
 MANY_DUPLICATES = 0.05
-_FEWEST_WORDS = 3
+_ENOUGH_WORDS = regex.compile(r"\S+\s+\S+\s+\S")
 """A shorter headline, such as "Letters", names a column of the paper and not a story."""
 _ID_COLUMN = regex.compile(r"(?i:^|[\W_])(?i:id)$|[a-z]I[dD]$")
 
@@ -125,17 +125,17 @@ def _copies(rows: Rows) -> Iterator[Sameness]:
             pairs["kind"].isin(PARTIAL_KINDS) & rows.sample["id"].isin(stock).to_numpy()[pairs["second"]]
         )
         stories = rows.table[~rows.table["id"].isin(stock)]
-        yield "text", stories, stored_groups(rows.workspace, stories["id"])
+        yield "text", stories, stories["dedup_group"]
         yield "text", rows.table, rows.table["text_hash"]
         yield "text", rows.sample, pd.Series(family_leaders(pairs[~is_stock], len(rows.sample)))
 
 
 def _same_field(rows: Rows, field: str) -> Sameness:
     values = rows.normalised[field]
-    values = values[values.str.contains(rf"\S(?:\s+\S+){{{_FEWEST_WORDS - 1}}}")]
-    keys = values.map(match_key) if field == "headline" else values
-    light = rows.sample[["id", "label", "part", "group"]].loc[values.index]
-    return field, light, pd.Series(pd.factorize(keys)[0], values.index)
+    long_enough = [row for row, text in enumerate(values) if _ENOUGH_WORDS.match(text)]
+    keys = (values[row] if field == "body" else " ".join(words(caseless(values[row]))) for row in long_enough)
+    light = rows.sample[["id", "label", "part", "group"]].iloc[long_enough]
+    return field, light, pd.Series(numbered(keys), light.index, "int64")
 
 
 def _differing(ways: Iterable[Sameness], column: str) -> Mapping[str, str]:

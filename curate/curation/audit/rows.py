@@ -1,13 +1,14 @@
 """The rows under audit: a light table of all of them, and a bounded sample with its texts."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
@@ -25,7 +26,7 @@ from curate.store.splits import iter_split, read_split
 from curate.store.versions import read_manifest
 from curate.store.workspace import Workspace
 from curate.text.model_text import normalise_batch
-from curate.text.vocabulary import ROWS_A_BATCH, model_text_column
+from curate.text.vocabulary import model_text_column
 
 FOLDS = 5
 PATTERN_SHARE, PATTERN_TEXTS = 0.1, (5, 20)
@@ -36,6 +37,8 @@ _SAMPLE_COLUMNS = (
     *("published", "topic", "basis", "pinned_split"),
 )
 
+Fields = dict[str, list[str]]
+
 
 @dataclass(frozen=True)
 class Rows:
@@ -44,7 +47,7 @@ class Rows:
     table: pd.DataFrame
     """Every row: id, label, source, publisher, method, group, and `part` (train, val, test or missing)."""
     sample: pd.DataFrame
-    """Some or all of the table's rows, with their stored fields, the `stored` text and the model's `text`."""
+    """Some or all of the table's rows, with their stored fields and the model's `text`."""
     seed: int
 
     @property
@@ -63,7 +66,7 @@ class Rows:
     def groups(self) -> NDArray[np.intp]:
         """A number for each story. A group of many different texts is a pattern, not one story."""
         sample = self.sample
-        texts = pd.Series(pd.factorize(sample["text"])[0], sample.index)
+        texts = pd.Series(numbered(self.texts["model's text"]), sample.index)
         written = texts.where(sample["method"].isna())
         different = written.groupby([sample["group"], self.codes]).transform("nunique")
         many = (PATTERN_SHARE * np.bincount(self.codes)).clip(*PATTERN_TEXTS)[self.codes]
@@ -91,13 +94,34 @@ class Rows:
         return pd.DataFrame(fields, index=self.sample.index, dtype=object).fillna("").astype("str")
 
     @cached_property
-    def normalised(self) -> pd.DataFrame:
-        """The sample's stored `headline` and `body`, normalised."""
-        return pd.DataFrame({field: normalised(self.sample[field]) for field in ("headline", "body")})
+    def fields(self) -> Fields:
+        """The sample's stored `headline` and `body`. Decoding them takes long, so it is done once."""
+        return {field: self.sample[field].tolist() for field in ("headline", "body")}
+
+    @cached_property
+    def normalised(self) -> Fields:
+        return {field: normalise_batch(texts, [None] * len(texts)) for field, texts in self.fields.items()}
 
     @cached_property
     def texts(self) -> dict[str, list[str]]:
-        return {"stored text": self.sample["stored"].tolist(), "model's text": self.sample["text"].tolist()}
+        return {"stored text": self.as_stored(self.fields), "model's text": self.sample["text"].tolist()}
+
+    @property
+    def _headlines_only(self) -> bool:
+        return self.manifest is not None and self.manifest.text.field == "headline"
+
+    @property
+    def used_fields(self) -> list["pd.Series[str]"]:
+        """The stored headlines, and those of the bodies that the model's text was made from."""
+        headlines, bodies = self.sample["headline"], self.sample["body"]
+        return [headlines, bodies[headlines == ""] if self._headlines_only else bodies]
+
+    def as_stored(self, fields: Fields) -> list[str]:
+        """The parts of these fields that the model's text was made from."""
+        return [
+            f"{headline} {body}" if headline and body and not self._headlines_only else headline or body
+            for headline, body in zip(fields["headline"], fields["body"], strict=True)
+        ]
 
 
 def labelled_rows(workspace: Workspace, most: int, seed: int) -> Rows:
@@ -108,13 +132,13 @@ def labelled_rows(workspace: Workspace, most: int, seed: int) -> Rows:
     dedup(workspace)
     rules = default_rules(workspace)
     table = _with_groups(workspace, table)
-    sample = _with_stored_fields(workspace, _sampled(table, most, seed), headlines_only=False)
+    sample = _with_stored_fields(workspace, _sampled(table, most, seed))
     sample["text"] = model_text_column(sample, rules)
     return Rows(workspace, None, table, sample, seed)
 
 
 def rows_of_splits(workspace: Workspace, name: str, most: int, seed: int, *, hash_texts: bool) -> Rows:
-    """With `hash_texts`, the table also has the `text_hash` of every row."""
+    """With `hash_texts`, the table also has the `text_hash` and the `dedup_group` of every row."""
     manifest = read_manifest(workspace, name)
     parts = [
         read_split(workspace, name, part, (*_LIGHT_COLUMNS, "group")).assign(part=part.split("-")[0])
@@ -131,11 +155,12 @@ def rows_of_splits(workspace: Workspace, name: str, most: int, seed: int, *, has
             texts.append(batch["text"][wanted[start : start + len(batch)]])
             start += len(batch)
             if hash_texts:
-                hashes += [xxh3_64_intdigest(text.encode()) for text in batch["text"]]
+                hashes += map(xxh3_64_intdigest, pa.array(batch["text"]).cast(pa.large_binary()).to_pylist())
     if hash_texts:
         table["text_hash"] = np.array(hashes, np.uint64)
+        table["dedup_group"] = stored_groups(workspace, table["id"])
     chosen["text"] = pd.concat(texts).array
-    sample = _with_stored_fields(workspace, chosen, headlines_only=manifest.text.field == "headline")
+    sample = _with_stored_fields(workspace, chosen)
     return Rows(workspace, manifest, table.drop_duplicates(["id", "part"]), sample, seed)
 
 
@@ -145,9 +170,9 @@ def rows_as_shown(workspace: Workspace, shown: Mapping[str, str]) -> Rows | None
     if table.empty:
         return None
     table = _with_groups(workspace, table)
-    texts = table["id"].map(shown).astype("str")
-    sample = _with_stored_fields(workspace, table, headlines_only=False)
-    sample = sample.assign(headline="", body=texts, stored=texts, text=normalised(texts))
+    texts = [shown[id_] for id_ in table["id"]]
+    sample = _with_stored_fields(workspace, table)
+    sample = sample.assign(headline="", body=texts, text=normalise_batch(texts, [None] * len(texts)))
     return Rows(workspace, None, table, sample, 0)
 
 
@@ -155,6 +180,12 @@ def _with_groups(workspace: Workspace, table: pd.DataFrame) -> pd.DataFrame:
     return table.rename(columns={"pinned_split": "part"}).assign(
         group=stored_groups(workspace, table["id"]), publisher=publishers(workspace, table["outlet"])
     )
+
+
+def numbered(texts: Iterable[str]) -> list[int]:
+    """A number for each text, which is the same for equal texts."""
+    numbers: dict[str, int] = {}
+    return [numbers.setdefault(text, len(numbers)) for text in texts]
 
 
 def stored_groups(workspace: Workspace, ids: "pd.Series[str]") -> "pd.Series[str]":
@@ -165,21 +196,10 @@ def _sampled(table: pd.DataFrame, most: int, seed: int) -> pd.DataFrame:
     return table.iloc[spread_sample(pd.factorize(table["label"])[0], most, seed)].copy()
 
 
-def _with_stored_fields(workspace: Workspace, chosen: pd.DataFrame, *, headlines_only: bool) -> pd.DataFrame:
+def _with_stored_fields(workspace: Workspace, chosen: pd.DataFrame) -> pd.DataFrame:
     stored = read_articles(workspace, _SAMPLE_COLUMNS, where="1", ids=chosen["id"])
-    sample = chosen.merge(stored, on="id", how="left").fillna({"headline": "", "body": ""})
-    headline, body = sample["headline"], sample["body"]
-    both = (headline != "") & (body != "")
-    sample["stored"] = (headline if headlines_only else headline + " " + body).where(both, headline + body)
-    if "text" in sample:
+    sample = chosen.merge(stored, on="id", how="left")
+    if "text" in sample and sample["body"].hasnans:
         # Splits can be copied into a workspace that does not hold their articles.
-        sample["stored"] = sample["stored"].where(sample["stored"] != "", sample["text"])
+        sample = sample.fillna({"headline": "", "body": sample["text"]})
     return sample
-
-
-def normalised(texts: "pd.Series[str]") -> "pd.Series[str]":
-    batches = (texts.iloc[start : start + ROWS_A_BATCH] for start in range(0, len(texts), ROWS_A_BATCH))
-    return pd.concat(
-        pd.Series(normalise_batch(batch.tolist(), [None] * len(batch)), batch.index, "str")
-        for batch in batches
-    )

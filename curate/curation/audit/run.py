@@ -1,6 +1,7 @@
 """Running the checks, and acting on what they flag."""
 
 from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from typing import NamedTuple
 
 import pandas as pd
@@ -23,6 +24,8 @@ from curate.store.workspace import Workspace
 from curate.text.contacts import hide_contacts
 
 QUICK_ROWS = 3_000
+_THREADS = 3
+_SLOWEST = ("label_errors", "copies_across_splits", "giveaway_words")
 _REFERRALS = {"label_errors": reasons.LIKELY_LABEL_ERROR, "conflicting_labels": reasons.SIMILAR_ROWS_DIFFER}
 
 
@@ -157,10 +160,13 @@ def _known(names: Sequence[str], choices: Iterable[str], what: str) -> list[str]
 
 
 def run_checks(rows: Rows, names: Sequence[str]) -> Audit:
-    checks = []
-    with progress("Auditing", len(names)) as advance:
-        for name in names:
-            checks.append(_check(rows, name))
+    # The checks spend most of their time in numpy, Arrow and numba, which let other threads run.
+    with progress("Auditing", len(names)) as advance, ThreadPoolExecutor(_THREADS) as pool:
+        running = {
+            name: pool.submit(_check, rows, name)
+            for name in sorted(names, key=lambda name: name not in _SLOWEST)
+        }
+        for _ in as_completed(running.values()):
             advance(1)
     return Audit(
         splits=rows.manifest and rows.manifest.name,
@@ -169,7 +175,7 @@ def run_checks(rows: Rows, names: Sequence[str]) -> Audit:
         rows_read=len(rows.sample),
         labels={str(label): int(n) for label, n in rows.table["label"].value_counts().sort_index().items()},
         complete=len(names) == len(CHECKS),
-        checks=checks,
+        checks=[running[name].result() for name in names],
         looked_for_excerpts="text_hash" in rows.table or not rows.manifest,
     )
 

@@ -19,7 +19,8 @@ from curate.curation.audit.finding import (
     not_measured,
     uneven,
 )
-from curate.curation.audit.rows import Rows, normalised
+from curate.curation.audit.rows import Rows
+from curate.curation.audit.words import CommonWords
 from curate.schemas.labels import FAKE
 from curate.schemas.languages.words import Debunking
 from curate.text.debunking import debunking_words
@@ -28,7 +29,6 @@ from curate.text.language_files import tables
 from curate.text.model_text import closed_up
 from curate.text.profiles import GENERIC, profile
 from curate.text.tokens import SENTENCE_MARKS
-from curate.text.vocabulary import count_words
 
 GIVEAWAY_SHARE, GIVEAWAY_RATIO = 0.05, 20
 """A giveaway word is in this share of one class's rows, and this many times rarer in the others.
@@ -52,15 +52,16 @@ class _Giveaway(NamedTuple):
 
 
 def giveaway_words(rows: Rows) -> Finding:
-    kept = _giveaways(rows, rows.sample["text"])
-    stored = _giveaways(rows, normalised(rows.sample["stored"]))
+    kept = _giveaways(rows, rows.texts["model's text"])
+    stored = _giveaways(rows, rows.as_stored(rows.normalised))
     taken_out = {word: found for word, found in stored.items() if word not in kept}
     if not kept and not taken_out:
         return Finding("ok", 0.0, "No common word marks one class.")
     commonest = next(iter((kept or taken_out).values()))
-    details: dict[str, str] = {}
-    for word, found in islice((kept or taken_out).items(), _MOST_GIVEAWAYS):
-        details = dict.fromkeys(rows.sample["id"].iloc[found.holders], word) | details
+    first_words = np.full(len(rows.sample), None)
+    for word, found in reversed(list(islice((kept or taken_out).items(), _MOST_GIVEAWAYS))):
+        first_words[found.holders] = word
+    details = flagged(rows.sample, pd.Series(first_words, dtype="str").dropna())
     examples = [f"{word}: {found.shares}" for word, found in islice(kept.items(), _MOST_EXAMPLES)]
     examples += [
         f"{word} (stored text only): {found.shares}"
@@ -81,22 +82,16 @@ def giveaway_words(rows: Rows) -> Finding:
     )
 
 
-def _giveaways(rows: Rows, texts: "pd.Series[str]") -> dict[str, _Giveaway]:
+def _giveaways(rows: Rows, texts: list[str]) -> dict[str, _Giveaway]:
     """By word, the commonest first."""
-    counted_words = count_words(texts)
-    common = np.flatnonzero(np.bincount(counted_words.counts.indices) >= FEWEST_REPEATS)
-    present, vocabulary = (counted_words.counts[:, common] > 0).tocsc(), counted_words.vocabulary[common]
-    found = leaning(rows, present)
+    common = CommonWords(texts, FEWEST_REPEATS)
+    found = leaning(rows, common.present)
     exclusive = (found.share >= GIVEAWAY_SHARE) & (found.share >= GIVEAWAY_RATIO * found.share_elsewhere)
     telling = np.flatnonzero(
         found.significant & (exclusive | (found.share - found.share_elsewhere >= FAIL_AT))
     )
     return {
-        vocabulary[word]: _Giveaway(
-            float(found.share[word]),
-            found.sentence(word),
-            present.indices[present.indptr[word] : present.indptr[word + 1]],
-        )
+        common.word(word): _Giveaway(float(found.share[word]), found.sentence(word), common.holders(word))
         for word in telling[np.argsort(-found.share[telling], kind="stable")]
     }
 
@@ -190,10 +185,7 @@ def _unknown_languages(stated: "pd.Series[str]", texts: "pd.Series[str]") -> str
 
 def _repeated_lines(rows: Rows) -> tuple[csr_array, Any]:
     """Which rows hold each line or sentence that a source repeats, and those lines, the commonest first."""
-    bodies = pa.chunked_array(pa.array(rows.normalised["body"], pa.large_string())).combine_chunks()
-    endings = "".join(mark for mark in SENTENCE_MARKS if not mark.isascii())
-    bodies = pc.replace_substring_regex(bodies, f"([{endings}]|[.?!] | : )", "\\1\n")
-    pieces = pc.split_pattern(bodies, "\n")
+    pieces = pc.split_pattern(_a_sentence_a_line(rows.normalised["body"]), "\n")
     distinct = pc.utf8_trim_whitespace(pieces.flatten()).dictionary_encode()
     line, row = distinct.indices.to_numpy(), pc.list_parent_indices(pieces).to_numpy()
     lengths = pc.utf8_length(distinct.dictionary).to_numpy()
@@ -214,6 +206,16 @@ def _repeated_lines(rows: Rows) -> tuple[csr_array, Any]:
     places = (held["row"], kept.get_indexer(pd.Index(held["line"])))
     present = csr_array((np.ones(len(held), bool), places), shape=(len(outlets), len(kept)))
     return present, np.array(distinct.dictionary.take(kept.to_numpy()).to_pylist(), object)
+
+
+def _a_sentence_a_line(bodies: list[str]) -> Any:
+    column = pa.array(bodies, pa.large_string())
+    # Replacing each mark that is in use is several times quicker than one regular expression.
+    in_use = set("".join(body[-2:] + body[:100] for body in bodies[:: len(bodies) // 2000 + 1]))
+    marks = [mark for mark in SENTENCE_MARKS if mark in in_use and not mark.isascii()]
+    for ending in (*marks, ". ", "? ", "! ", " : "):
+        column = pc.replace_substring(column, ending, ending + "\n")
+    return column
 
 
 def _rows_with(rows: Rows, present: csr_array, names: Any) -> dict[str, str]:

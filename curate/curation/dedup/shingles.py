@@ -62,7 +62,7 @@ def shingle(texts: TextBatch) -> Shingles:
     fields = [spaced(text) for pair in map(_without_links, texts.headlines, texts.bodies) for text in pair]
     codes, offsets = pack_normalised(fields, [lang for lang in texts.langs for _ in range(2)])
     lookups = word_classes(), caseless_codes()
-    words = _hash_words(codes, offsets, *lookups)
+    words = hash_words(codes, offsets, *lookups)
     return Shingles(
         *_shingle(codes, offsets, *words, *lookups), *_stems(codes, offsets, *words, *lookups, _asides())
     )
@@ -71,7 +71,7 @@ def shingle(texts: TextBatch) -> Shingles:
 @cached
 def _asides() -> Hashes:
     codes, offsets = pack([word for each in tables(Headlines).values() for word in each.asides])
-    hashes, word_offsets = _hash_words(codes, offsets, word_classes(), caseless_codes())
+    hashes, word_offsets = hash_words(codes, offsets, word_classes(), caseless_codes())
     return np.sort(hashes[: word_offsets[-1]])
 
 
@@ -94,7 +94,7 @@ def _mix(state: np.uint64, value: np.uint64) -> np.uint64:
 
 
 @njit(cache=True, nogil=True)
-def _hash_words(
+def hash_words(
     codes: Codes, offsets: Offsets, classes: NDArray[np.uint8], caseless: Codes
 ) -> tuple[Hashes, Offsets]:
     hashes = np.empty(len(codes) // 2 + len(offsets), np.uint64)

@@ -22,11 +22,9 @@ from curate.store.duplicates import dedup_settings
 from curate.store.filters import check_sources, condition
 from curate.store.snapshots import snapshot
 from curate.store.splits import COLUMNS, building_lock, write_splits
-from curate.store.texts import read_texts
 from curate.store.versions import next_version_name, read_manifest
 from curate.store.workspace import Workspace
 from curate.text.dates import parse_date
-from curate.text.model_text import TextMaker
 
 
 def build_splits(
@@ -48,7 +46,7 @@ def build_splits(
             opposites = grouped.opposites
             parts = plan(grouped, settings, earlier, kept, log)
             manifest = _manifest(workspace, settings, grouped, parts, earlier, log)
-            batches = _batches(workspace, parts, TextMaker(grouped.rules), kept_texts(workspace, kept))
+            batches = _batches(parts, grouped, kept_texts(workspace, kept))
             return write_splits(workspace, manifest, batches, log.frame(settings.target))
     finally:
         # Also when too few rows are left: adjudicating these may be what the user has to do next.
@@ -58,12 +56,9 @@ def build_splits(
             refer(workspace, OPPOSITE_MODEL_TEXTS, further)
 
 
-def with_texts(workspace: Workspace, rows: pd.DataFrame, maker: TextMaker) -> pd.DataFrame:
+def with_texts(rows: pd.DataFrame, grouped: Grouped) -> pd.DataFrame:
     """Planned rows, in the columns of a split."""
-    texts = maker.make(*read_texts(workspace, rows["seq"].to_numpy()))
-    named = rows.assign(
-        text=pd.Series(texts, rows.index, "str"), label=rows["target"], group=rows["group_id"]
-    )
+    named = rows.assign(text=grouped.texts.read(rows["seq"]), label=rows["target"], group=rows["group_id"])
     return named[list(COLUMNS)]
 
 
@@ -111,15 +106,13 @@ def _manifest(
     )
 
 
-def _batches(
-    workspace: Workspace, parts: Parts, maker: TextMaker, kept: dict[str, str]
-) -> Iterator[tuple[str, pd.DataFrame]]:
+def _batches(parts: Parts, grouped: Grouped, kept: dict[str, str]) -> Iterator[tuple[str, pd.DataFrame]]:
     with progress("Writing splits", sum(map(len, parts.values()))) as advance:
         for name, part in parts.items():
             shuffled = part.sort_values("shuffle_key")
             for start in range(0, max(1, len(part)), ROWS_A_BATCH):
                 batch = shuffled.iloc[start : start + ROWS_A_BATCH]
-                rows = with_texts(workspace, batch, maker)
+                rows = with_texts(batch, grouped)
                 if kept and name.startswith("test"):
                     rows["text"] = list(map(kept.get, rows["id"], rows["text"]))
                 yield name, rows

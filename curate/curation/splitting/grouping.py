@@ -18,6 +18,7 @@ from curate.curation.dedup.run import as_positions
 from curate.curation.splitting.drawing import in_large_group
 from curate.curation.splitting.rows import BuildLog, eligible, read_rows
 from curate.curation.splitting.rules import choose_rules, extended_rules
+from curate.curation.splitting.spool import Spool
 from curate.modelling import content_blind
 from curate.schemas.duplicates import GROUPING_THRESHOLD, PARTIAL_KINDS, THRESHOLD, containment_at
 from curate.schemas.splits import SplitSettings
@@ -36,6 +37,7 @@ class Grouped(NamedTuple):
     rules: TextRules
     opposites: dict[str, str]
     threshold: float
+    texts: Spool
 
 
 class _Description(NamedTuple):
@@ -73,7 +75,7 @@ def group_rows(
         rules = choose_rules(workspace, _with_groups(rows, everything, stored), settings, log.notes)
     threshold = dedup_settings(workspace).get("threshold", THRESHOLD)
     loosest = min(threshold, GROUPING_THRESHOLD + max(0, threshold - THRESHOLD))
-    rows, found = _compare_model_texts(workspace, rows, rules, loosest, settings, cluster)
+    rows, found, texts = _compare_model_texts(workspace, rows, rules, loosest, settings, cluster)
     is_copy = ~found["kind"].isin(PARTIAL_KINDS) & (found["similarity"] >= threshold)
     opposites = opposite_copies(
         everything[["id", "source", "label", "basis"]],
@@ -85,7 +87,7 @@ def group_rows(
         stored = stored[~(stored["kind"].isin(PARTIAL_KINDS) & stored["first"].isin(templates))]
         grouped = _with_groups(rows, everything, pd.concat([stored, found]))
         grouped.loc[templates, "is_stock"] = True
-    return Grouped(grouped, rules, opposites, threshold)
+    return Grouped(grouped, rules, opposites, threshold, texts)
 
 
 def manifest_fields(grouped: Grouped, chosen: pd.DataFrame) -> dict[str, Any]:
@@ -140,22 +142,24 @@ def _compare_model_texts(
     threshold: float,
     settings: SplitSettings,
     cluster: str | None,
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    seqs, maker = rows["seq"].to_numpy(), TextMaker(rules)
+) -> tuple[pd.DataFrame, pd.DataFrame, Spool]:
+    seqs, spool = rows["seq"].to_numpy(), Spool(workspace.root)
     describe = partial(_describe, rules, "style" in settings.match)
     described: list[_Description] = []
 
     def fingerprints() -> Iterator[Fingerprints]:
         batches = (read_texts(workspace, at) for at in in_batches(seqs))
         with progress("Hashing the model's text", len(rows)) as advance:
-            for batch, description in map_batches(describe, batches, cluster):
+            made = map_batches(describe, batches, cluster)
+            for (batch, texts, description), at in zip(made, in_batches(seqs), strict=True):
+                spool.add(at.tolist(), texts)
                 described.append(description)
                 advance(len(description.lengths))
                 yield batch
 
     prints = joined(fingerprints())
     close = verified_copies(
-        prints, lambda at: TextBatch.of(maker.make(*read_texts(workspace, seqs[at]))), threshold
+        prints, lambda at: TextBatch.of(spool.read(rows["seq"].iloc[at]).tolist()), threshold
     )
     parts, is_stock = partial_copies(prints, close, threshold)
     rows = rows.assign(
@@ -167,13 +171,16 @@ def _compare_model_texts(
     if styles := [batch.style for batch in described if batch.style is not None]:
         rows["style"] = _style_scores(rows, styles)
     pairs, index = pd.concat([close, parts]), rows.index.to_numpy()
-    return rows, pairs.assign(first=index[pairs["first"]], second=index[pairs["second"]])
+    return rows, pairs.assign(first=index[pairs["first"]], second=index[pairs["second"]]), spool
 
 
-def _describe(rules: TextRules, with_style: bool, stored: TextBatch) -> tuple[Fingerprints, _Description]:
+def _describe(
+    rules: TextRules, with_style: bool, stored: TextBatch
+) -> tuple[Fingerprints, list[bytes], _Description]:
     texts, applied = zip(*TextMaker(rules).make_with_rules(*stored), strict=True)
     style = content_blind.features(texts) if with_style else None
-    return fingerprint(TextBatch.of(texts)), _Description(list(map(len, texts)), list(applied), style)
+    description = _Description(list(map(len, texts)), list(applied), style)
+    return fingerprint(TextBatch.of(texts)), list(map(str.encode, texts)), description
 
 
 def _style_scores(rows: pd.DataFrame, batches: list[NDArray[np.uint8]]) -> NDArray[np.float64]:

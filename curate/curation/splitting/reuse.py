@@ -14,7 +14,6 @@ from curate.store.snapshots import snapshot
 from curate.store.splits import read_split
 from curate.store.versions import origin_of, read_manifest
 from curate.store.workspace import Workspace
-from curate.text.model_text import TextMaker
 
 
 def unused_rows(
@@ -46,7 +45,7 @@ def unused_rows(
         allowed &= (rows["target"] == label) & ~is_disputed(grouped, settings)
         spare = rows[allowed & ~rows["group"].isin(rows["group"][used])].drop_duplicates("text_key")
         chosen = spread(spare, len(spare) if count is None else count).sort_values("shuffle_key")
-        return with_texts(workspace, chosen, TextMaker(rules)).reset_index(drop=True)
+        return with_texts(chosen, grouped).reset_index(drop=True)
 
 
 def _on_the_training_side(
