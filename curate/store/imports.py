@@ -33,6 +33,7 @@ class ImportedRow(NamedTuple):
     label: str | None
     dropped: str | None
     pinned_split: str | None
+    url: str | None
     became_a_claim: bool
     place: Place
 
@@ -92,12 +93,13 @@ def save_places(db: sqlite3.Connection, places: Iterable[Place]) -> None:
 def imported_rows(workspace: Workspace, name: str) -> list[ImportedRow]:
     """All rows of an import, in use or not, in the order they were stored."""
     rows = workspace.db.execute(
-        """SELECT id, given_label, dropped, pinned_split, seq IN (SELECT seq FROM evidence), import_rows.*
+        """SELECT id, given_label, dropped, pinned_split, url, seq IN (SELECT seq FROM evidence),
+            import_rows.*
         FROM import_rows JOIN articles USING (seq)
         WHERE file IN (SELECT file FROM import_files WHERE source = ?) ORDER BY seq""",
         [name],
     )
-    return [ImportedRow._make((*row[:5], Place._make(row[5:]))) for row in rows]
+    return [ImportedRow._make((*row[:6], Place._make(row[6:]))) for row in rows]
 
 
 def given_texts(workspace: Workspace, ids: Iterable[str]) -> Iterator[tuple[str, str, str]]:

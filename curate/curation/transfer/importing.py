@@ -41,6 +41,8 @@ _CHANGES = {
     "overruled": "Still labelled as you ruled or edited, though the file now says otherwise: {}.",
     "reused ids": "Added as new, since its id belonged to a quite different text: {}. To correct a text "
     "wholly, use `curate edit`.",
+    "only similar": "Added as new, though a stored row has a similar text: {}. If such a row was meant as a "
+    "correction, use `curate edit` and `curate drop`.",
     "left": "Kept as imported before, though the file no longer holds that text: {}. "
     "To drop such rows, import again with --replace.",
     "removed": "Dropped, since the file no longer holds it: {}.",
@@ -126,7 +128,7 @@ def _store(
     with nullcontext() if in_steps else workspace.transaction():
         importer = Importer(workspace, surveys, in_steps=in_steps)
         for place, (survey, maker) in enumerate(zip(surveys, makers, strict=True)):
-            importer.start_file(survey)
+            importer.start_file(survey, maker.label_of)
             for batch in survey.batches():
                 rows = list(maker.rows(batch))
                 with workspace.transaction():

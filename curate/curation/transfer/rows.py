@@ -118,6 +118,9 @@ class RowMaker:
                 given,
             )
 
+    def label_of(self, written: str) -> str | None:
+        return self._labels.get(written) or self._options.all
+
     def _languages(self, rows: list[dict[str, str]]) -> list[str | None]:
         """A whole batch is identified at once, so that short texts are settled by the others."""
         languages = [

@@ -6,7 +6,7 @@ duplicates, and duplicates with opposite labels, are all stored.
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Callable, Iterable, Sequence, Set
 
 import xxhash
 
@@ -68,7 +68,7 @@ class Importer:
         self._exports: list[int] = []
         self.counts: Counter[str] = Counter()
 
-    def start_file(self, survey: Survey) -> None:
+    def start_file(self, survey: Survey, label_of: Callable[[str], str | None]) -> None:
         versions = earlier_versions(self._workspace, survey.identity) - self._files.keys()
         options = survey.options.model_dump_json(exclude_defaults=True)
         with self._workspace.transaction() as db:
@@ -77,14 +77,15 @@ class Importer:
         self._fingerprints.clear()
         self._exports += [self._file] * survey.fields.is_export
         comparable = [] if survey.fields.is_export else self._comparable(versions)
-        self._match = (
-            match_file(self._workspace, survey, comparable, self._keys_now) if comparable else Match()
-        )
+        self._match = Match()
+        if comparable:
+            self._match = match_file(self._workspace, survey, comparable, self._keys_now, label_of)
         self._followed[survey.input.location] = self._match.versions - versions
         self._match.versions |= versions
         self._versions = self._match.versions | self._match.patched
         self._all_versions |= self._versions if self._options.replace else self._match.versions
         self.counts["reused ids"] += self._match.reused_ids
+        self.counts["only similar"] += self._match.only_similar
         for row in self._match.corrected.values():
             self._take(row.place.text_key, self._unclaimed[row.place.text_key].index(row))
 
@@ -139,10 +140,13 @@ class Importer:
             forget_unused_file(workspace.db, file)
 
     def _comparable(self, versions: set[int]) -> list[ImportedRow]:
-        """The rows that the current file may correct. The same bytes, read in another way, correct none."""
+        """The rows that the current file may correct.
+
+        The same bytes correct no row, except one that another file corrected and whose first text they hold.
+        """
         rows = [row for rows in self._unclaimed.values() for row in rows if row.dropped not in VACATED]
         if own := [row for row in rows if row.place.file in versions]:
-            return [row for row in own if row.place.file != self._file]
+            return [row for row in own if row.place.file != self._file or row.id in self._keys_now]
         return [
             row
             for row in rows

@@ -180,6 +180,80 @@ def test_ids_that_restart_or_shift_overwrite_nothing(take, stored, file):
     assert stored("body")[:4] == STORIES
 
 
+@pytest.mark.parametrize("ids", [None, "12", ["news_0001", "news_0002"]])
+@pytest.mark.parametrize(
+    ("other", "label"),
+    [
+        ([STORIES[0].replace("Monday", "Sunday"), STORIES[1].replace("north", "south")], "fake"),
+        ([STORIES[0].replace("was", "was not"), STORIES[1].replace("expect", "never expect")], "fake"),
+        ([STORIES[0].replace("river", "liver"), STORIES[1].replace("rice", "ice")], "real"),
+    ],
+)
+def test_a_file_of_similar_texts_that_say_something_else_overwrites_nothing(take, stored, ids, other, label):
+    take(table(STORIES[:2], ids))
+    result = take(table(other, ids, label), file="other.csv")
+    assert stored("body") == [*STORIES[:2], *other]
+    assert any("has a similar text: 2 rows" in note for note in result.notes)
+
+
+def test_the_next_bulletin_and_a_repost_at_another_address_are_new_rows(take, stored):
+    bulletin = " ".join(STORIES * 2) + " The ministry counted {} new patients."
+    take(table([bulletin.format(120)]))
+    assert take(table([bulletin.format(135)]), file="tuesday.csv").added == 1
+    assert take(table([bulletin.format(135).replace("counted", "found")]), file="fixes.csv").updated == 1
+    take(f"text,url\n{STORIES[0]},https://a.example/1\n", file="a.csv")
+    assert take(f"text,url\n{STORIES[0]}.,https://b.example/7\n", file="b.csv").added == 1
+
+
+def test_a_new_row_does_not_overwrite_a_similar_one_that_left_from_elsewhere(take, stored):
+    take(table(STORIES))
+    friday = STORIES[0].replace("Monday", "Friday")
+    take(table([*STORIES[1:], friday]))
+    assert stored("body") == [*STORIES, friday]
+
+
+def test_a_word_is_corrected_in_its_place_though_rows_above_were_deleted(take, stored):
+    take(table(STORIES))
+    corrected = STORIES[2].replace("arrives", "came")
+    assert take(table([STORIES[1], corrected, STORIES[3]]), replace=True).updated == 1
+    assert stored("body") == [STORIES[1], corrected, STORIES[3]]
+
+
+def test_a_file_that_grows_takes_no_id_of_another_file(take, stored):
+    take(table(STORIES, "1234"), file="train.csv")
+    take(table(["One test story", "Its neighbour"], "12"), file="test.csv")
+    assert take(table(["One test story", "Its neighbour", "A later one"], "123"), file="more.csv").added == 1
+    assert stored("body")[:4] == STORIES
+
+
+def test_ids_that_were_counted_again_overwrite_no_neighbour(take, stored):
+    stories = [*"abcdef", *STORIES]
+    take(table(stories, range(10)))
+    take(table([*stories[:7], STORIES[2] + ".", STORIES[3]], range(9)))
+    assert stored("body")[6:] == [*STORIES[:2], STORIES[2] + ".", STORIES[3]]
+
+
+@pytest.mark.parametrize(
+    ("ids", "corrected"),
+    [
+        ("1234", STORIES[2].replace("arrives", "came")),
+        ([f"131500000000000000{n}" for n in range(4)], "Quite another wording"),
+    ],
+)
+def test_one_row_with_its_id_corrects_that_row(take, stored, ids, corrected):
+    take(table(STORIES, ids))
+    take(table([corrected], ids[2:3]), file="fixes.csv")
+    assert stored("body") == [*STORIES[:2], corrected, STORIES[3]]
+
+
+def test_a_corrected_row_keeps_its_id_when_the_first_file_comes_again(take, stored):
+    take(table(STORIES))
+    ids = stored("id")
+    take(table([STORIES[1] + "."]), file="fixes.csv")
+    take(table(STORIES), split="test")
+    assert stored("id", "body") == list(zip(ids, STORIES, strict=True))
+
+
 def test_a_persons_edits_outlast_a_corrected_file(take, stored, workspace):
     take(table(STORIES))
     curate.edit(workspace, stored("id")[0], label="fake", headline="Bridge")
