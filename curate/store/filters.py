@@ -9,54 +9,58 @@ from curate.schemas.errors import UsageError
 from curate.schemas.filters import RowFilter
 from curate.schemas.labels import LABELS, UNLABELLED
 from curate.store.workspace import Workspace
-from curate.tables.columns import find_column, listed
+from curate.tables.columns import column_key, listed, value_key
 
 OWN_COLUMNS = (
-    "id",
-    "source",
-    "outlet",
-    "url",
-    "lang",
-    "label",
-    "basis",
-    "topic",
-    "kind",
-    "fake_kind",
-    "rating",
-    "stage",
+    *("id", "source", "outlet", "url", "lang", "label", "basis", "conflict", "topic", "kind", "fake_kind"),
+    *("rating", "published", "pinned_split", "stage"),
 )
 ROW_KINDS = ("article", "claim", "copy")
 Condition = tuple[str, list[object]]
-_AMONG = "IN (SELECT lower(value) FROM json_each(?))"
+_AMONG = "IN (SELECT value FROM json_each(?))"
+_CELLS = "texts, json_each(extra) AS cell"
 _COMPARISON = re.compile("(.+?)(!?=)(.*)", re.DOTALL)
+_NEVER_IMPORTED = ("id", "source")
+"""A file's column of such a name is kept beside curate's own, and holds something else."""
 
 
 def condition(workspace: Workspace, rows: RowFilter) -> Condition:
     """SQL and its parameters, for `where` in `iter_articles`. Dropped rows are not left out by it."""
+    check_sources(workspace, rows.source)
+    _check("--label", rows.label, [*LABELS, UNLABELLED])
+    for option, kinds in (("--kind", rows.kind), ("--without-kind", rows.without_kind)):
+        if kinds:
+            _check(option, kinds, [*ROW_KINDS, *_values(workspace, "fake_kind")])
+    for name, _ in _comparisons(rows.where):
+        if not (_own_column(name) or _imported_named(workspace, name)):
+            known = listed([*imported_columns(workspace), *OWN_COLUMNS])
+            raise UsageError(f"No row has a column {name!r}. Choose from: {known}.")
+    return saved_condition(workspace, rows)
+
+
+def saved_condition(workspace: Workspace, rows: RowFilter) -> Condition:
+    """For a filter that was checked when it was saved. A kind or column that is gone since meets no row."""
     parts = list(_conditions(workspace, rows))
-    return " AND ".join(f"({sql})" for sql, _ in parts) or "1", [value for _, each in parts for value in each]
+    return _joined(" AND ", parts) if parts else ("1", [])
 
 
 def check_sources(workspace: Workspace, names: Iterable[str]) -> None:
     """Refuse a name that is neither a crawled source nor an import of this workspace."""
-    known = _values(workspace, "source")
     for name in names:
-        if name not in known:
+        if name not in (known := _values(workspace, "source")):
             choices = f"Choose from: {', '.join(known)}." if known else "Crawl or import something first."
             raise UsageError(f"This workspace has no source or import named {name!r}. {choices}")
 
 
 def imported_columns(workspace: Workspace) -> list[str]:
-    return [key for (key,) in workspace.db.execute("SELECT DISTINCT key FROM texts, json_each(extra)")]
+    return [key for (key,) in workspace.db.execute(f"SELECT DISTINCT key FROM {_CELLS}")]
 
 
 def _conditions(workspace: Workspace, rows: RowFilter) -> Iterator[Condition]:
     if rows.source:
-        check_sources(workspace, rows.source)
-        yield "source IN (SELECT value FROM json_each(?))", [json.dumps(rows.source)]
+        yield f"source {_AMONG}", [json.dumps(rows.source)]
     if rows.label:
-        _check("--label", rows.label, [*LABELS, UNLABELLED])
-        yield f"coalesce(label, '{UNLABELLED}') {_AMONG}", [json.dumps(rows.label)]
+        yield f"coalesce(label, '{UNLABELLED}') {_AMONG}", [json.dumps(list(map(value_key, rows.label)))]
     if rows.lang:
         from curate.text.profiles import language_code
 
@@ -65,34 +69,76 @@ def _conditions(workspace: Workspace, rows: RowFilter) -> Iterator[Condition]:
         yield "published >= ?", [_day("--since", rows.since)]
     if rows.until:
         yield "published <= ?", [_day("--until", rows.until)]
-    for option, kinds, prefix in (("--kind", rows.kind, ""), ("--without-kind", rows.without_kind, "NOT ")):
+    for kinds, prefix in ((rows.kind, ""), (rows.without_kind, "NOT ")):
         if kinds:
-            _check(option, kinds, [*ROW_KINDS, *_values(workspace, "fake_kind")])
-            either = f"kind {_AMONG} OR lower(coalesce(fake_kind, '')) {_AMONG}"
-            yield f"{prefix}({either})", [json.dumps(kinds)] * 2
-    yield from _column_conditions(workspace, rows.where)
+            sql, values = _joined(" OR ", [_in_own(workspace, name, kinds) for name in ("kind", "fake_kind")])
+            yield f"{prefix}({sql})", values
+    for (name, operator), asked in _comparisons(rows.where).items():
+        sql, values = _in_column(workspace, name, asked)
+        yield f"{'NOT ' * (operator == '!=')}({sql})", values
 
 
-def _column_conditions(workspace: Workspace, comparisons: list[str]) -> Iterator[Condition]:
+def _comparisons(where: list[str]) -> dict[tuple[str, str], list[str]]:
+    """The values that are asked for, by column and operator."""
     asked: dict[tuple[str, str], list[str]] = {}
-    for written in comparisons:
+    spellings: dict[str, str] = {}
+    for written in where:
         if not (parts := _COMPARISON.fullmatch(written)):
             raise UsageError(f"--where cannot read {written!r}. Write it as COL=VALUE or COL!=VALUE.")
-        asked.setdefault((parts[1].strip(), parts[2]), []).append(parts[3].strip())
-    for (name, operator), values in asked.items():
-        prefix = "NOT " if operator == "!=" else ""
-        value, parameters = _column(workspace, name)
-        yield f"{prefix}lower(trim(coalesce({value}, ''))) {_AMONG}", [*parameters, json.dumps(values)]
+        name = spellings.setdefault(column_key(parts[1]), parts[1].strip())
+        asked.setdefault((name, parts[2]), []).append(parts[3])
+    return asked
 
 
-def _column(workspace: Workspace, name: str) -> Condition:
-    if own := find_column(OWN_COLUMNS, name):
-        return f"resolved.{own}", []
-    imported = imported_columns(workspace)
-    if found := find_column(imported, name):
-        cell = "SELECT cell.value FROM texts AS row, json_each(row.extra) AS cell"
-        return f"({cell} WHERE row.seq = resolved.seq AND cell.key = ?)", [found]
-    raise UsageError(f"No row has a column {name!r}. Choose from: {listed([*OWN_COLUMNS, *imported])}.")
+def _in_column(workspace: Workspace, name: str, asked: list[str]) -> Condition:
+    if not (own := _own_column(name)):
+        return _in_imported(workspace, name, asked)
+    if own == "label" and UNLABELLED in map(value_key, asked):
+        asked = [*asked, ""]
+    parts = [_in_own(workspace, own, asked)]
+    if own in _NEVER_IMPORTED:
+        parts.append(_in_imported(workspace, name, asked))
+    return _joined(" OR ", parts)
+
+
+def _in_own(workspace: Workspace, column: str, asked: list[str]) -> Condition:
+    value = f"coalesce(resolved.{column}, '')"
+    stored = workspace.db.execute(f"SELECT DISTINCT {value} FROM resolved")
+    return f"{value} {_AMONG}", [_spellings(stored, asked)]
+
+
+def _in_imported(workspace: Workspace, name: str, asked: list[str]) -> Condition:
+    columns = json.dumps(_imported_named(workspace, name))
+    value = "CAST(cell.value AS TEXT)"
+    stored = workspace.db.execute(
+        f"SELECT DISTINCT {value} FROM {_CELLS} WHERE key {_AMONG} AND {value} NOT NULL", [columns]
+    )
+    cell = f"SELECT {value} FROM {_CELLS} WHERE texts.seq = resolved.seq AND key {_AMONG}"
+    return f"coalesce(({cell}), '') {_AMONG}", [columns, _spellings([("",), *stored], asked)]
+
+
+def _spellings(stored: Iterable[tuple[str]], asked: list[str]) -> str:
+    """The stored values that were asked for. SQLite itself knows the letter case of ASCII only."""
+    keys = set(map(value_key, asked))
+    return json.dumps([value for (value,) in stored if value_key(value) in keys])
+
+
+def _own_column(name: str) -> str | None:
+    return next((column for column in OWN_COLUMNS if column_key(column) == column_key(name)), None)
+
+
+def _imported_named(workspace: Workspace, name: str) -> list[str]:
+    """Files may spell one heading differently, and an export puts `original_` before some."""
+    key = column_key(name)
+    return [
+        column
+        for column in imported_columns(workspace)
+        if key == column_key(column) or (_own_column(column) and key == column_key(f"original_{column}"))
+    ]
+
+
+def _joined(operator: str, parts: list[Condition]) -> Condition:
+    return operator.join(f"({sql})" for sql, _ in parts), [value for _, each in parts for value in each]
 
 
 def _values(workspace: Workspace, column: str) -> list[str]:
@@ -102,7 +148,7 @@ def _values(workspace: Workspace, column: str) -> list[str]:
 
 def _check(option: str, asked: list[str], known: list[str]) -> None:
     for value in asked:
-        if value.lower() not in map(str.lower, known):
+        if value_key(value) not in map(value_key, known):
             raise UsageError(f"{option} cannot be {value!r}. Choose from: {listed(known)}.")
 
 

@@ -12,8 +12,7 @@ from curate.schemas.history import EXTRA
 from curate.store.lookup import extra_columns, read_rows
 from curate.store.workspace import Workspace
 from curate.tables.cells import cell_text
-from curate.tables.columns import listed
-from curate.text.normalise import normalise
+from curate.tables.columns import listed, value_key
 
 _MAPPED_BY_DEFAULT = ("fake_kind", "topic", "outlet")
 
@@ -61,9 +60,9 @@ def _mapped_values(
     edits: Edits = {}
     for mapping in mappings:
         fields, old, new = _read_mapping(mapping, imported)
-        key = _value_key(old)
+        key = value_key(old)
         found = [
-            (id_, field) for id_, row in rows.items() for field in fields if _value_key(row.get(field)) == key
+            (id_, field) for id_, row in rows.items() for field in fields if value_key(row.get(field)) == key
         ]
         if not found:
             present = {cell_text(row.get(field)) for row in rows.values() for field in fields} - {""}
@@ -87,7 +86,3 @@ def _read_mapping(mapping: str, imported: Sequence[str]) -> tuple[list[str], str
     own = {field_named(field.removeprefix(EXTRA)) for field in named} & set(_MAPPED_BY_DEFAULT)
     twins = [EXTRA + name for name in imported if field_named(name) in own]
     return list(dict.fromkeys([*named, *filter(None, own), *twins])), old if colon else left, new
-
-
-def _value_key(value: object) -> str:
-    return normalise(cell_text(value)).casefold()
