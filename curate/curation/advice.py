@@ -89,7 +89,10 @@ class Adviser:
             if each.waiting:
                 return self._step("annotate", "sync", each.name, because=missing)
             if each.kind in ("labelling", "adjudication"):
-                return self._step("annotate", "close", each.name, because=f"{each.name} has all its answers.")
+                from curate.annotation.monitoring import round_status
+
+                (progress,) = round_status(self.workspace, each.name)
+                return NextStep(str(progress.next_step), f"Nobody owes {each.name} an answer.")
         return None
 
     def _for_splits(self) -> NextStep | None:

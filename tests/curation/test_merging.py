@@ -127,7 +127,8 @@ def test_conflicting_topics_keep_a_row_out_of_topic_splits_alone(workspace, rows
         return read_standings(workspace, SplitSettings(target=target))[rows[0].id].unready
 
     assert (reason("topic"), reason("label")) == ("disputed", None)
-    edit(workspace, rows[0], topic="politics")
+    (project,) = curate.annotate_adjudicate(workspace, offline=True).record
+    fill(workspace, project.annotators[0], lambda _: "politics")
     assert reason("topic") is None
 
 

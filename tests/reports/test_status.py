@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+import curate
 from curate.cli import app
 from curate.reports.status import status
 from curate.schemas.articles import Article, Decision
@@ -15,6 +16,7 @@ from curate.store.articles import add_articles, drop_articles
 from curate.store.decisions import record_decisions
 from curate.store.splits import read_split
 from curate.store.workspace import Workspace
+from tests.annotation.corpus import fill
 from tests.curation.dedup.stories import Stories
 from tests.curation.splitting.built import grow
 
@@ -66,8 +68,9 @@ def test_each_step_can_be_pasted(workspace):
     add_articles(workspace, unlabelled := stories.articles(3, None, "posts"))
     assert follow(workspace).startswith("curate annotate start --offline")
     assert follow(workspace) == "curate annotate sheets round-1"
-    with workspace.transaction() as db:
-        db.execute("UPDATE rounds SET is_open = 0")
+    for access in curate.annotate_sheets(workspace).record:
+        fill(workspace, access, lambda _: "fake")
+    assert follow(workspace) == "curate annotate close round-1"
     drop_articles(workspace, [row.id for row in unlabelled], "mistake")
     add_articles(workspace, [*stories.articles(20, "fake"), *stories.articles(30, "authentic")])
     assert follow(workspace) == "curate build-splits --balanced"

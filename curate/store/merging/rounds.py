@@ -46,6 +46,8 @@ def take_rounds(workspace: Workspace, other: Workspace) -> TakenRounds:
             # As after an import of answers, closing the round again makes them count.
             save_round(workspace, ours.model_copy(update={"is_open": True}))
         answers += taken
+    cells = other.db.execute("SELECT ticket, field, digest FROM written_cells")
+    workspace.db.executemany("INSERT OR IGNORE INTO written_cells VALUES (?, ?, ?)", cells)
     return TakenRounds(names, new, answers)
 
 
@@ -107,6 +109,8 @@ def _take_seat(
             f"INSERT OR IGNORE INTO {table} (seat, seq, {columns}) VALUES (?, ?, {marks})",
             ((seat, seqs[seq], *rest) for seq, *rest in rows),
         )
+    exported = their_db.execute("SELECT key, ? FROM exported_answers WHERE seat = ?", (seat, theirs.id))
+    db.executemany("INSERT OR IGNORE INTO exported_answers VALUES (?, ?)", exported)
     known, taken = _answers(db, seat), 0
     for seq, given in _answers(their_db, theirs.id).items():
         moved = [answer._replace(seat=seat, seq=seqs[seq]) for answer in given]
@@ -117,8 +121,9 @@ def _take_seat(
 def _answers(db: sqlite3.Connection, seat: int) -> dict[int, list[Answer]]:
     """By row, each answer that the person has given. The current one is the last."""
     answers = defaultdict(list)
-    query = f"SELECT {', '.join(Answer._fields)} FROM judgments WHERE seat = ? ORDER BY is_current, rowid"
-    for answer in map(Answer._make, db.execute(query, [seat])):
+    query = f"""SELECT {", ".join(Answer._fields)} FROM judgments WHERE seat = :seat
+        AND seq IN (SELECT seq FROM judgments WHERE seat = :seat AND is_current) ORDER BY is_current, rowid"""
+    for answer in map(Answer._make, db.execute(query, {"seat": seat})):
         answers[answer.seq].append(answer)
     return answers
 
