@@ -109,6 +109,7 @@ def _find(workspace: Workspace, name: str) -> tuple[Path, Manifest]:
         for folder, manifest in _versions(workspace, base):
             if name in (manifest.name, manifest.version_name):
                 return folder, manifest
+    checked_name(_meanings(name)[-1], "name of splits")
     known = sorted({name for each in read_versions(workspace) for name in (each.name, each.version_name)})
     next_step = f"Choose from: {', '.join(known)}." if known else "Run `curate build-splits --balanced`."
     raise UsageError(f"This workspace has no splits named {name!r}. {next_step}")

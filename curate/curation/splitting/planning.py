@@ -77,7 +77,7 @@ def _plan(
     for name, members in pinned.items():
         parts[name] = pd.concat([members, parts[name]]) if name in parts else members
     tested_groups = rows["group"][rows["was_tested"]]
-    for name in parts.keys() - {"test"}:
+    for name in sorted(parts.keys() - {"test"}):
         part = log.without(parts[name], parts[name]["was_tested"], left_out.FORMER_TEST)
         parts[name] = log.without(part, part["group"].isin(tested_groups), left_out.NEAR_TEST)
     parts = cut_to_size(parts, class_counts(rows, classes), settings, earlier, log) | tests

@@ -54,7 +54,7 @@ class BuildLog:
         words = rows["reason"].map({code: left_out.explain(code, target) for code in self.counts()})
         explanation = rows.pop("dropped").map(reasons.explain, na_action="ignore")
         explanation = explanation.where(rows["reason"] == stages.DROPPED, words)
-        return rows.rename(columns={"target": "label"}).assign(explanation=explanation)
+        return rows.rename(columns={"target": "label"}).assign(explanation=explanation).sort_values("id")
 
 
 def read_rows(workspace: Workspace, settings: SplitSettings) -> pd.DataFrame:

@@ -63,7 +63,9 @@ def keeps_its_rows(old, new):
 )
 def test_old_rows_stay_and_an_unchanged_build_adds_no_version(workspace, stories, corpus, options):
     manifest, old = grow(workspace, **options)
+    files = {path: path.read_bytes() for path in workspace.root.glob("splits/*/*")}
     assert grow(workspace, **options)[0] == manifest
+    assert {path: path.read_bytes() for path in workspace.root.glob("splits/*/*")} == files
     for label in ("fake", "authentic"):
         add_articles(workspace, stories.articles(20, label, outlet=f"new-{label}.example"))
     manifest, new = grow(workspace, **options)
