@@ -8,7 +8,7 @@ from curate.schemas.errors import UsageError
 from curate.schemas.reasons import RULINGS_DIFFER
 from curate.schemas.splits import OWN_TARGETS, SplitSettings
 from curate.store.decisions import decided_values
-from curate.store.filters import Condition, condition, imported_columns
+from curate.store.filters import Condition, imported_columns, saved_condition
 from curate.store.workspace import Workspace
 from curate.tables.columns import find_column, listed
 
@@ -71,7 +71,7 @@ def check_target(workspace: Workspace, name: str) -> None:
 
 
 def _unready(workspace: Workspace, settings: SplitSettings) -> Condition:
-    chosen, parameters = condition(workspace, settings)
+    chosen, parameters = saved_condition(workspace, settings)
     disputed = f"stage = '{stages.DISPUTED}'"
     if settings.target != "label":
         disputed = """seq IN (SELECT seq FROM referrals WHERE reason = ? EXCEPT
