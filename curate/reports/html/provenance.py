@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from curate.crawlers.reasons import explain as explain_page
 from curate.curation.release.method import claim_wordings
 from curate.curation.splitting.publishers import publishers
 from curate.schemas import reasons, stages
@@ -75,7 +76,7 @@ def provenance(workspace: Workspace, target: str | None) -> Provenance:
         sources=_nested(collected, "source", "fate"),
         dropped=_nested(collected, "reason", "source"),
         lost_pages=[
-            (reasons.explain(reason) if reason else "not fetched yet", source, pages)
+            (explain_page(reason) if reason else "not fetched yet", source, pages)
             for reason, source, pages in count_lost_pages(workspace)
         ],
         copies=_counter(cells[cells["kind"] == "copy"].astype(object).fillna({"reason": "kept"}), "reason"),

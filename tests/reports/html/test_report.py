@@ -49,7 +49,7 @@ def studied(tmp_path_factory):
         with workspace.transaction() as db:
             db.execute(
                 "INSERT INTO pages (key, source, lead, state, reason) VALUES (?, ?, ?, ?, ?)",
-                ("a", "site", "", "dropped", "bot wall"),
+                ("a", "site", "", "dropped", "bot_wall"),
             )
         yield workspace
 
