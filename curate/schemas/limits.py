@@ -36,3 +36,5 @@ MOST_REDIRECTS = 10
 DEEPEST_SITEMAP_INDEX = 4
 LONGEST_RETRY_AFTER = 600
 """Seconds. A site that asks for a longer pause ends the crawl."""
+LONGEST_EXCEL_CELL = 32_767
+"""Excel counts in UTF-16 units, so an emoji is two."""

@@ -14,7 +14,7 @@ from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
 from curate.schemas.errors import UsageError
 from curate.schemas.limits import LARGEST_WORKBOOK, MOST_WORKBOOK_CELLS
-from curate.tables.cells import cell_text, continued_column
+from curate.tables.cells import cell_text
 from curate.tables.columns import column_key, listed
 from curate.tables.header import (
     Batch,
@@ -62,10 +62,7 @@ def read_workbook(path: Path, expected: Set[str], sheet: str | None, header: boo
             raise UsageError(
                 f"it is not a readable workbook ({error}). Open it and save it again, with no password."
             ) from error
-    for batch in (
-        batches_under_header(_rows(chosen), expected) if header else batches_by_number(_rows(chosen))
-    ):
-        yield _with_cells_rejoined(batch)
+    return batches_under_header(_rows(chosen), expected) if header else batches_by_number(_rows(chosen))
 
 
 def read_parquet(path: Path) -> Iterator[Batch]:
@@ -220,19 +217,3 @@ def _rows(loaded: _Sheet) -> Iterator[Row]:
                     cells[column] = text
             carried |= {column: (cells[column], bottom) for column, bottom in merged_down.get(row, ())}
         yield row + 1, cells
-
-
-def _with_cells_rejoined(batch: Batch) -> Batch:
-    rests = {
-        place: batch.columns.index(first)
-        for place, name in enumerate(batch.columns)
-        if (first := continued_column(name)) is not None and first in batch.columns
-    }
-    if rests:
-        for row in batch.rows:
-            for place, first_place in rests.items():
-                row[first_place] += row[place]
-            row[:] = [cell for place, cell in enumerate(row) if place not in rests]
-        columns = [name for place, name in enumerate(batch.columns) if place not in rests]
-        return Batch(columns, batch.numbers, batch.rows, batch.overflow, batch.characters)
-    return batch

@@ -53,7 +53,10 @@ def read_delimited(path: Path, expected: Set[str], encoding: str | None, header:
         names = fits[separator][1]
         spaced = len(names) > 1 and all(cell.startswith(" ") for cell in names[1:])
         is_own = file.encoding == "utf-8-sig" and _is_written_by_curate(opening)
-        rows = quoted_rows(chain(opening, lines), separator, len(names), spaced=spaced, exact=is_own)
+        doubtful: set[int] = set()
+        rows = quoted_rows(
+            chain(opening, lines), separator, len(names), doubtful, spaced=spaced, exact=is_own
+        )
         if is_own or MARKS_OF_AN_EXPORT.issubset(names):
             rows = (
                 (n, [unguarded(cell) if cell[:1] == "'" else cell for cell in cells]) for n, cells in rows
@@ -61,7 +64,9 @@ def read_delimited(path: Path, expected: Set[str], encoding: str | None, header:
         if len(names) == 1:
             # Nothing needs quoting in a file of one column, so its commas are part of the text.
             rows = ((number, [separator.join(cells)]) for number, cells in rows)
-        yield from batches_under_header(rows, expected) if header else batches_by_number(rows)
+        for batch in batches_under_header(rows, expected) if header else batches_by_number(rows):
+            batch.doubtful = doubtful
+            yield batch
 
 
 def has_header(path: Path, expected: Set[str], encoding: str | None) -> bool:

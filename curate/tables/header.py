@@ -30,6 +30,8 @@ class Batch:
     rows: list[list[str]] = field(default_factory=list)
     overflow: dict[int, list[str]] = field(default_factory=dict)
     """By row number, the cells that lie beyond the header's last column."""
+    doubtful: Set[int] = frozenset()
+    """The numbers of rows in which quotation marks join lines that could as well be rows of their own."""
     characters: int = 0
 
     def add(self, number: int, cells: list[str]) -> None:

@@ -16,9 +16,12 @@ _LINES_COMPARED = 50
 
 
 def quoted_rows(
-    lines: Iterator[str], separator: str, width: int, *, spaced: bool, exact: bool
+    lines: Iterator[str], separator: str, width: int, doubtful: set[int], *, spaced: bool, exact: bool
 ) -> Iterator[Row]:
-    """With `exact`, the file is known to be quoted rightly."""
+    """With `exact`, the file is known to be quoted rightly.
+
+    `doubtful` is given the number of each row whose lines could as well be rows of their own.
+    """
     record: list[str] = []
     again: deque[str] = deque()
     size = number = 0
@@ -57,6 +60,8 @@ def quoted_rows(
             if (len(record) > 1 or len(cells) < width) and not exact and _are_rows(record, separator, width):
                 cells = first_line_alone()
                 reader = csv.reader(recorded(), delimiter=separator, skipinitialspace=spaced, strict=True)
+            elif len(record) > 1 and not exact and _could_be_rows(record, separator, width):
+                doubtful.add(number)
         check_width(len(cells))
         yield number, cells
 
@@ -84,6 +89,10 @@ def _are_rows(record: Sequence[str], separator: str, width: int) -> bool:
         all(map(str.isdecimal, column)) or all(meaning_of(cell) and '"' not in cell for cell in column)
         for column in zip(*whole, strict=True)
     )
+
+
+def _could_be_rows(record: Sequence[str], separator: str, width: int) -> bool:
+    return width == 1 or all(line.count(separator) == width - 1 for line in record if line.strip())
 
 
 def _is_one_row(record: Sequence[str], separator: str, width: int, is_unclosed: bool) -> bool:

@@ -2,11 +2,13 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from curate.schemas.errors import UsageError
 from curate.tables.binary import read_parquet, read_workbook
+from curate.tables.cells import continued_column
 from curate.tables.columns import column_key
 from curate.tables.delimited import read_delimited
 from curate.tables.header import Batch, is_unnamed
@@ -89,7 +91,7 @@ def iter_batches(
     """The table as plain lists, with any cells that do not fit under the header."""
     keys = {column_key(each) for each in (*expected, *_USUAL_NAMES)} - {""}
     with unreadable_explained(name or path, encoding):
-        yield from _batches(path, sheet, keys, encoding, header)
+        yield from map(_with_cells_rejoined, _batches(path, sheet, keys, encoding, header))
 
 
 def _batches(
@@ -114,3 +116,20 @@ def _batches(
         "its name does not say what it holds. Use .csv, .tsv, .xlsx, .ods, .json, .jsonl or .parquet, "
         "with .gz after it if it is gzipped."
     )
+
+
+def _with_cells_rejoined(batch: Batch) -> Batch:
+    """A workbook that curate wrote, or a CSV file saved from it, has long cells in several columns."""
+    rests = {
+        place: batch.columns.index(first)
+        for place, name in enumerate(batch.columns)
+        if (first := continued_column(name)) is not None and first in batch.columns
+    }
+    if rests:
+        for row in batch.rows:
+            for place, first_place in rests.items():
+                row[first_place] += row[place]
+            row[:] = [cell for place, cell in enumerate(row) if place not in rests]
+        columns = [name for place, name in enumerate(batch.columns) if place not in rests]
+        return replace(batch, columns=columns)
+    return batch

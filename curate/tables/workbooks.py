@@ -13,10 +13,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from curate.schemas.errors import UsageError
+from curate.schemas.limits import LONGEST_EXCEL_CELL
 from curate.tables.cells import cell_text, continuation_name
 
-LONGEST_CELL = 32_767
-"""Excel counts in UTF-16 units, so an emoji is two."""
 MOST_ROWS = 1_048_575
 _WIDEST = 60
 _LONGEST_PROMPT, _LONGEST_SHEET_NAME = 255, 31
@@ -59,7 +58,7 @@ def rows_too_long(frame: pd.DataFrame) -> int:
     rows: set[object] = set()
     for name in frame.columns[frame.dtypes == "str"]:
         texts = frame[name]
-        long = texts[texts.str.len() > LONGEST_CELL // 2]
+        long = texts[texts.str.len() > LONGEST_EXCEL_CELL // 2]
         rows |= {row for row, text in long.items() if len(_pieces(text)) > 1}
     return len(rows)
 
@@ -80,16 +79,16 @@ def _measure(tables: Iterator[pa.Table], spool: Any) -> tuple[dict[str, int], di
                 if pa.types.is_large_string(column.type) or pa.types.is_string(column.type):
                     lengths = pc.utf8_length(column)
                     widths[name] = max(widths[name], pc.max(lengths).as_py() or 0)
-                    long = column.filter(pc.greater(lengths, LONGEST_CELL // 2)).to_pylist()
+                    long = column.filter(pc.greater(lengths, LONGEST_EXCEL_CELL // 2)).to_pylist()
                     parts[name] = max([parts[name], *(len(_pieces(text)) for text in long)])
     return parts, widths, rows
 
 
 def _pieces(text: str) -> list[str]:
-    units = len(text.encode("utf-16-le")) // 2 if len(text) > LONGEST_CELL // 2 else 0
-    if units <= LONGEST_CELL:
+    units = len(text.encode("utf-16-le")) // 2 if len(text) > LONGEST_EXCEL_CELL // 2 else 0
+    if units <= LONGEST_EXCEL_CELL:
         return [text]
-    step = LONGEST_CELL if units == len(text) else LONGEST_CELL // 2
+    step = LONGEST_EXCEL_CELL if units == len(text) else LONGEST_EXCEL_CELL // 2
     return [text[start : start + step] for start in range(0, len(text), step)]
 
 

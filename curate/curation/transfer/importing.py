@@ -32,6 +32,8 @@ _REMARKS = {
     remarks.UNREAD_DATE: "Date not read, since it names no single day: {}.",
     remarks.UNNAMED_CELL: "Kept, but with a cell under no heading, so its cells may be shifted: {}.",
     remarks.NO_BODY: "Kept, with a headline and no body: {}.",
+    remarks.JOINED_LINES: "Read as one text, since quotation marks enclose its several lines: {}. If each of "
+    "those lines is a row, delete the mark that opens the first line, and import again with --replace.",
 }
 _CHANGES = {
     "relabelled": "Now labelled otherwise than by the earlier import: {}.",

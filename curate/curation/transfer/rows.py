@@ -28,7 +28,7 @@ _PLATFORMS = {"youtube.com", "youtu.be", "facebook.com", "twitter.com", "x.com",
 _LANGUAGE_SAMPLE = 300
 _encode = json.JSONEncoder(ensure_ascii=False).encode
 
-UNREAD_DATE, AMBIGUOUS_DATE, UNNAMED_CELL, NO_BODY, OTHER_LABEL = range(5)
+UNREAD_DATE, AMBIGUOUS_DATE, UNNAMED_CELL, NO_BODY, OTHER_LABEL, JOINED_LINES = range(6)
 
 
 class Details(NamedTuple):
@@ -104,6 +104,8 @@ class RowMaker:
             headline, body = given.get("headline", ""), given.get("body", "")
             if not body and "body" in given and not self._fields.is_export:
                 self._remark(NO_BODY, number, headline)
+            if number in batch.doubtful:
+                self._remark(JOINED_LINES, number, body or headline)
             key, reason = next(self._keys), self._survey.reasons.get(number)
             details = self._details(number, given, lang)
             yield Row(

@@ -90,6 +90,37 @@ def test_two_corrected_cells_correct_two_rows(workspace, take, stored, tmp_path)
     assert curate.import_rows(workspace, path, name="news").updated == 1
 
 
+@pytest.mark.parametrize(
+    ("before", "after", "is_corrected"),
+    [
+        *(("1,000", "1000", False), ("50%", "50.00%", False), ("50%", "0.5", False), ("$5", "5", False)),
+        *(("(12)", "-12", False), ("15:30", "03:30:00 PM", False), ("3/4", "2027-03-04", False)),
+        *(("true", "TRUE", False), ("1.50", "1,5", False), ("'=x", "=x", False)),
+        *(("'=x", "'''=x", False), ("a\x0bb", "ab", False)),
+        pytest.param("long " * 8000, ("long " * 8000)[:32_767], False, id="cut"),
+        *(("1234567890", "1234567891", True), ("50%", "50", True), ("15:30", "03:30:00 AM", True)),
+        *(("1,5", "15", True), ("2024-01-02", "2024-02-01", True), ("1/2/2024", "2/1/2024", True)),
+        ("Vote on 5 May 2024", "Poll on 5 May 2024", True),
+    ],
+)
+def test_what_a_spreadsheet_respells_or_cuts_is_no_correction(
+    workspace, stored, tmp_path, before, after, is_corrected
+):
+    add_articles(workspace, [Article(id="a", source="s", body=before, extra={"note": before})])
+    export_articles(workspace, path := tmp_path / "all.csv")
+    edited(path, body={0: after}, note={0: after})
+    curate.import_rows(workspace, path, name="s")
+    [(body, extra)] = stored("body", "extra")
+    assert body == json.loads(extra)["note"] == (after if is_corrected else before)
+
+
+def test_a_workbook_saved_as_csv_has_its_long_cells_joined(workspace, tmp_path):
+    add_articles(workspace, [Article(id="a", source="s", body="long " * 8000)])
+    export_articles(workspace, tmp_path / "all.xlsx")
+    pd.read_excel(tmp_path / "all.xlsx", engine="calamine").to_csv(path := tmp_path / "all.csv", index=False)
+    assert read_table(path)["body"].tolist() == ["long " * 8000]
+
+
 def test_an_export_with_fewer_rows_and_columns_corrects_too(workspace, take, stored):
     take("text,label\na,fake\nb,fake\nc,fake\n")
     rows = [{"id": each, "body": text} for each, text in zip(stored("id"), "xb", strict=False)]

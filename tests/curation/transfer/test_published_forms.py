@@ -149,3 +149,16 @@ def test_one_json_article_a_file(workspace, saved, stored):
     }
     curate.import_rows(workspace, saved(files), name="set")
     assert stored("body", "label") == [("fake", F), ("real", A)]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        'text\nFirst\n"Miracle cure found\nSecond\nA screen of 55"\nLast\n',
+        'text,topic\nFirst,a\n"Miracle cure found,b\nSecond,c\nA screen of 55",d\nLast,e\n',
+    ],
+)
+def test_lines_that_quotation_marks_may_have_joined_are_named(take, stored, content):
+    assert "row 3: 'Miracle cure found" in take(content).notes[0]
+    assert not any("quotation" in note for note in take(content.replace('"M', "M"), replace=True).notes)
+    assert len(stored("body")) == 5
