@@ -32,9 +32,11 @@ class CrawlFailed(CurateError):
         super().__init__("\n".join([*broken, "`curate sources check NAME` tries one source on a few pages."]))
 
 
-def crawl(workspace: Workspace, sources: str | Sequence[str] = (), **given: Any) -> CrawlReport:
+def crawl(
+    workspace: Workspace, sources: str | Sequence[str] = (), *, publishers: Sequence[str] = (), **given: Any
+) -> CrawlReport:
     """Fetch what is new of each source: a declared name or any site's URL. It takes `CrawlSettings`."""
-    settings: CrawlSettings = validated(CrawlSettings, given)
+    settings: CrawlSettings = validated(CrawlSettings, {"publisher": publishers, **given})
     names = [sources] if isinstance(sources, str) else sources
     if not names and settings.urls is None and settings.lang:
         if settings.kind:

@@ -84,9 +84,11 @@ def sites_of_language(workspace: Workspace, lang: str) -> list[str]:
 
 def read_urls(given: Any) -> list[str]:
     """The addresses in a list, in a file with one a line, or in any column of a table."""
-    if isinstance(given, list | tuple | set) and all(isinstance(url, str) for url in given):
-        return list(given)
     path = Path(given) if isinstance(given, str | Path) else None
+    if not path and isinstance(given, Iterable) and not hasattr(given, "columns"):
+        given = list(given)
+        if all(isinstance(url, str) for url in given):
+            return list(given)
     if path and path.suffix.lower() in ("", ".txt", ".list", ".urls"):
         from curate.tables.streams import read_text
 

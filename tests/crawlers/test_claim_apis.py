@@ -115,7 +115,7 @@ def test_the_saved_replies(workspace, real_data, key):
     claim = (real_data / "pages/google-factcheck-api/one-claim.json").read_bytes()
     item = (real_data / "pages/datacommons/one-feed-item.json").read_bytes()
     site = {SEARCH: b'{"claims": [%b]}' % claim, FEED: b'{"dataFeedElement": [%b]}' % item}
-    crawl_mirror(workspace, site, "google-factcheck", publisher=["vishvasnews.com"])
+    crawl_mirror(workspace, site, "google-factcheck", publishers=["vishvasnews.com"])
     crawl_mirror(workspace, site, "datacommons")
     assert [(row.outlet, row.lang, row.published, row.label) for row in stored(workspace)] == [
         ("presseportal.de", "de", "2019-09-20", None),

@@ -248,7 +248,7 @@ def test_all_proxy_is_used_or_refused_but_never_ignored(workspace, all_proxy, mo
     site = "http://paper.invalid"
     with serve({f"{site}/news/1": article(1)}) as proxy:
         all_proxy(proxy)
-        assert crawl(workspace, urls=[f"{site}/news/1"], delay=0).sources[0].stored == 1
+        assert crawl(workspace, urls=iter([f"{site}/news/1"]), delay=0).sources[0].stored == 1
         all_proxy(proxy.replace("http://", "socks5://name:secret@"))
         with pytest.raises(UsageError, match="SOCKS") as refused:
             crawl(workspace, site, delay=0)
