@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from curate.crawlers import reasons
 from curate.crawlers.rows import CRAWL, RELATED_CARD, rows_of
-from curate.crawlers.template import learn_template, without_template
+from curate.crawlers.template import apply_template, cut, is_about, learn_template
 from curate.crawlers.urls import page_key
 from curate.schemas.articles import Article
 from curate.schemas.reasons import NOT_ON_PAGE, PROPOSAL
@@ -22,7 +22,7 @@ from curate.store.articles import add_articles, drop_articles, stored_articles
 from curate.store.claims import MODEL, is_inferred
 from curate.store.crawls import untouched_by_people
 from curate.store.pages import DROPPED, FAILED, STORED, WAITING, Coverage, StoredPage
-from curate.store.templates import read_template
+from curate.store.templates import PageText, read_cuts, save_cuts
 from curate.store.workspace import Workspace
 from curate.text.tokens import match_key
 
@@ -54,7 +54,8 @@ class Frontier:
         """Take only pages that this crawl has found."""
         self.new_rows = 0
         self._refreshes = False
-        self._template = read_template(workspace.db, source.name)
+        self._replaced: list[tuple[PageResult, Page, Article]] = []
+        """Known pages whose whole text is new. They wait until the crawl shows whether it is a notice."""
 
     def refresh(self, reason: str | None = None) -> None:
         """Fetch known pages again: all of them, or those that were dropped for this reason."""
@@ -65,8 +66,11 @@ class Frontier:
 
     def apply_template(self) -> None:
         """Learn what the site's pages share. A page that holds nothing else is dropped after all."""
-        for key in self.fates.keys() & learn_template(self._workspace, self._source.name):
-            self.new_rows = max(self.new_rows - (self.fates[key] == STORED), 0)
+        if self._replaced:
+            self._save_replaced()
+        new_keys = {key for key, fate in self.fates.items() if fate == STORED}
+        for key in self.fates.keys() & apply_template(self._workspace, self._source.name, new_keys):
+            self.new_rows = max(self.new_rows - (key in new_keys), 0)
             self.fates[key] = reasons.TEMPLATE
 
     def add(self, leads: Iterable[Lead]) -> None:
@@ -92,7 +96,11 @@ class Frontier:
         with self._workspace.transaction() as db:
             for result in results:
                 key = page_key(result.lead.url)
-                self.fates[key] = self._save(db, key, result, again)
+                page = result.page
+                if not again and isinstance(page, Page) and (row := self._replaced_row(db, key, page)):
+                    self._replaced.append((result, page, row))
+                else:
+                    self.fates[key] = self._save(db, key, result, again)
 
     def coverage(self, way: str) -> Coverage:
         if self._refreshes:
@@ -127,12 +135,37 @@ class Frontier:
                 pages.queue_last(db, key, self._source.name)
         return reasons.OUT_OF_PERIOD if self._period.excludes(lead) else WAITING
 
+    def _replaced_row(self, db: sqlite3.Connection, key: str, page: Page) -> Article | None:
+        """The page's stored row, if not one line of its text is still there."""
+        if page.dropped or page.claims:
+            return None
+        known = pages.read_page(db, key)
+        if not known or known.state != STORED:
+            return None
+        row = next(stored_articles(self._workspace, known.article_ids), None)
+        return (
+            row
+            if row and set((row.evidence or row).body.split("\n")).isdisjoint(page.body.split("\n"))
+            else None
+        )
+
+    def _save_replaced(self) -> None:
+        """A notice that has taken an article's place on the site does not take its place in the row."""
+        texts = [_text_of(page_key(result.lead.url), page) for result, page, _ in self._replaced]
+        template = learn_template(self._workspace, self._source.name, texts)
+        with self._workspace.transaction() as db:
+            for (result, page, row), text in zip(self._replaced, texts, strict=True):
+                is_another_page = text.dated_by != row.found_by.get("published") and not is_about(
+                    (row.evidence or row).headline, f"{text.headline} {text.body}"
+                )
+                if is_another_page or template.is_all_of(text):
+                    page = page.model_copy(update={"dropped": reasons.TEMPLATE})
+                self.fates[text.key] = self._save(db, text.key, result._replace(page=page), False)
+
     def _save(self, db: sqlite3.Connection, key: str, result: PageResult, again: bool) -> str:
         lead, page, place = result
         known = pages.read_page(db, key)
         assert known
-        if not isinstance(page, str):
-            page = without_template(page, self._template)
         reason = page if isinstance(page, str) else page.dropped
         is_passing = reason == reasons.BOT_WALL or not (place or reason in reasons.LASTING)
         lead = lead if is_passing else lead.model_copy(update={"content": None})
@@ -187,10 +220,11 @@ class Frontier:
         return [self._over(stored[row.id], row) if row.id in stored else row for row in rows]
 
     def _over(self, old: Article, new: Article) -> Article:
-        """The new row, with what the page cannot give again: a drop, and a wording by a model or a person."""
-        kept: dict[str, Any] = {
-            "dropped": None if old.dropped in (NOT_ON_PAGE, reasons.TEMPLATE) else old.dropped
-        }
+        """The new row, with what the page cannot give again: a drop, cuts, a model's or person's wording."""
+        kept: dict[str, Any] = {"dropped": None if old.dropped == NOT_ON_PAGE else old.dropped}
+        if earlier_cuts := read_cuts(self._workspace.db, old.id):
+            kept["body"], cuts = cut(new.body, set(earlier_cuts.values()))
+            save_cuts(self._workspace.db, old.id, cuts)
         by_model = {field: way for field, way in old.found_by.items() if way.startswith(MODEL)}
         if (
             old.hold == PROPOSAL
@@ -209,6 +243,12 @@ class Frontier:
 
 def _is_unrated(row: Article) -> bool:
     return row.rating is None or is_inferred(row.found_by.get("rating"))
+
+
+def _text_of(key: str, page: Page) -> PageText:
+    published = page.published.isoformat() if page.published else None
+    dated_by = page.found_by.get("published")
+    return PageText(key, "", page.is_fact_check, page.headline, published, dated_by, page.body)
 
 
 def _has_changed(page: StoredPage, lead: Lead) -> bool:

@@ -78,7 +78,10 @@ def untouched_by_people(workspace: Workspace, ids: Iterable[str]) -> list[str]:
     rows = workspace.db.execute(
         """SELECT id FROM articles WHERE id IN (SELECT value FROM json_each(?)) AND dropped IS NULL
         AND NOT EXISTS (SELECT 1 FROM decisions AS d WHERE d.seq = articles.seq AND is_current)
-        AND NOT EXISTS (SELECT 1 FROM corrections AS c WHERE c.seq = articles.seq)""",
+        AND NOT EXISTS (SELECT 1 FROM corrections AS c WHERE c.seq = articles.seq)
+        AND NOT EXISTS (
+            SELECT 1 FROM history WHERE (seq, field, basis) = (articles.seq, 'dropped', 'adjudicated')
+        )""",
         [json.dumps(list(ids))],
     )
     return [id_ for (id_,) in rows]

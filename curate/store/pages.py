@@ -77,12 +77,6 @@ def update_page(
     db.execute(f"UPDATE pages SET {settings} WHERE key = :key", {**values, "key": key})
 
 
-def drop_page(db: sqlite3.Connection, key: str, reason: str) -> None:
-    db.execute(
-        "UPDATE pages SET state = ?, reason = ?, article_ids = NULL WHERE key = ?", (DROPPED, reason, key)
-    )
-
-
 def make_stale(db: sqlite3.Connection, source: str, period: Period, reason: str | None = None) -> None:
     """Mark the period's stored and dropped pages, or only those that were dropped for this reason."""
     db.execute(

@@ -63,7 +63,12 @@ def test_its_model_predicts_as_it_did(stored):
     )
 
 
-def test_its_archive_gives_the_same_rows(stored):
-    before = read_articles(stored)
-    replay(stored)
-    assert read_articles(stored).equals(before)
+def test_its_archive_gives_the_same_rows_without_the_sites_template(stored):
+    """Format 1 kept the line that closes every article of the demo's newspaper."""
+    closing = "\nএই লেখাটি একটি নমুনা। এর সব তথ্য কাল্পনিক, কোনো বাস্তব ঘটনা বা ব্যক্তির সঙ্গে এর সম্পর্ক নেই।"
+    expected = read_articles(stored)
+    is_news = expected["source"] == "demo-newspaper"
+    expected.loc[is_news, "body"] = expected.loc[is_news, "body"].str.removesuffix(closing)
+    for _ in range(2):
+        replay(stored)
+        assert read_articles(stored).equals(expected)

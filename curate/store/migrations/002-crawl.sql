@@ -20,8 +20,8 @@ UPDATE pages SET changed_at = coalesce(
     printf('%s-%s-%s', substr(archive_file, -30, 4), substr(archive_file, -26, 2), substr(archive_file, -24, 2))
 ) || 'T23:59:59+00:00' WHERE archive_file IS NOT NULL;
 
-CREATE TABLE template_lines (
-    source TEXT NOT NULL,
-    line TEXT NOT NULL,
-    PRIMARY KEY (source, line)
-) WITHOUT ROWID;
+-- The lines of its site's template that were cut from a row's body, as JSON pairs of a place and a line.
+CREATE TABLE template_cuts (
+    article_id TEXT PRIMARY KEY,
+    lines TEXT NOT NULL
+);
