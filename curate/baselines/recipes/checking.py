@@ -15,6 +15,7 @@ from curate.baselines.recipes.steps import found_files
 from curate.baselines.training import is_isolated
 from curate.console.terminal import silenced
 from curate.curation.generation import catalogue
+from curate.curation.generation.contradiction import contradiction_for
 from curate.curation.generation.rewriting import Rewriter
 from curate.curation.transfer.importing import import_files
 from curate.modelling.languages import main_languages
@@ -75,6 +76,8 @@ class _Checks:
         stored = self._languages([settings.source])
         for lang in {settings.from_language} if settings.from_language else stored - {settings.to}:
             self._loads(settings.model or catalogue.translator(lang, settings.to), writes=True)
+        if judge := contradiction_for(settings.contradiction_model):
+            self._loads(judge.model, writes=False)
 
     def _augment(self, settings: AugmentSettings) -> None:
         if "llm" in settings.methods and not (settings.endpoint and settings.models.get("llm")):
@@ -91,8 +94,9 @@ class _Checks:
             rewriter = Rewriter(method, lang, settings)
             for model in [] if method == "llm" else rewriter.models:
                 self._loads(model, writes=method != "replace")
-            if rewriter.similarity:
-                self._loads(rewriter.similarity.model, writes=False)
+            for judge in (rewriter.similarity, rewriter.contradiction):
+                if judge:
+                    self._loads(judge.model, writes=False)
 
     def _summarize(self, settings: SummarizeSettings) -> None:
         if settings.method == "chunked":

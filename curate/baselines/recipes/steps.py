@@ -12,7 +12,6 @@ from pathlib import Path
 from curate.baselines.recipes.recipe import Input, Recipe
 from curate.console.terminal import say
 from curate.curation.generation.augment import augment
-from curate.curation.generation.checks import NO_ANSWER
 from curate.curation.generation.summarize import summarize
 from curate.curation.generation.translate import translate
 from curate.curation.splitting.build import build_splits
@@ -21,6 +20,7 @@ from curate.curation.transfer.importing import import_files
 from curate.curation.transfer.options import ImportResult
 from curate.schemas.articles import Record, stable_id
 from curate.schemas.errors import UsageError
+from curate.schemas.faults import NO_ANSWER
 from curate.schemas.generation import AugmentReport, AugmentSettings
 from curate.store.duplicates import dedup_settings
 from curate.store.recipes import has_rows, latest_review, rows_digest

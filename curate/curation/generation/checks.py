@@ -17,7 +17,6 @@ LENGTH_SLACK = 20
 _MARKUP = regex.compile(
     r"""<[^<>\s]{1,30}>|\[[A-Z]{3,5}\]|\[["']|["']\]|__\w+__|\\[nu]|://|[▁Ġ⁇\ufffd*`#{}|]"""
 )
-NO_ANSWER = faults.NO_ANSWER
 
 
 def fault(original: str, text: str, lang: str | None = None) -> str | None:
