@@ -4,6 +4,7 @@ Only features that learn nothing from the texts are shared, so sharing cannot le
 """
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from threading import RLock
 from typing import Any, overload
 
 import numpy as np
@@ -15,6 +16,8 @@ from curate.text.ngram_kernels import Array
 
 _ROWS_A_PASS = 2000
 _FEATURES_KEPT = 4
+_ONE_COMPUTATION = RLock()
+"""Folds that are fitted side by side wait for the first to count, and then share its counts."""
 
 
 class SharedTexts(Sequence[str]):
@@ -56,10 +59,11 @@ class SharedTexts(Sequence[str]):
 
     def shared(self, key: Hashable, compute: Callable[[Any], Any]) -> Any:
         """These rows of `compute(every text of the corpus, as Arrow strings)`."""
-        whole = self._features.pop(key) if key in self._features else compute(self._strings)
-        self._features[key] = whole
-        if len(self._features) > _FEATURES_KEPT:
-            del self._features[next(iter(self._features))]
+        with _ONE_COMPUTATION:
+            whole = self._features.pop(key) if key in self._features else compute(self._strings)
+            self._features[key] = whole
+            if len(self._features) > _FEATURES_KEPT:
+                del self._features[next(iter(self._features))]
         return whole.take(self._rows) if isinstance(whole, SharedTexts) else whole[self._rows]
 
 

@@ -17,7 +17,7 @@ from curate.baselines.dataset import Dataset, Fold, checked_parts
 from curate.baselines.model import TrainingData
 from curate.baselines.planning import Plan, plan_runs
 from curate.baselines.recording import CHECKPOINTS_FOLDER, write_run
-from curate.baselines.registry import FLOORS
+from curate.baselines.registry import FLOORS, find_model
 from curate.baselines.training import FitRequest, FitResult, fit_and_predict, fit_locally, is_isolated
 from curate.cluster import map_batches
 from curate.console.terminal import progress, say
@@ -30,6 +30,7 @@ from curate.store.versions import read_manifest
 from curate.store.workspace import Workspace
 from curate.tables.files import move, write_text
 from curate.text.ngram_kernels import Array
+from curate.text.ngrams import in_threads
 
 _UNFINISHED = ".unfinished"
 
@@ -78,10 +79,12 @@ def _add_unseen(
     workspace: Workspace, dataset: Dataset, run: Run, cluster: str | None, *, curve: bool
 ) -> None:
     """The score is added to the finished run, so asking for it later trains no model again."""
+    # Fitting one classic model mostly uses one core, and releases the GIL.
+    side_by_side = not (cluster or find_model(run.model).needs_torch or is_isolated(run.model))
 
     def predict(folds: Iterable[Fold]) -> Iterator[Array]:
         requests = (_request(run.model, run.settings, dataset, fold, run.seed) for fold in folds)
-        for fit in _fitted(requests, cluster):
+        for fit in in_threads(fit_and_predict, requests) if side_by_side else _fitted(requests, cluster):
             advance(1)
             yield from (probabilities.argmax(axis=1) for probabilities in fit.probabilities.values())
 

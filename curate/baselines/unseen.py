@@ -13,8 +13,8 @@ from curate.schemas.runs import CurvePoint, PublisherScore, Scores, Unseen
 from curate.text.ngram_kernels import Array
 
 FOLDS = 3
-ENOUGH_ROWS = 3000
-SHARE_OF_MANY_ROWS = 0.2
+ENOUGH_ROWS = 2000
+SHARE_OF_MANY_ROWS = 0.15
 """To bound the time, a fold trains on at most `ENOUGH_ROWS`, or on this share of the rows if that is more."""
 
 Predict = Callable[[Iterable[Fold]], Iterable[Array]]
