@@ -41,17 +41,19 @@ def excerpts(
     # Unlike a footer, a reposted story stands alone somewhere, and is much of each post that quotes it.
     whole = _with_counts(found[found["share"] >= max(VERBATIM, promised)], families)
     is_reposted = whole["is_passage"] & (whole["weight"] >= 1 / 3) & (2 * whole["stories"] < rows)
-    reposts = _joining(families, whole[is_reposted])
+    joined = [_joining(families, whole[is_reposted])]
+    most_for_a_sentence = np.clip(SENTENCE_SHARE_OF_ROWS * rows, FEW_STORIES, MOST_REPOSTS)
     # A text that loosely resembles many stories is still an excerpt of the few that hold it closely.
     levels = sorted({containment, promised, max(VERBATIM, promised)}, reverse=True)
-    close = pd.concat(_with_counts(found[found["share"] >= least], families) for least in levels)
-    most_for_a_sentence = np.clip(SENTENCE_SHARE_OF_ROWS * rows, FEW_STORIES, MOST_REPOSTS)
-    is_substantial = close["is_passage"] | (close["weight"] >= 1 / 2)
-    close = close[close["stories"] <= np.where(is_substantial, MOST_REPOSTS, most_for_a_sentence)]
-    is_firm = (close["stories"] <= FEW_STORIES) | ~close["query"].duplicated()
-    links = pd.concat(
-        [reposts, _joining(families, close[is_firm]), _joining(families, close, MOST_STORIES_CHAINED)]
-    )
+    # Passages go first, so that an article and its parts count as one story among those that hold a sentence.
+    is_passage = found["size"] >= TRIGRAMS_OF_A_PASSAGE
+    for some in (found[is_passage], found[~is_passage]):
+        close = pd.concat(_with_counts(some[some["share"] >= least], families) for least in levels)
+        is_substantial = close["is_passage"] | (close["weight"] >= 1 / 2)
+        close = close[close["stories"] <= np.where(is_substantial, MOST_REPOSTS, most_for_a_sentence)]
+        is_firm = (close["stories"] <= FEW_STORIES) | ~close["query"].duplicated()
+        joined += _joining(families, close[is_firm]), _joining(families, close, MOST_STORIES_CHAINED)
+    links = pd.concat(joined)
     return links, np.append(stock, _left_apart(families, found[found["share"] >= promised]))
 
 
@@ -70,11 +72,14 @@ def rewordings(
     numbers_agree = (numbers[0] == numbers[1]) | (np.minimum(*numbers) == 0)
     has_a_claim = prints.is_bare[inner] | prints.is_bare[outer]
     is_long_enough = found["shared"] >= FEWEST_SHARED_STEMS
+    are_full_headlines = np.minimum(prints.headline_keys[inner], prints.headline_keys[outer]) > 0
     is_close = np.where(
         has_a_claim,
         (is_long_enough & (found["shared"] >= LEAST_SHARE_OF_THE_LONGER * found["outer_size"]))
         | (added == 0),
-        is_long_enough & (found["share"] == 1) & (added <= MOST_ADDED_WORDS),
+        (is_long_enough | are_full_headlines)
+        & (found["share"] == 1)
+        & (added <= MOST_ADDED_WORDS * is_long_enough),
     )
     found = found.assign(has_a_claim=has_a_claim)[
         is_close & numbers_agree & (found["size"] <= found["outer_size"])

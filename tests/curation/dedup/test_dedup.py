@@ -1,3 +1,6 @@
+import shutil
+from pathlib import Path
+
 import pandas as pd
 import pytest
 
@@ -9,7 +12,8 @@ from curate.schemas.reasons import OPPOSITE_COPIES
 from curate.store.articles import add_articles, drop_articles
 from curate.store.corrections import correct_text
 from curate.store.decisions import open_referrals, record_decisions
-from curate.store.duplicates import dedup_is_due, read_groups, read_matches
+from curate.store.duplicates import dedup_is_due, dedup_settings, read_groups, read_matches
+from curate.store.workspace import Workspace
 from tests.curation.dedup.stories import REPOSTS, Stories
 
 SMALL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -140,3 +144,11 @@ def test_the_command(curate, workspace, stories):
     listed = curate.json("dedup", "--list")
     assert (listed["hashed"], listed["matches"][0]["kind"]) == (0, "exact")
     assert pd.read_json(workspace.root / "copies.jsonl", lines=True)["similarity"].tolist() == [1]
+
+
+def test_matches_stored_by_format_1_are_due(tmp_path):
+    shutil.unpack_archive(Path(__file__).parents[2] / "store/formats/1.zip", tmp_path)
+    with Workspace(next(tmp_path.rglob("curate.sqlite")).parent) as workspace:
+        assert dedup_settings(workspace) and dedup_is_due(workspace)
+        report = dedup(workspace)
+        assert report.hashed == report.rows and not dedup_is_due(workspace)

@@ -67,6 +67,15 @@ def test_a_claim_in_other_words(one, other, together):
     assert (copy_groups([one, other], 0.7)[1] == 0) == together
 
 
+def test_many_parts_of_one_article_do_not_make_its_headline_stock_wording(workspace, stories):
+    article = stories.article("fake", headline=f"{stories.words(4)} না", body=stories.body(40))
+    parts = [stories.copy(article, body=article.body[start : start + 500]) for start in range(0, 2400, 400)]
+    parts.append(stories.article("fake", headline="", body=article.headline))
+    parts.append(stories.article("fake", headline=f"{article.headline} (ভিডিও)"))
+    add_articles(workspace, [article, *parts, *stories.articles(9, "fake")])
+    assert dedup(workspace).largest_group == 1 + len(parts)
+
+
 def test_a_short_headline_as_a_post(workspace, stories):
     article = stories.article("fake", headline=stories.words(3))
     add_articles(workspace, [article, post := stories.article("fake", headline="", body=article.headline)])

@@ -7,13 +7,16 @@ import pandas as pd
 import pytest
 
 from curate.curation.dedup.run import dedup, list_duplicates
+from curate.curation.splitting.grouping import default_rules
 from curate.curation.transfer.importing import import_files
 from curate.curation.transfer.options import ImportOptions
 from curate.schemas.articles import Lineage
 from curate.schemas.errors import UsageError
 from curate.store.articles import add_articles
 from curate.store.reading import read_articles
-from tests.curation.dedup.brute_force import plain_words, similar_pairs
+from curate.text.model_text import model_texts
+from curate.text.normalise import normalise
+from tests.curation.dedup.brute_force import contained_pairs, plain_words, similar_pairs
 from tests.curation.dedup.stories import REPOSTS, Stories
 from tests.curation.splitting.built import build, counts, grow, ids
 
@@ -189,3 +192,22 @@ def test_copies_across_the_published_splits_of_constraint(workspace, real_data):
     assert manifest.text.field == "full"
     assert rows.groupby(rows["id"].map(keys.set_axis(stored["id"])))["part"].nunique().max() == 1
     assert not crossing(rows)
+
+
+def test_no_post_of_constraint_lies_in_a_post_of_another_split(workspace, real_data):
+    imported(workspace, real_data / "data/constraint/train.csv", "posts")
+    rows = build(workspace)[1]
+    pairs, parts = contained_pairs(rows["text"], 0.8), rows["part"].tolist()
+    assert len(pairs) > 100
+    assert not [(inner, outer) for inner, outer in pairs if parts[inner] != parts[outer]]
+    assert rows["group"].value_counts().max() < 0.03 * len(rows)
+
+
+def test_satire_sites_lose_their_stamps_and_other_names_stay(workspace, real_data):
+    imported(workspace, real_data / "data/banfakenews/LabeledFake-1K.csv", "banfake", fake="0")
+    stored = read_articles(workspace)
+    dedup(workspace)
+    texts = pd.Series(model_texts(stored, default_rules(workspace)))
+    assert not texts.str.contains("মতিবেদক|মতিকণ্ঠ|Bengal Beats").any()
+    mentions = (stored["headline"] + stored["body"]).map(normalise).str.contains("প্রথম আলো")
+    assert mentions.sum() > 10 and texts[mentions].str.contains("প্রথম আলো").all()
