@@ -118,6 +118,18 @@ def test_conflicting_rulings_wait_for_the_lead_whose_ruling_then_travels(workspa
         assert state(each).loc[rows[0].id, ["label", "stage"]].tolist() == ["authentic", "ready"]
 
 
+def test_a_conflict_waits_in_both_workspaces_until_either_lead_settles_it(workspace, rows, twin):
+    edit(workspace, rows[0], label="authentic")
+    edit(twin, rows[0], label="fake")
+    for ours, theirs in ((workspace, twin), (twin, workspace)):
+        assert len(merged_once(ours, theirs).conflicts) == 1
+        assert state(ours).loc[rows[0].id, "stage"] == "disputed"
+    edit(twin, rows[0], label="authentic")
+    for ours, theirs in ((twin, workspace), (workspace, twin)):
+        assert not merged_once(ours, theirs).conflicts
+        assert state(ours).loc[rows[0].id, ["label", "stage"]].tolist() == ["authentic", "ready"]
+
+
 def test_conflicting_topics_keep_a_row_out_of_topic_splits_alone(workspace, rows, twin):
     edit(workspace, rows[0], topic="health")
     edit(twin, rows[0], topic="politics")

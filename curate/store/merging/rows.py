@@ -16,6 +16,8 @@ from curate.store.history import Step, read_history
 from curate.store.workspace import Workspace
 
 _GIVEN_LABEL = ("given_label", "given_basis", "rating")
+FieldKey = tuple[str, str, str]
+"""A row's id, a field and a basis."""
 
 
 class TakenHistory(NamedTuple):
@@ -115,6 +117,17 @@ class _HistoryMerge:
                 self.applied.update(change.id for change in theirs)
             elif ours[-1].new != latest.new:
                 self.contested.append((ours, latest))
+        self._follow_their_disputes(changes, standing)
+
+    def _follow_their_disputes(self, changes: list[Change], standing: dict[FieldKey, list[Change]]) -> None:
+        """Where they found the conflict first and have not settled it, our ruling is set aside too."""
+        set_aside = {change.undoes for change in changes if change.action == "merge"}
+        settled = _by_field(change for change in self.theirs if change.stands)
+        for key, theirs in _by_field(change for change in self.theirs if change.id in set_aside).items():
+            if key in settled or not (ours := standing.get(key)):
+                continue
+            if ours[-1].id in self.their_order and ours[-1].new != theirs[-1].new:
+                self.contested.append((ours, theirs[-1]))
 
     def take_evidence(self, ids: set[str]) -> None:
         """The history does not hold a fact-check's own text."""
@@ -228,8 +241,8 @@ def _value(row: Article, field: str) -> str | None:
     return None if value is None else str(value)
 
 
-def _by_field(changes: Iterable[Change]) -> dict[tuple[str, str, str], list[Change]]:
-    grouped: dict[tuple[str, str, str], list[Change]] = defaultdict(list)
+def _by_field(changes: Iterable[Change]) -> dict[FieldKey, list[Change]]:
+    grouped: dict[FieldKey, list[Change]] = defaultdict(list)
     for change in changes:
         grouped[change.article_id, change.field, change.basis].append(change)
     return grouped

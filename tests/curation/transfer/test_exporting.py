@@ -117,7 +117,7 @@ def test_what_a_spreadsheet_respells_or_cuts_is_no_correction(
 def test_a_workbook_saved_as_csv_has_its_long_cells_joined(workspace, tmp_path):
     add_articles(workspace, [Article(id="a", source="s", body="long " * 8000)])
     export_articles(workspace, tmp_path / "all.xlsx")
-    pd.read_excel(tmp_path / "all.xlsx", engine="calamine").to_csv(path := tmp_path / "all.csv", index=False)
+    pd.read_excel(tmp_path / "all.xlsx", engine="openpyxl").to_csv(path := tmp_path / "all.csv", index=False)
     assert read_table(path)["body"].tolist() == ["long " * 8000]
 
 
