@@ -1,13 +1,18 @@
 """What a request works with: the workspace, and what is remembered between requests."""
 
+from contextlib import suppress
+
 from flask import g
 
+from curate.baselines.mistakes import run_errors
 from curate.browse.facets import Facets
 from curate.curation.dedup.run import dedup
 from curate.curation.search.finding import update_index
 from curate.curation.splitting.grouping import default_rules
+from curate.schemas.errors import CurateError
 from curate.schemas.splits import Manifest
 from curate.store.duplicates import dedup_is_due
+from curate.store.runs import read_runs
 from curate.store.versions import latest_versions
 from curate.store.workspace import Workspace
 from curate.text.model_text import TextMaker
@@ -20,6 +25,10 @@ class Memory:
         if not workspace.read_only and dedup_is_due(workspace):
             dedup(workspace)
         update_index(workspace)
+        # This loads the latest model, which is then kept. A run that is damaged says so on its own page.
+        with suppress(CurateError):
+            for run in [run for run in read_runs(workspace) if not run.floor][-1:]:
+                run_errors(workspace, run.name, limit=1)
         self.facets = Facets()
         self.facets.refresh(workspace)
         rules = None if latest_versions(workspace) else default_rules(workspace, unlabelled_too=True)

@@ -24,7 +24,8 @@ from curate.store.runs import read_results, read_run, run_names
 from curate.store.versions import read_versions
 
 ROWS_A_PAGE = 25
-MOST_MATCHES = 100
+FIRST_MATCHES, MOST_MATCHES = 50, 1000
+"""Search scores the whole text of each match, so the long list comes only on request."""
 _ID = re.compile(r"\b[0-9a-f]{20}\b")
 
 pages = Blueprint("lists", __name__)
@@ -44,7 +45,8 @@ def rows() -> ResponseReturnValue:
         where=[each for each in request.args.getlist("where") if each.strip()],
     )
     facets.refresh(workspace)
-    excerpts = _search(query, typed, chosen) if query else {}
+    most = MOST_MATCHES if "more" in request.args else FIRST_MATCHES
+    excerpts = _search(query, typed, chosen, most) if query else {}
     ids, counts = facets.choose(facets.among(excerpts) if query else facets.meeting(workspace, typed), chosen)
     if query:
         ids = [id_ for id_ in excerpts if id_ in ids]
@@ -54,7 +56,8 @@ def rows() -> ResponseReturnValue:
         typed=typed,
         chosen=chosen,
         counts=counts,
-        is_cut=len(excerpts) == MOST_MATCHES,
+        is_cut=len(excerpts) == most,
+        most_matches=MOST_MATCHES,
         excerpts=excerpts,
         **_listing(ids[_start() : _start() + ROWS_A_PAGE], len(ids)),
     )
@@ -121,12 +124,12 @@ def with_links(detail: str) -> Markup:
     )
 
 
-def _search(query: str, typed: RowFilter, chosen: dict[str, str]) -> dict[str, str]:
+def _search(query: str, typed: RowFilter, chosen: dict[str, str], most: int) -> dict[str, str]:
     """The passage that matches, by id, the best row first."""
     as_columns = [f"{facet}={value}" for facet, value in chosen.items() if facet != "label"]
     labels = [chosen["label"]] if "label" in chosen else []
     wanted = typed.model_copy(update={"where": [*typed.where, *as_columns], "label": labels})
-    return {hit.id: hit.excerpt for hit in find_rows(current_workspace(), query, wanted, n=MOST_MATCHES)}
+    return {hit.id: hit.excerpt for hit in find_rows(current_workspace(), query, wanted, n=most)}
 
 
 def _start() -> int:

@@ -98,7 +98,7 @@ def test_filters_count_what_they_would_give_and_follow_other_commands(small, wor
 def test_search_gives_the_commands_rows_and_takes_an_id(small, workspace):
     client, rows = small
     for asked in ({}, {"label": "authentic"}):
-        found = curate.search(workspace, rows[3]["headline"], n=100, **asked).to_frame()["id"].tolist()
+        found = curate.search(workspace, rows[3]["headline"], n=50, **asked).to_frame()["id"].tolist()
         assert listed(page_of(client, "/", q=rows[3]["headline"], **asked)) == found[:25]
         assert found[0] == rows[3]["id"]
     assert words(page_of(client, "/", q=rows[3]["id"][:8]), "h1") == [rows[3]["headline"]]
