@@ -1,7 +1,7 @@
 """What Unicode's locale data, CLDR, knows of every language. Babel and ICU are loaded when first asked."""
 
 from collections.abc import Mapping
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import cache
 from typing import Any
 
@@ -52,6 +52,21 @@ def locales() -> dict[str, list[str]]:
 @cache
 def zero_digit(lang: str) -> str:
     return formatted(0, "number", lang)
+
+
+@cache
+def writes_year_first(lang: str) -> bool:
+    """Whether 20/03/25 is a day in 2020."""
+    return (
+        formatted(datetime(2033, 1, 2), "date,::yMd", f"{lang}@calendar=gregorian;numbers=latn")[:2] == "20"
+    )
+
+
+def names_of_date_parts(lang: str) -> list[str]:
+    """The phrases "in 1 year", "in 1 month" and "in 1 day"."""
+    from babel.dates import format_timedelta
+
+    return [format_timedelta(timedelta(days), add_direction=True, locale=lang) for days in (365, 30, 1)]
 
 
 def formatted(value: int | datetime, style: str, locale: str) -> str:

@@ -52,6 +52,7 @@ def date_words(langs: tuple[str, ...], *, thorough: bool) -> DateWords:
             _add_months(found, locale, "gregorian")
         if thorough:
             _add_other_calendars(found, lang)
+            found.fillers.update(_letters(" ".join(cldr.names_of_date_parts(lang))))
             for day in DAYS:
                 found.days.setdefault(_key(cldr.formatted(day, "spellout,%spellout-ordinal", lang)), day)
                 found.fillers.update(_letters(cldr.formatted(day, "ordinal", lang)))

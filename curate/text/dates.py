@@ -12,7 +12,7 @@ from curate.text.language_files import cached, table, tables
 from curate.text.normalise import normalise
 from curate.text.profiles import profile
 from curate.text.scripts import main_script, unified
-from curate.text.tokens import ascii_digits
+from curate.text.tokens import UNSPACED, ascii_digits
 
 _SEPARATOR = r"\s?[-/.]\s?"
 _YEAR_FIRST = re.compile(rf"(?<!\d)(\d{{4}}){_SEPARATOR}(\d\d?){_SEPARATOR}(\d\d?)(?!\d)")
@@ -23,6 +23,8 @@ _CLOCK = re.compile(r"\d\d?:\d\d(?::\d\d)?")
 _LONGEST_PHRASE = 3
 _SHORTEST_CUT_MONTH = 4
 _MOST_DAYS_AHEAD = 366
+_HIJRI_SCRIPTS = (None, "Arab", "Cyrl", "Latn", "Thaa")
+"""In other scripts a year such as 1400 is of another era, as in Burmese and Assamese."""
 
 
 def parse_date(written: object, lang: str | None = None, *, day_first: bool | None = None) -> date | None:
@@ -34,7 +36,9 @@ def parse_date(written: object, lang: str | None = None, *, day_first: bool | No
     if isinstance(written, date):
         # pandas' missing timestamp is a date that is not equal to itself.
         return date(written.year, written.month, written.day) if written == written else None
-    return _parse_text(str(written), lang, day_first)
+    day = _parse_text(str(written), lang, day_first)
+    # A row that seems to be dated years ahead is dated in another era, such as Nepal's.
+    return None if lang and day and _is_far_ahead(day) else day
 
 
 def day_first_in(column: Iterable[object]) -> bool | None:
@@ -66,6 +70,8 @@ def _parse_text(text: str, lang: str | None, day_first: bool | None) -> date | N
         return datetime.fromtimestamp(int(match[1]), UTC).date()
     elif parts := _year_last(text):
         day, month, year = parts
+        if lang and str(year) not in text and cldr.writes_year_first(lang):
+            return None
         if day_first is None and day != month and max(day, month) <= 12 and year in YEARS["gregorian"]:
             return None
         if month > 12 or (day_first is False and day <= 12):
@@ -73,12 +79,17 @@ def _parse_text(text: str, lang: str | None, day_first: bool | None) -> date | N
     else:
         return _with_month_name(_CLOCK.sub(" ", text), lang)
     if year in YEARS["gregorian"]:
-        return gregorian_day("gregorian", year, month, day)
-    own = (table(Dates, lang) or Dates()).calendars
-    calendars: tuple[Calendar, ...] = (*(own or ("persian", "islamic")), "buddhist")
+        # In Ethiopic script, one abbreviation names both the Ethiopian and the Christian era.
+        return None if main_script(text) == "Ethi" else gregorian_day("gregorian", year, month, day)
+    usual: tuple[Calendar, ...] = ("persian", "islamic") if profile(lang).script in _HIJRI_SCRIPTS else ()
+    calendars: tuple[Calendar, ...] = (*((table(Dates, lang) or Dates()).calendars or usual), "buddhist")
     days = [found for calendar in calendars if (found := gregorian_day(calendar, year, month, day))]
     # The Persian year 1445 is decades away, so a page that bears it counts in lunar years.
-    return min(days, key=lambda found: (found - date.today()).days > _MOST_DAYS_AHEAD, default=None)
+    return min(days, key=_is_far_ahead, default=None)
+
+
+def _is_far_ahead(day: date) -> bool:
+    return (day - date.today()).days > _MOST_DAYS_AHEAD
 
 
 def _year_last(text: str) -> tuple[int, int, int] | None:
@@ -146,15 +157,17 @@ def _month_at(tokens: list[str], start: int, known: DateWords) -> tuple[set[Mont
 
 
 def _months(name: str, known: DateWords, *, may_be_cut: bool) -> set[Month]:
-    if name in known.months or not may_be_cut or len(name) < _SHORTEST_CUT_MONTH or name.isdecimal():
+    if name in known.months or not may_be_cut or name.isdecimal():
         return known.months.get(name, set())
     for filler in known.fillers:
-        if name.endswith(filler) and len(filler) > 2 and name.removesuffix(filler) in known.months:
-            return known.months[name.removesuffix(filler)]
+        if len(filler) > 2 or not filler.isascii():
+            for bare in (name.removesuffix(filler), name.removeprefix(filler)):
+                if bare in known.months:
+                    return known.months[bare]
     # Scraped dates often have the month cut short, at either end.
     whole = (months for full, months in known.months.items() if full.startswith(name) or full.endswith(name))
     candidates: set[Month] = set().union(*whole)
-    return candidates if len(candidates) == 1 else set()
+    return candidates if len(candidates) == 1 and len(name) >= _SHORTEST_CUT_MONTH else set()
 
 
 def _day_and_year(tokens: list[str], start: int, end: int, known: DateWords) -> tuple[int, str] | None:
@@ -184,7 +197,12 @@ def _numbers_from(tokens: list[str], known: DateWords, *, backwards: bool) -> li
         else:
             if tokens[at].isdecimal():
                 numbers.append(tokens[at])
-            elif tokens[at] not in known.fillers:
+            elif tokens[at] not in known.fillers and not _is_filler_phrase(tokens[at], known):
                 break
         at += length
     return [*numbers, "", ""]
+
+
+def _is_filler_phrase(token: str, known: DateWords) -> bool:
+    """In a script without spaces, the word for "day" or "year" runs on into the word beside it."""
+    return bool(re.match(UNSPACED, token)) and any(filler in token for filler in known.fillers)

@@ -1,39 +1,38 @@
-"""Identifying languages: by a language file's own signs where those settle it, and otherwise by py3langid."""
+"""Identifying languages with CLD2. An unclear text gets no language, since a wrong one is worse."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from functools import cache
-from typing import TYPE_CHECKING, Any
+from contextlib import suppress
 
-from curate.schemas.languages.writing import Identification, Language, Spelling
+import pycld2
+import regex
+
+from curate.schemas.languages.writing import Identification, Language
 from curate.text import cldr
-from curate.text.language_files import cached, own_files, tables
+from curate.text.language_files import cached, tables
 from curate.text.normalise import normalise
-from curate.text.profiles import GENERIC, language_code, profile
-from curate.text.scripts import LINK, SAMPLE_LENGTH, main_script, unified
-from curate.text.tokens import words
-
-if TYPE_CHECKING:
-    from numpy.typing import NDArray
+from curate.text.profiles import GENERIC, profile
+from curate.text.scripts import LATIN, LINK, SAMPLE_LENGTH, main_script
+from curate.text.tokens import match_key, words
 
 SAMPLED_TEXTS = 400
 NEARLY_ALL = 0.98
-MOST_MISTYPED_LETTERS = 1
-FEWEST_COMMON_WORDS = 2
-LEAST_SHARE_OF_COMMON_WORDS = 0.1
-LEAST_SHARE_OF_SHARED_WORDS = 1 / 3
-ODDS_OF_A_LANGUAGE_WITH_A_FILE = 20
-"""Against any other language, before the text is read. This is what decides a text of two words."""
-ODDS_OF_THE_DEFAULT = 5
-"""Further odds for the language whose spelling a text of unknown language is given."""
-LEAST_CHANCE = 0.5
-LEAST_MEAN_CHANCE = 0.3
-"""The model spreads a language that it does not know over many that it knows. Below this, none is named."""
-SURELY_ANOTHER, SURELY_NOT = 0.8, 0.02
-_ROUNDS = 4
-_NO_LANGUAGE = "zxx"
-_COMMONER_RELATIVE = {"sdh": "ckb"}
-"""The model lacks Central Kurdish, and takes it for Southern Kurdish, in which little news is written."""
+FEWEST_WORDS = 4
+"""CLD2 is often wrong about a shorter text."""
+MAIN_LANGUAGE_SHARE = 0.8
+"""Where one language has this share of a collection, the unclear texts are taken for it."""
+FEWEST_COMMON_WORDS, LEAST_SHARE_OF_COMMON_WORDS = 2, 0.1
+_RENAMED = {"iw": "he", "jw": "jv", "zh-Hant": "zh"}
+_NO_SINGLE_LANGUAGE = ("bh", "xx-Bugi", "xx-Goth", "zzp")
+_OUR_CODES = {
+    code: _RENAMED.get(code, code)
+    for name, code in pycld2.LANGUAGES
+    if name in pycld2.DETECTED_LANGUAGES and code not in _NO_SINGLE_LANGUAGE
+}
+_CLD2_CODES = {ours: code for code, ours in reversed(_OUR_CODES.items())} | {"ckb": "ku"}
+_NO_WORD = regex.compile(r"[@#]\w+|[^\p{L}\p{M}\u200c'@#]+")
+_KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
+_LATIN_WORD = regex.compile(r"\p{Script=Latin}+")
 
 
 def identify_languages(texts: Sequence[str]) -> list[str | None]:
@@ -55,167 +54,114 @@ def identify_languages(texts: Sequence[str]) -> list[str | None]:
 
 def other_language(text: str, lang: str) -> str | None:
     """The text's language if that is surely not `lang`, or `und` if only its script shows that it is not."""
-    script, expected = main_script(text), profile(lang)
-    if script is None or (signed := _by_signs(text, script)) == lang:
+    # Most texts are settled as they stand, in a fifth of the time. CLD2 refuses control characters.
+    with suppress(pycld2.error, UnicodeEncodeError):
+        if pycld2.detect(text[:SAMPLE_LENGTH], isPlainText=True)[2][0][1] == lang:
+            return None
+    if (script := main_script(text)) is None:
         return None
-    if expected.script not in (script, None):
-        # Some languages are written in two scripts.
-        found = signed or identify_languages([text])[0] or GENERIC.code
-        return None if found == lang else found
-    if signed and (lang in tables(Identification) or signed in own_files()):
-        return signed if not _common_words_in(text, script)[0][lang] else None
-    if lang not in _languages():
-        return None
-    chances = dict(zip(_languages(), _chances(text), strict=True))
-    best = max(chances, key=chances.__getitem__)
-    return best if chances[best] >= SURELY_ANOTHER and chances[lang] <= SURELY_NOT else None
+    opening = _opening(text, script)
+    if profile(lang).script in (script, None):
+        return _stray(opening, script, lang)
+    # Some languages are written in two scripts.
+    found = _detected(opening, script, expected=lang) or _by_letters([opening], script) or GENERIC.code
+    return None if found == lang else found
+
+
+def is_identifiable(lang: str) -> bool:
+    """Whether other languages in the same script can be told from this one."""
+    return lang in _CLD2_CODES or lang in tables(Identification)
 
 
 def _of_script(texts: list[str], script: str) -> list[str | None]:
     if len(texts) > 2 * SAMPLED_TEXTS:
         sample = [texts[place * len(texts) // SAMPLED_TEXTS] for place in range(SAMPLED_TEXTS)]
-        # Loading the model takes most of a second, so the sample is first judged without it.
-        for judge in (_without_the_model, _each):
-            lang, count = Counter(judge(sample, script)).most_common(1)[0]
-            if count >= NEARLY_ALL * len(sample) and (lang or judge is _each):
-                return [lang] * len(texts)
-    return _each(texts, script)
+        [(lang, count)] = Counter(_of_script(sample, script)).most_common(1)
+        if count >= NEARLY_ALL * len(sample):
+            return [lang] * len(texts)
+    openings = [_opening(text, script) for text in texts]
+    found = [_detected(opening, script) for opening in openings]
+    votes = Counter(lang for lang, opening in zip(found, openings, strict=True) if _is_long(opening))
+    if not votes and (_is_long(whole := " ".join(openings)) or script != LATIN):
+        votes[_detected(whole, script)] = 1
+    if 2 * votes[None] >= votes.total():
+        # CLD2 does not know the main language, so the few texts that it names are likely to be mistakes.
+        usual = _by_letters(openings, script)
+        return [_by_common_words(opening, script) or usual for opening in openings]
+    del votes[None]
+    shares = {lang: count / votes.total() for lang, count in votes.items()}
+    main = next((lang for lang in shares if shares[lang] >= MAIN_LANGUAGE_SHARE), None)
+
+    def settled(opening: str, lang: str | None) -> str | None:
+        if shares.get(lang, 0) > 1 - MAIN_LANGUAGE_SHARE:
+            return lang
+        if main:
+            return _stray(opening, script, main) or main
+        return lang if _is_long(opening) else None
+
+    return list(map(settled, openings, found))
 
 
-def _each(texts: list[str], script: str) -> list[str | None]:
-    found = _without_the_model(texts, script)
-    if all(found):
-        return found
-    if script not in _scripts_of_the_model():
-        usual = next(reversed(_with_a_file(script)), None) or cldr.usual_language(script)
-        return [lang or usual for lang in found]
-    guesses = iter(
-        _by_model([text for text, lang in zip(texts, found, strict=True) if not lang], found, script)
-    )
-    return [lang or next(guesses) for lang in found]
-
-
-def _by_signs(text: str, script: str) -> str | None:
-    signs = _signs(script)
-    if len(signs) == 1:
-        [(code, its)] = signs.items()
-        if its.letters_of_other_languages:
-            foreign = sum(text.count(letter, 0, SAMPLE_LENGTH) for letter in its.letters_of_other_languages)
-            return code if foreign <= MOST_MISTYPED_LETTERS else None
-    if not signs:
+def _stray(opening: str, script: str, expected: str) -> str | None:
+    """The language of a text among texts of the expected language, if it is surely another."""
+    found = _detected(opening, script)
+    if found in (expected, None) or not (_is_long(opening) or found in tables(Identification)):
         return None
-    hits, length = _common_words_in(text, script)
-    (lang, most), (_, next_most), *_ = [*hits.most_common(2), (None, 0), (None, 0)]
-    enough = max(FEWEST_COMMON_WORDS, LEAST_SHARE_OF_COMMON_WORDS * length, 3 * next_most)
-    return lang if most >= enough else None
+    if expected not in _CLD2_CODES:
+        # CLD2 takes a language that it lacks for a relative, so only a language file can rule that out.
+        return found if expected in tables(Identification) and found in tables(Language) else None
+    return found if found == _detected(normalise(opening, expected), script, expected) else None
 
 
-def _without_the_model(texts: list[str], script: str) -> list[str | None]:
-    """A text without signs takes the commonest language if it has many words of that language's texts."""
-    found = [_by_signs(text, script) for text in texts]
-    settled = Counter(filter(None, found))
-    if not settled or all(found):
-        return found
-    [(commonest, _)] = settled.most_common(1)
-    wordings = list(map(_words_in, texts))
-    known = set().union(*(its for its, lang in zip(wordings, found, strict=True) if lang == commonest))
-    return [
-        lang or (commonest if its and len(its & known) >= LEAST_SHARE_OF_SHARED_WORDS * len(its) else None)
-        for its, lang in zip(wordings, found, strict=True)
-    ]
+def _opening(text: str, script: str) -> str:
+    """The first words of the text, without links, hashtags and names in Latin letters."""
+    plain: str = _NO_WORD.sub(" ", LINK.sub(" ", text[:SAMPLE_LENGTH]))
+    return plain if script == LATIN else _LATIN_WORD.sub(" ", plain)
 
 
-def _words_in(text: str) -> set[str]:
-    """The different words of the opening, without links and numbers."""
-    opening = normalise(LINK.sub("", text[:SAMPLE_LENGTH])).casefold()
-    return {word for word in words(opening) if not word.isdecimal()}
+def _is_long(opening: str) -> bool:
+    return len(opening.split()) >= FEWEST_WORDS or len(words(opening)) >= FEWEST_WORDS
 
 
-def _common_words_in(text: str, script: str) -> tuple[Counter[str], int]:
-    """How many different common words of each language the opening has, and how many words in all."""
-    present = _words_in(text)
-    return Counter({code: len(present & common) for code, common in _common_words(script).items()}), len(
-        present
-    )
+def _detected(opening: str, script: str, expected: str | None = None) -> str | None:
+    """An `expected` language wins where the text fits it nearly as well as another."""
+    if described := _by_common_words(opening, script):
+        return described
+    hint = {"hintLanguage": _CLD2_CODES[expected]} if expected in _CLD2_CODES else {}
+    is_reliable, _, [(_, code, *_), *_] = pycld2.detect(opening, isPlainText=True, **hint)
+    if code.startswith("xx-"):
+        # CLD2 knows no language in this script.
+        with_a_file = [each for each in tables(Language) if profile(each).script == script]
+        return with_a_file[-1] if with_a_file else cldr.usual_language(script)
+    # CLD2 often takes a short Chinese text for Japanese, and a short Persian one for Uzbek.
+    if not is_reliable or (code == "ja" and not _KANA.search(opening)) or (code, script) == ("uz", "Arab"):
+        return None
+    return "ckb" if (code, script) == ("ku", "Arab") else _OUR_CODES.get(code)
 
 
-def _by_model(texts: list[str], settled: list[str | None], script: str) -> list[str | None]:
-    """Bayes' rule, with each language's share of the collection as its prior, estimated in a few rounds."""
-    import numpy as np
-
-    known = Counter(filter(None, settled))
-    unknown_to_the_model = sorted(known.keys() - set(_languages()))
-    languages = [*_languages(), *unknown_to_the_model]
-    chances = np.zeros((len(texts), len(languages)), np.float32)
-    chances[:, : len(_languages())] = [_chances(text) for text in texts]
-    # A language that only a workspace's file describes fits whatever the model is unsure of.
-    chances[:, len(_languages()) :] = 1 - chances.max(axis=1, keepdims=True)
-    start = np.where(np.isin(languages, _with_a_file(script)), ODDS_OF_A_LANGUAGE_WITH_A_FILE, 1)
-    spellings = [(code, its) for code, its in tables(Spelling).items() if profile(code).script == script]
-    start[np.isin(languages, [code for code, its in spellings if its.is_default])] *= ODDS_OF_THE_DEFAULT
-    counts = (start / start.sum() + [known[lang] for lang in languages]).astype(np.float32)
-    beliefs = np.zeros_like(chances)
-    for _ in range(_ROUNDS):
-        beliefs = chances * (counts + np.maximum(beliefs.sum(axis=0) - beliefs, 0))
-        beliefs /= beliefs.sum(axis=1, keepdims=True)
-    best = beliefs.argmax(axis=1)
-    named = {
-        column: languages[column]
-        for column in set(best.tolist())
-        if start[column] > 1
-        or known[languages[column]]
-        or chances[best == column, column].mean() >= LEAST_MEAN_CHANCE
-    }
-    return [
-        named.get(column) if belief >= LEAST_CHANCE or start[column] > 1 else None
-        for column, belief in zip(best.tolist(), beliefs.max(axis=1), strict=True)
-    ]
+def _by_common_words(opening: str, script: str) -> str | None:
+    if not (common := _common_words(script)):
+        return None
+    present = set(match_key(opening).split())
+    hits, lang = max((len(present & its), code) for code, its in common.items())
+    fewest = FEWEST_COMMON_WORDS if len(present) >= FEWEST_WORDS else 1
+    return lang if hits >= max(fewest, LEAST_SHARE_OF_COMMON_WORDS * len(present)) else None
 
 
-def _chances(text: str) -> "NDArray[Any]":
-    import numpy as np
-
-    plain = LINK.sub("", text[:SAMPLE_LENGTH])
-    ranked = dict(_model().rank(" ".join(words(plain)).lower()))
-    return np.fromiter(map(ranked.__getitem__, _labels()), np.float32)
-
-
-def _with_a_file(script: str) -> list[str]:
-    return [code for code in tables(Language) if profile(code).script == script]
-
-
-@cached
-def _signs(script: str) -> dict[str, Identification]:
-    return {
-        code: its for code, its in tables(Identification).items() if profile(code).script in (script, None)
-    }
+def _by_letters(openings: list[str], script: str) -> str | None:
+    """The script's main language, if the texts have none of the letters that only other languages use."""
+    used = set("".join(openings))
+    for code, signs in tables(Identification).items():
+        foreign = signs.letters_of_other_languages
+        if foreign and profile(code).script == script and used.isdisjoint(foreign):
+            return code
+    return None
 
 
 @cached
 def _common_words(script: str) -> dict[str, set[str]]:
     return {
-        code: {normalise(word).casefold() for word in its.common_words}
-        for code, its in _signs(script).items()
+        code: set(map(match_key, signs.common_words))
+        for code, signs in tables(Identification).items()
+        if signs.common_words and profile(code).script in (script, None)
     }
-
-
-@cache
-def _model() -> Any:
-    from py3langid.langid import MODEL_FILE, LanguageIdentifier
-
-    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
-
-
-@cache
-def _labels() -> list[str]:
-    return [label for label in _model().labels if label != _NO_LANGUAGE]
-
-
-@cached
-def _languages() -> list[str]:
-    return [language_code(_COMMONER_RELATIVE.get(label, label)) for label in _labels()]
-
-
-@cache
-def _scripts_of_the_model() -> set[str | None]:
-    return {unified(script) for label in _labels() if (script := cldr.usual_script(label))}

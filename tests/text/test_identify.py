@@ -64,3 +64,29 @@ def test_codes_names_and_directions_are_known_without_a_file():
     assert [profile(code).right_to_left for code in ("ur", "ps", "he", "sw")] == [True, True, True, False]
     with pytest.raises(UsageError, match="not a language code"):
         language_code("no such tongue")
+
+
+@pytest.mark.parametrize(
+    ("lang", "texts"),
+    [
+        ("ti", ["ሓረስቶት ዋጋ ድኹዒ ስለ ዝወሰኸ ጥርዓን ኣቕሪቦም", "ፖሊስ ሓሙሽተ ሰባት ኣብ ቀይዲ ኣእትዩ"]),
+        ("sd", ["ڀاڻ جي قيمت وڌڻ سبب هاري پريشان آهن", "ڪراچي ۾ برسات"]),
+        ("ny", ["Apolisi amanga anthu asanu powaganizira kuti anaba", "Madzi a mandimu amachiza khansa"]),
+        ("ne", ["कागती पानीले तीन दिनमै क्यान्सर निको पार्छ", "संसद बैठक आज"]),
+        ("as", ["সাৰৰ দাম বৃদ্ধি পোৱাত কৃষকসকল চিন্তিত", "বানত দহজন নিহত"]),
+        ("zh", ["政府宣布将在所有省份建设新学校", "台灣發生地震", "北京大雨", "警方拘捕五人"]),
+        ("ckb", ["جووتیاران نیگەرانن لە بەرزبوونەوەی نرخی پەین"]),
+        ("sat", ["ᱥᱚᱨᱠᱟᱨ ᱱᱟᱣᱟ ᱟᱥᱲᱟ ᱵᱮᱱᱟᱣ"]),
+        (None, ["खादक दाम बढ़लासँ किसान सभ चिन्तित छथि", "पुलिस चोरिक आरोपमे पाँच गोटेकेँ पकड़लक अछि"]),
+        (None, ["হারগী মমল হেনগৎলকপদগী লৌমীশিংনা ৱাখল ৱারি", "পুলিসনা মীওই মঙা ফাখ্রে হায়না পাউ ফংলে"]),
+        (None, ["Nimbu pani se teen din mein cancer theek ho jata hai", "Police ne paanch logon ko pakda"]),
+        (None, ["Biden visits Kenya"]),
+    ],
+    ids="ti sd ny ne as zh ckb sat maithili manipuri romanised-hindi too-short".split(),
+)
+def test_a_language_is_not_taken_for_a_larger_neighbour(lang, texts):
+    assert identify_languages(texts) == [lang] * len(texts)
+
+
+def test_any_characters_can_be_identified():
+    assert identify_languages(["The minister \x00\x85\ufffe\ud800 said that schools will open"]) == ["en"]

@@ -38,13 +38,13 @@ class Language(Table):
 
 
 class Identification(Table):
-    """Signs that settle a text's language, before the statistical model is asked."""
+    """Signs of a language, for the texts that the statistical model does not recognise."""
 
     key = "identification"
     common_words: tuple[Word, ...] = ()
     """Frequent words that other languages of the same script do not have."""
     letters_of_other_languages: str = ""
-    """For the main language of a script: a text in that script without these letters is taken for it."""
+    """For the main language of a script: unclear texts without these letters are taken for it."""
 
 
 class Spelling(Table):
