@@ -18,6 +18,8 @@ TOO_LONG: Final = "too_long"
 NO_ANSWER: Final = "no_answer"
 UNTRANSLATED: Final = "untranslated"
 NOT_REVIEWED: Final = "not_reviewed"
+ORIGINAL_CHANGED: Final = "original_changed"
+"""A trigger in the database gives this to a translation."""
 
 WORDS = {
     EQUALS_PARENT: "equals its parent",
@@ -36,4 +38,5 @@ WORDS = {
     NO_ANSWER: "no answer from the endpoint",
     UNTRANSLATED: "not in the target language",
     NOT_REVIEWED: "not yet accepted in review",
+    ORIGINAL_CHANGED: "its original was corrected: run translate again",
 }

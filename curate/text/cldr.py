@@ -63,10 +63,14 @@ def writes_year_first(lang: str) -> bool:
 
 
 def names_of_date_parts(lang: str) -> list[str]:
-    """The phrases "in 1 year", "in 1 month" and "in 1 day"."""
+    """Phrases such as "1 year" and "in 1 day", for the forms that these words take."""
     from babel.dates import format_timedelta
 
-    return [format_timedelta(timedelta(days), add_direction=True, locale=lang) for days in (365, 30, 1)]
+    return [
+        format_timedelta(timedelta(days), add_direction=is_relative, locale=lang)
+        for days in (365, 30, 1)
+        for is_relative in (False, True)
+    ]
 
 
 def formatted(value: int | datetime, style: str, locale: str) -> str:

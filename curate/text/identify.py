@@ -82,8 +82,7 @@ def _of_script(texts: list[str], script: str) -> list[str | None]:
     openings = [_opening(text, script) for text in texts]
     found = [_detected(opening, script) for opening in openings]
     votes = Counter(lang for lang, opening in zip(found, openings, strict=True) if _is_long(opening))
-    if not votes and (_is_long(whole := " ".join(openings)) or script != LATIN):
-        votes[_detected(whole, script)] = 1
+    votes = votes or Counter([_together(openings, script)])
     if 2 * votes[None] >= votes.total():
         # CLD2 does not know the main language, so the few texts that it names are likely to be mistakes.
         usual = _by_letters(openings, script)
@@ -100,6 +99,12 @@ def _of_script(texts: list[str], script: str) -> list[str | None]:
         return lang if _is_long(opening) else None
 
     return list(map(settled, openings, found))
+
+
+def _together(openings: list[str], script: str) -> str | None:
+    """The language of texts that are all short. Too many languages share the Latin script for a guess."""
+    found = _detected(whole := " ".join(openings), script)
+    return found if _is_long(whole) or script != LATIN or found in tables(Language) else None
 
 
 def _stray(opening: str, script: str, expected: str) -> str | None:

@@ -17,3 +17,11 @@ UPDATE articles SET dropped = code FROM fault_codes WHERE dropped = words;
 UPDATE generated SET output = json_object('fault', code) FROM fault_codes
     WHERE json_extract(output, '$.fault') = words;
 DROP TABLE fault_codes;
+
+-- A translation goes out of use when the text of its original changes, until it is translated again.
+CREATE INDEX translations_by_original ON articles (parent_id) WHERE method = 'translate';
+CREATE TRIGGER outdate_translations AFTER UPDATE OF revision ON articles WHEN new.revision != old.revision
+BEGIN
+    UPDATE articles SET dropped = 'original_changed'
+    WHERE method = 'translate' AND parent_id = new.id AND dropped IS NULL;
+END;

@@ -1,5 +1,6 @@
 import pytest
 
+import curate
 from curate.curation.generation.seq2seq import Seq2Seq
 from curate.curation.generation.translate import translate
 from curate.curation.splitting.build import build_splits
@@ -43,6 +44,22 @@ def test_a_translation_has_its_originals_fields_and_follows_its_label(workspace)
     assert translations(workspace).drop(columns=["id", "dropped"]).to_numpy().tolist() == [
         ["ভচক গমফচব ১২ টঢঢব।", "", "authentic", "bn", "claim", "health", "a", "csebuetnlp/banglat5_nmt_en_bn"]
     ]
+
+
+def test_a_translation_is_out_of_date_once_its_original_is_corrected(workspace):
+    add_rows(workspace, labelled(article_text(number) for number in range(20)))
+    translate(workspace, SETTINGS)
+    build_splits(workspace, SplitSettings())
+    first, second = translations(workspace)["parent_id"].iloc[:2]
+    curate.edit(workspace, second, topic="health")
+    curate.edit(workspace, first, body="Tea cures 12 ills.")
+    status = curate.status(workspace)
+    assert status.dropped == {faults.ORIGINAL_CHANGED: 1}
+    assert status.out_of_date == {"default": "1 row dropped, 1 text corrected"}
+    assert "run translate again" in repr(status)
+    translate(workspace, SETTINGS)
+    assert curate.status(workspace).dropped == {}
+    assert translations(workspace)["body"].iloc[0] == "ভচক গমফচব ১২ টঢঢব।"
 
 
 def test_a_text_and_its_translation_are_one_group(workspace):
