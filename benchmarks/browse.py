@@ -38,7 +38,7 @@ def measure(workspace: curate.Workspace, client: httpx.Client) -> None:
     headlines = curate.read_articles(workspace, ["headline"], ids=ids)["headline"].tolist()
     name, audit = next(iter(saved_audits(workspace).items()))
     check = max(audit.checks, key=lambda each: each.flagged).name
-    run = read_results(workspace, "default")[0].run
+    model, *_, floor = (scores.run for scores in read_results(workspace, "default"))
 
     def relabel(number: int) -> httpx.Response:
         return client.post(f"/row/{ids[number]}", data={"label": ("fake", "authentic")[number % 2]})
@@ -56,7 +56,8 @@ def measure(workspace: curate.Workspace, client: httpx.Client) -> None:
         "the audit": lambda _: client.get("/audit"),
         "a check's rows": lambda number: client.get(f"/audit/{name}/{check}?page={number + 1}"),
         "the runs": lambda _: client.get("/runs"),
-        "a run's errors": lambda number: client.get(f"/runs/{run}?page={number % 3 + 1}"),
+        "the latest model's errors": lambda _: client.get(f"/runs/{model}"),
+        "another run's errors": lambda number: client.get(f"/runs/{floor}?page={number + 1}"),
         "relabel, and show the row": relabel,
         "undo, then list all rows": lambda number: (curate.restore(workspace, ids[number]), client.get("/"))[
             1

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 
+import pandas as pd
 from flask import g
 
 from curate.baselines.mistakes import run_errors
@@ -10,12 +11,15 @@ from curate.curation.dedup.run import dedup
 from curate.curation.search.finding import update_index
 from curate.curation.splitting.grouping import default_rules
 from curate.schemas.errors import CurateError
+from curate.schemas.runs import Run
 from curate.schemas.splits import Manifest
 from curate.store.duplicates import dedup_is_due
 from curate.store.runs import read_runs
 from curate.store.versions import latest_versions
 from curate.store.workspace import Workspace
 from curate.text.model_text import TextMaker
+
+_ERRORS_AT_ONCE = 1000
 
 
 class Memory:
@@ -25,14 +29,23 @@ class Memory:
         if not workspace.read_only and dedup_is_due(workspace):
             dedup(workspace)
         update_index(workspace)
-        # This loads the latest model, which is then kept. A run that is damaged says so on its own page.
+        self._errors: dict[tuple[str, str, int], pd.DataFrame] = {}
+        # A run that is damaged says so on its own page.
         with suppress(CurateError):
             for run in [run for run in read_runs(workspace) if not run.floor][-1:]:
-                run_errors(workspace, run.name, limit=1)
+                self.errors(workspace, run, 0)
         self.facets = Facets()
         self.facets.refresh(workspace)
         rules = None if latest_versions(workspace) else default_rules(workspace, unlabelled_too=True)
         self._makers = {"": TextMaker(rules)}
+
+    def errors(self, workspace: Workspace, run: Run, start: int) -> pd.DataFrame:
+        """Errors from `start` on. Finding any reads all the test texts, so many are found at once."""
+        block, within = divmod(start, _ERRORS_AT_ONCE)
+        if (key := (run.name, run.finished, block)) not in self._errors:
+            found = run_errors(workspace, run.name, limit=_ERRORS_AT_ONCE, offset=start - within)
+            self._errors[key] = found.drop(columns="text")
+        return self._errors[key].iloc[within:]
 
     def text_maker(self, manifest: Manifest | None) -> TextMaker:
         """With the rules of these splits. Without splits, with those that all the rows give."""

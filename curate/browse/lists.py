@@ -10,7 +10,6 @@ from flask import Blueprint, abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from markupsafe import Markup
 
-from curate.baselines.mistakes import run_errors
 from curate.browse.context import current_workspace, memory
 from curate.curation.search.finding import find_rows
 from curate.reports.html.rendering import prose
@@ -98,10 +97,11 @@ def errors(name: str) -> str:
     workspace = current_workspace()
     if name not in run_names(workspace):
         abort(404)
-    wrong = run_errors(workspace, name, limit=ROWS_A_PAGE, offset=_start())
+    run = read_run(workspace, name)
+    wrong = memory().errors(workspace, run, _start()).head(ROWS_A_PAGE)
     return render_template(
         "errors.html",
-        run=read_run(workspace, name),
+        run=run,
         mistakes={each["id"]: each for each in wrong.to_dict("records")},
         **_listing(wrong["id"], wrong.attrs["total"]),
     )
