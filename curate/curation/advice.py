@@ -15,7 +15,7 @@ from curate.store.workspace import Workspace
 
 if TYPE_CHECKING:
     from curate.schemas.splits import Manifest
-    from curate.store.changes import Changes, StandingsCache
+    from curate.store.changes import Changes
 
 FEWEST_ROWS_A_CLASS = 3
 """One for each of training, validation and test."""
@@ -54,7 +54,6 @@ class Adviser:
         self.ready = tally(self.counts, lambda each: each.label if each.stage == stages.READY else None)
         self.rounds = round_progress(workspace)
         self._changes: dict[str, Changes] = {}
-        self._standings: StandingsCache = {}
 
     @cached_property
     def versions(self) -> list["Manifest"]:
@@ -67,7 +66,7 @@ class Adviser:
         from curate.store.changes import changes_since
 
         if manifest.name not in self._changes:
-            self._changes[manifest.name] = changes_since(self.workspace, manifest, cache=self._standings)
+            self._changes[manifest.name] = changes_since(self.workspace, manifest)
         return self._changes[manifest.name]
 
     def next_step(self) -> NextStep:

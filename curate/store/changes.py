@@ -5,7 +5,7 @@ Runs, audits and releases are made from a version of splits, so they are out of 
 
 import csv
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -16,17 +16,17 @@ from curate.console.wording import counted
 from curate.schemas import left_out, stages
 from curate.schemas.errors import UsageError
 from curate.schemas.filters import RowFilter
-from curate.schemas.splits import Manifest, SplitSettings
+from curate.schemas.splits import Manifest
 from curate.store.classes import Standing, read_standings
 from curate.store.command_lines import building_command, command_line
 from curate.store.decisions import decided_values
-from curate.store.versions import latest_version, origin_of, splits_folder
+from curate.store.touched import touched_since
+from curate.store.versions import changed_file, latest_version, origin_of, splits_folder
 from curate.store.workspace import Workspace
 
 LEFT_OUT_FILE = "left-out.csv"
 REVISIONS_FILE = "revisions.json"
 _REVISIONS = "SELECT id, revision FROM articles WHERE revision > 0"
-StandingsCache = dict[str, dict[str, Standing]]
 
 
 @dataclass(frozen=True)
@@ -74,20 +74,12 @@ class LeftOutRow(NamedTuple):
     """The row's class at the time. Format 1 did not record it."""
 
 
-def changes_since(
-    workspace: Workspace,
-    manifest: Manifest,
-    parts: Sequence[str] | None = None,
-    cache: StandingsCache | None = None,
-) -> Changes:
-    """What has happened since this version was built. With `parts`, only to their rows; none is `added`.
-
-    A caller that asks about several versions at one time can give them all one `cache`.
-    """
-    cache = {} if cache is None else cache
+def changes_since(workspace: Workspace, manifest: Manifest, parts: Sequence[str] | None = None) -> Changes:
+    """What has happened since this version was built. With `parts`, only to their rows; none is `added`."""
+    settings, touched = manifest.settings, touched_since(workspace, manifest)
     # A row of the splits is not wrong merely because the filter would no longer choose it.
-    unfiltered = manifest.settings.model_copy(update={**dict(RowFilter()), "human_labels": False})
-    now = _standings(workspace, unfiltered, cache)
+    unfiltered = settings.model_copy(update={**dict(RowFilter()), "human_labels": False})
+    now = read_standings(workspace, unfiltered, touched)
     built = read_by_id(workspace, manifest, "label", parts)
     recorded = _recorded_revisions(workspace, manifest)
     dropped, disputed, relabelled, revised = [], [], [], []
@@ -102,11 +94,13 @@ def changes_since(
             relabelled.append(id_)
         elif row.revision != recorded.get(id_, 0):
             revised.append(id_)
-    added = (
-        [] if parts else _added(workspace, manifest, built, _standings(workspace, manifest.settings, cache))
-    )
+    added = []
+    if not parts:
+        is_filtered = settings.narrows or settings.human_labels
+        chosen = read_standings(workspace, settings, touched) if is_filtered else now
+        added = _added(workspace, manifest, built, chosen)
     reworded = _reworded(workspace, manifest, revised)
-    return Changes(len(built), dropped, disputed, relabelled, reworded, added, manifest.settings.target)
+    return Changes(len(built), dropped, disputed, relabelled, reworded, added, settings.target)
 
 
 def corrected_texts(workspace: Workspace, manifest: Manifest, ids: Iterable[str]) -> list[str]:
@@ -167,12 +161,17 @@ def read_by_id(
     return values
 
 
-def read_left_out(workspace: Workspace, manifest: Manifest) -> Iterator[LeftOutRow]:
+def read_left_out(
+    workspace: Workspace, manifest: Manifest, ids: Container[str] | None = None
+) -> Iterator[LeftOutRow]:
     """Derived splits have no such list."""
     if (path := splits_folder(workspace, manifest.version_name) / LEFT_OUT_FILE).exists():
         with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
-            for line in csv.DictReader(file):
-                yield LeftOutRow(line["id"], left_out.code_of(line["reason"]), line.get("label"))
+            header = next(lines := csv.reader(file), [])
+            for cells in lines:
+                if cells and (ids is None or cells[0] in ids):
+                    line = dict(zip(header, cells, strict=False))
+                    yield LeftOutRow(line["id"], left_out.code_of(line["reason"]), line.get("label"))
 
 
 def revisions_to_record(workspace: Workspace, manifest: Manifest) -> dict[str, int]:
@@ -184,22 +183,13 @@ def revisions_to_record(workspace: Workspace, manifest: Manifest) -> dict[str, i
     return dict(workspace.db.execute(f"{_REVISIONS} AND source = ?", [manifest.name])) | inherited
 
 
-def _standings(workspace: Workspace, settings: SplitSettings, cache: StandingsCache) -> dict[str, Standing]:
-    key = settings.model_dump_json(include={"target", "human_labels", *RowFilter.model_fields})
-    if key not in cache:
-        cache[key] = read_standings(workspace, settings)
-    return cache[key]
-
-
 def _cells(path: Path, column: str) -> Iterator[tuple[str, str]]:
     try:
         with pq.ParquetFile(path) as file:
             for batch in file.iter_batches(5000, columns=list({"id", column}), use_threads=False):
                 yield from zip(batch["id"].to_pylist(), batch[column].to_pylist(), strict=True)
     except (OSError, ValueError, KeyError) as error:
-        raise UsageError(
-            f"{path} was changed after it was built. Put it back, or run `curate build-splits --fresh`."
-        ) from error
+        raise changed_file(path) from error
 
 
 def _recorded_revisions(workspace: Workspace, manifest: Manifest) -> dict[str, int]:
@@ -237,8 +227,8 @@ def _added(
         )
         return [id_ for id_ in (*unseen, *accepted) if id_ not in built and not now[id_].unready]
     new = {id_: row for id_, row in now.items() if not (row.unready or row.is_augmented or id_ in built)}
-    for before in read_left_out(workspace, manifest):
-        if (row := new.get(before.id)) and not _has_become_usable(before, row, manifest.settings.target):
+    for before in read_left_out(workspace, manifest, new) if new else ():
+        if not _has_become_usable(before, new[before.id], manifest.settings.target):
             del new[before.id]
     return list(new)
 

@@ -9,6 +9,7 @@ from curate.schemas.reasons import RULINGS_DIFFER
 from curate.schemas.splits import OWN_TARGETS, SplitSettings
 from curate.store.decisions import decided_values
 from curate.store.filters import Condition, imported_columns, saved_condition
+from curate.store.touched import EVERY_ROW
 from curate.store.workspace import Workspace
 from curate.tables.columns import find_column, listed
 
@@ -24,16 +25,18 @@ class Standing(NamedTuple):
     is_augmented: bool
 
 
-def read_standings(workspace: Workspace, settings: SplitSettings) -> dict[str, Standing]:
-    """By id, for every row. An augmented row has its parent's class, and is dropped once rejected."""
+def read_standings(
+    workspace: Workspace, settings: SplitSettings, among: Condition = EVERY_ROW
+) -> dict[str, Standing]:
+    """By id. An augmented row has its parent's class, and is dropped once rejected."""
     unready, parameters = _unready(workspace, settings)
     is_own = settings.target in OWN_TARGETS
-    values = {} if is_own else column_values(workspace, settings.target)
+    values = {} if is_own else _column_values(workspace, settings.target, among)
     rows = workspace.db.execute(
         f"""SELECT id, {settings.target if is_own else "NULL"}, {unready}, basis, revision,
             CASE WHEN stage = '{stages.AUGMENTED}' THEN parent_id END
-        FROM resolved ORDER BY seq""",
-        parameters,
+        FROM resolved WHERE {among[0]} ORDER BY seq""",
+        [*parameters, *among[1]],
     )
     reviews = decided_values(workspace, "review")
     standings: dict[str, Standing] = {}
@@ -49,11 +52,13 @@ def read_standings(workspace: Workspace, settings: SplitSettings) -> dict[str, S
     return standings
 
 
-def column_values(workspace: Workspace, name: str) -> dict[str, str | None]:
+def _column_values(workspace: Workspace, name: str, among: Condition) -> dict[str, str | None]:
     """By id: an imported column, with what people decided about that field over it."""
     values: dict[str, str | None] = {}
     found_as: dict[tuple[str, ...], str | None] = {}
-    rows = workspace.db.execute("SELECT id, extra FROM articles JOIN texts USING (seq) WHERE extra NOT NULL")
+    rows = workspace.db.execute(
+        f"SELECT id, extra FROM articles JOIN texts USING (seq) WHERE extra NOT NULL AND {among[0]}", among[1]
+    )
     for id_, stored in rows:
         if (columns := tuple(extra := json.loads(stored))) not in found_as:
             found_as[columns] = find_column(columns, name)

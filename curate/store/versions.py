@@ -98,10 +98,15 @@ def checked_file(workspace: Workspace, name: str, part: str) -> Path:
         raise UsageError(f"The splits {name!r} have no part {part!r}. Choose from: {choices}.")
     path = folder / f"{part}.parquet"
     if not path.exists() or file_sha256(path) != manifest.files[part].sha256:
-        raise UsageError(
-            f"{path} was changed after it was built. Put it back, or run `curate build-splits` again."
-        )
+        raise changed_file(path)
     return path
+
+
+def changed_file(path: Path) -> UsageError:
+    return UsageError(
+        f"{path} was changed after it was built. Put it back, or run `curate build-splits` again. "
+        "If that cannot read the file either, add --fresh."
+    )
 
 
 def _find(workspace: Workspace, name: str) -> tuple[Path, Manifest]:

@@ -11,11 +11,14 @@ from curate.cli import app
 from curate.schemas.articles import Decision
 from curate.schemas.errors import UsageError
 from curate.schemas.history import Cause
+from curate.schemas.reasons import RULINGS_DIFFER
 from curate.store.articles import add_articles, drop_articles, update_articles
 from curate.store.changes import changes_since, rebuild_command, require_current
+from curate.store.classes import read_standings
 from curate.store.corrections import correct_articles, undo_corrections
-from curate.store.decisions import record_decisions
+from curate.store.decisions import record_decisions, refer
 from curate.store.splits import read_split
+from curate.store.touched import record_built_at, touched_since
 from curate.store.versions import read_manifest
 from curate.store.workspace import Workspace
 from tests.curation.dedup.stories import Stories
@@ -63,6 +66,27 @@ def test_each_kind_of_change_is_counted_and_only_added_rows_stop_nothing(workspa
         require_current(workspace, read_manifest(workspace))
     run(str(stopped.value).splitlines()[1])
     assert changes(workspace) == ""
+
+
+def test_only_touched_rows_are_read_and_they_give_the_same_answer(workspace, stories):
+    manifest, rows = grow(workspace)
+    assert not read_standings(workspace, manifest.settings, touched_since(workspace, manifest))
+    ruled, referred, dropped = rows.query("label == 'fake'")["id"][:3]
+    correct_articles(workspace, {ruled: {"label": "authentic"}}, EDIT)
+    refer(workspace, RULINGS_DIFFER, {referred: "The other workspace has another label."})
+    drop_articles(workspace, [dropped], "mistake")
+    add_articles(workspace, stories.articles(1, "fake"))
+    assert len(read_standings(workspace, manifest.settings, touched_since(workspace, manifest))) == 4
+    expected = "1 label changed, 1 label disputed, 1 row dropped, 1 row added"
+    assert changes(workspace) == expected
+    record_built_at(workspace, manifest, None)
+    assert changes(workspace) == expected
+
+
+def test_splits_made_from_an_outdated_version_are_out_of_date_at_once(workspace, stories):
+    drop_articles(workspace, grow(workspace)[1]["id"][:1], "mistake")
+    curate.summarize(workspace, splits="default.v1", name="short", max_tokens=128)
+    assert changes(workspace, "short") == "1 row dropped"
 
 
 def test_an_edit_counts_only_if_it_changes_the_models_text(workspace, stories):

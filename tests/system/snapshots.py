@@ -13,6 +13,7 @@ CLOCK = re.compile(rb'\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.+Z]*|"seconds": [\d.]+')
 # Sums depend in their last digit on the order in which a crawl's pages arrived.
 LAST_DIGITS = re.compile(rb"(\d\.\d{9})\d+")
 BY_CHANCE = {"marker", "ticket", "opened_at", "decided_at", "answered_at", "last_seq"}
+WRITE_LOGS = ("touched", "built_at")
 IN_ARCHIVE = ("archive_file", "archive_offset", "archive_length")
 ARTICLE_NUMBERS = {"seq", "match_seq", "origin_seq"}
 
@@ -52,6 +53,7 @@ def tables(folder):
                 for row in db.execute(f"SELECT * FROM {name}")
             )
             for name in names
+            if name not in WRITE_LOGS
         }
 
 

@@ -16,6 +16,7 @@ from curate.schemas.splits import Manifest
 from curate.store.changes import require_current
 from curate.store.generated import methods_in
 from curate.store.splits import read_split, write_splits
+from curate.store.touched import built_at, record_built_at
 from curate.store.versions import read_manifest, version_with
 from curate.store.workspace import Workspace
 from curate.text.identify import identify_languages
@@ -57,7 +58,9 @@ def write_parts(
         "left_out": dict(Counter(origin.left_out) + Counter(left_out)),
         "notes": [*origin.notes, *notes],
     }
-    return write_splits(workspace, origin.model_copy(update=changes), parts.items())
+    manifest = write_splits(workspace, origin.model_copy(update=changes), parts.items())
+    record_built_at(workspace, manifest, built_at(workspace, origin))
+    return manifest
 
 
 def duplicate_threshold(manifest: Manifest, parts: Parts) -> float:

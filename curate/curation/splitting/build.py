@@ -22,6 +22,7 @@ from curate.store.duplicates import dedup_settings
 from curate.store.filters import check_sources, condition
 from curate.store.snapshots import snapshot
 from curate.store.splits import COLUMNS, building_lock, write_splits
+from curate.store.touched import record_built_at, this_moment
 from curate.store.versions import next_version_name, read_manifest
 from curate.store.workspace import Workspace
 from curate.text.dates import parse_date
@@ -47,7 +48,10 @@ def build_splits(
             parts = plan(grouped, settings, earlier, kept, log)
             manifest = _manifest(workspace, settings, grouped, parts, earlier, log)
             batches = _batches(parts, grouped, kept_texts(workspace, kept))
-            return write_splits(workspace, manifest, batches, log.frame(settings.target))
+            manifest = write_splits(workspace, manifest, batches, log.frame(settings.target))
+            moment = this_moment(workspace)
+        record_built_at(workspace, manifest, moment)
+        return manifest
     finally:
         # Also when too few rows are left: adjudicating these may be what the user has to do next.
         if opposites is not None and settings.target == "label":
