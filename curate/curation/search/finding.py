@@ -24,7 +24,7 @@ from curate.store.searched_rows import (
     text_state,
 )
 from curate.store.workspace import Workspace
-from curate.text.language_files import own_files
+from curate.text.language_files import cached, own_files
 
 if TYPE_CHECKING:
     from curate.curation.search.semantic import Similarities
@@ -95,6 +95,12 @@ def _index_changed_rows(workspace: Workspace, index: SearchIndex) -> None:
             index.add(documents(due[start : start + _ROWS_A_TRANSACTION]))
 
 
+@cached
+def _shared_analyser() -> Analyser:
+    """Most of a search's time goes into words that are new to the analyser, and `browse` searches often."""
+    return Analyser()
+
+
 def _affordable(terms: list[Term], postings: float) -> int:
     """How many of the rarest terms fit. Two always do."""
     return max(2, sum(rows <= postings for rows in accumulate(term.rows for term in terms)))
@@ -106,7 +112,7 @@ class _Searcher:
         self._depth = max(n, CANDIDATES)
         self._size = index.size()
         self._postings = max(LEAST_POSTINGS, POSTINGS_A_ROW * self._size[0])
-        self._analyse = Analyser()
+        self._analyse = _shared_analyser()
         self._look_up = cache(partial(look_up, index))
         self._terms_of_row = lru_cache(_ROWS_REMEMBERED)(self._read_terms)
 

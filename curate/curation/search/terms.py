@@ -17,7 +17,7 @@ SHORTEST_MISSPELT = 4
 # A shared beginning is usually the same word. A shared end or one changed letter is often another word.
 PREFIX_TRUST = 0.4
 SPELLING_TRUST = 0.4
-_MOST_REMEMBERED = 1_000_000
+_MOST_REMEMBERED = 500_000
 _LINK = regex.compile(r"(?:https?://|www\.|pic\.twitter\.com/)\S*", regex.IGNORECASE)
 _WORD_INSIDE_A_TAG = regex.compile(r"(?<=\p{Ll})(?=[\p{Lu}\d])|(?<=\p{Lu})(?=\p{Lu}\p{Ll})|(?<=\d)(?=\p{Lu})")
 # Accents, optional vowel points and nuktas. The vowel signs of Indic scripts stay, since they make the word.
