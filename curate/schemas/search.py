@@ -37,6 +37,8 @@ class RankedHit(Hit):
     query: int
     """The number of the post's row, from 1."""
     rank: int
+    post: str
+    """The opening of the text that was searched for."""
 
 
 class Found(Record):
@@ -45,4 +47,4 @@ class Found(Record):
     output: str | None
 
 
-RESULT_COLUMNS = ["query", "rank", *Hit.model_fields]
+RESULT_COLUMNS = ["query", "rank", *Hit.model_fields, "post"]

@@ -15,6 +15,8 @@ from curate.schemas.search import RESULT_COLUMNS, Found, RankedHit, SearchSettin
 from curate.store.workspace import Workspace
 from curate.tables.sources import Encoding
 
+_OPENING = 200
+
 
 def search(
     workspace: Workspace,
@@ -66,7 +68,8 @@ def _ranked(
     hits_of_each = find_for_each(workspace, list(posts.values()), rows, settings)
     with progress("Searching", len(posts)) if len(posts) > 1 else nullcontext(lambda _: None) as advance:
         for number, hits in zip(posts, hits_of_each, strict=True):
-            yield from (RankedHit(query=number, rank=rank, **dict(hit)) for rank, hit in enumerate(hits, 1))
+            for rank, hit in enumerate(hits, 1):
+                yield RankedHit(query=number, rank=rank, post=posts[number][:_OPENING], **dict(hit))
             advance(1)
 
 

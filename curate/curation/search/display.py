@@ -15,7 +15,8 @@ def show_found(workspace: Workspace, found: Found, settings: SearchSettings) -> 
     for hit in [] if found.output else found.results:
         if hit.query in answered[:QUERIES_SHOWN]:
             if found.queries > 1 and hit.rank == 1:
-                show(f"Post {hit.query}\n")
+                show_paragraph(f"Post {hit.query}: {hit.post}")
+                show()
             _show_hit(hit)
     if found.queries > 1:
         show(f"Rows were found for {len(answered):,} of {counted(found.queries, 'post')}.")
