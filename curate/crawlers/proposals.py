@@ -75,6 +75,13 @@ def about_media(headline: str, body: str, lang: str | None) -> bool:
     return grammar is not None and grammar.holds(grammar.rules.about_media, opening)
 
 
+def without_framing(claim: str, lang: str | None) -> str:
+    """A claim as a page states it, without the fact-checker's words around it, such as "is shared as"."""
+    grammar, plain = _grammar(lang), normalise(claim, lang)
+    bare = grammar.edited("framed", plain) if grammar else plain
+    return bare if bare and bare != plain.strip(_AROUND_A_CLAIM) else claim
+
+
 def states_a_rumour(wording: str, lang: str | None) -> bool:
     """Whether a wording from elsewhere passes the checks that the rules' wordings do."""
     grammar = _grammar(lang)

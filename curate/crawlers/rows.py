@@ -3,6 +3,7 @@
 from urllib.parse import urlsplit
 
 from curate.crawlers.extraction.page import language_of
+from curate.crawlers.proposals import without_framing
 from curate.crawlers.urls import page_key
 from curate.schemas.articles import Article, Evidence, stable_id
 from curate.schemas.history import Cause
@@ -36,6 +37,8 @@ def rows_of(page: Page, source: Source) -> list[Article]:
 
 def claim_row(row_id: str, claim: Claim, page: Page, source: Source) -> Article:
     wording = claim.claim or claim.proposal or ""
+    if claim.found_by.get("claim") == "pattern":
+        wording = without_framing(wording, page.lang)
     return Article(
         id=row_id,
         source=source.name,

@@ -150,3 +150,13 @@ def test_the_real_posts(curate, workspace, real_data, breaks):
     lines = {line for body in evidence(workspace) for line in body.split("\n")}
     assert not any(RELATED in line for line in lines)
     assert lines.isdisjoint({post.headline for post in posts} | {"অসত্য", "সত্য"})
+
+
+def test_a_stated_claim_loses_the_fact_checkers_framing(workspace):
+    claims = ["ছবিটি নদীপুরে বন্যার ছবি বলে প্রচার করা হচ্ছে", "“নদীপুরে সব সেতু ভেঙে পড়েছে।”"]
+    body = "\n".join(f"দাবি: {claim}\nদাবিটি: অসত্য" for claim in claims)
+    crawl_mirror(workspace, jachai_site([Post(RIVER, body)]), "jachai")
+    assert [(row.headline, row.fake_kind, row.label) for row in stored(workspace)] == [
+        ("ছবিটি নদীপুরে বন্যার ছবি", "miscaptioned", "fake"),
+        ("নদীপুরে সব সেতু ভেঙে পড়েছে", None, "fake"),
+    ]

@@ -20,7 +20,10 @@ def completed(
     if len(claims) == 1 and not claims[0].claim:
         claims = [_proposed(claims[0], headline, body, lang, ratings)]
     is_about_media = about_media(headline, body, lang)
-    return [claim.model_copy(update={"about_media": is_about_media}) for claim in claims]
+    return [
+        claim.model_copy(update={"about_media": is_about_media or about_media(claim.claim, "", lang)})
+        for claim in claims
+    ]
 
 
 def _is_debunking_headline(claim: str, headline: str) -> bool:
