@@ -141,6 +141,12 @@ def test_the_stated_encoding_is_used():
         (f"<h1>দুঃখিত, পাতাটি পাওয়া যায়নি</h1><p>{TEXT}</p>", "not_found"),
         (f"<h1>নিখোঁজ শিশুকে পাওয়া যায়নি</h1><p>{TEXT}</p>", None),
         (article(1, body="We use cookies to make this site work. Accept all to go on."), "consent_notice"),
+        (article(1, body=f"We value your privacy, the minister told parliament. {TEXT}"), None),
+        (
+            '<meta property="og:type" content="article"><title>Floods</title>'
+            f'<div id="news-app"></div><p>{TEXT}</p>',
+            "javascript",
+        ),
         (
             f'<meta property="og:type" content="article"><title>Floods</title>'
             f'<div id="root"></div><p>{TEXT}</p>',
@@ -390,6 +396,28 @@ def test_a_wrong_encoding_stores_no_garbage(encoding, stated, is_read):
         f"<h1>باران</h1><p>{text}</p>".encode(encoding), Lead(url=""), f"text/html; charset={stated}"
     )
     assert page.body == text.strip() if is_read else page.dropped == "garbled"
+
+
+def test_one_bad_byte_does_not_make_a_wrong_header_believed():
+    text = "امروز باران در تهران باريد. " * 20
+    extractor = Extractor(Source(name="any", url="https://paper.example"), Ratings())
+    content = f"<h1>باران</h1><p>{text}</p><nav>".encode() + b"\xd8</nav>"
+    assert extractor(content, Lead(url=""), "text/html; charset=windows-1256").body == text.strip()
+
+
+@pytest.mark.parametrize(
+    "extra",
+    [
+        '<p>Soma pia: <a href="/news/2">Mto wafurika na vivuko vyasimama usiku</a></p>',
+        '<p><img src="a.jpg"><br><em>Kivuko bandarini</em></p>',
+        '<p><b>Una habari? <a href="mailto:desk@paper.example">Tuandikie</a> leo.</b></p>',
+    ],
+    ids=["a labelled link", "a caption", "an editor's note"],
+)
+def test_what_is_no_part_of_a_body_is_known_without_its_words(extra):
+    assert extract(f"<h1>Mafuriko</h1><div><p>{TEXT}</p><p>{TEXT}</p>{extra}</div>").body.endswith(
+        TEXT.strip()
+    )
 
 
 def test_bodies_of_publishers_that_were_not_tuned_on(real_data):

@@ -24,6 +24,7 @@ _UNSEEN = """script style noscript template svg iframe object canvas audio video
 BLOCKS, UNSEEN = frozenset(_BLOCKS.split()), frozenset(_UNSEEN.split())
 MOST_LOOKED_AT = 16
 """Of elements that a page has only a few of. Reading each of thousands, nested, would take minutes."""
+SHARE_OF_BAD_BYTES = 0.05
 _BREAK = "\0"
 _PAGE_END = re.compile(rb"</(?:html|body|HTML|BODY)>")
 _ATTRIBUTE = re.compile(r"(.*?)\s*@([\w:-]+)")
@@ -43,6 +44,10 @@ def in_utf8(content: bytes, content_type: str | None) -> bytes:
         with suppress(UnicodeDecodeError):
             content.decode()
             return content.removeprefix(BOM_UTF8)
+        # A teaser that was cut inside a letter leaves a bad byte in a page that is UTF-8 all the same.
+        text = content.decode(errors="replace")
+        if text.count("\ufffd") < SHARE_OF_BAD_BYTES * (len(content) - len(text)):
+            return text.encode().removeprefix(BOM_UTF8)
     # With no encoding named, w3lib would guess one, and a wrong guess looks like real text.
     stated = (http_content_type_encoding(content_type), html_body_declared_encoding(content))
     readings = (

@@ -7,18 +7,20 @@ from curate.crawlers import reasons
 from curate.crawlers.extraction.markup import MOST_LOOKED_AT, Element, select, text_of
 from curate.crawlers.extraction.phrases import has_phrase
 from curate.crawlers.extraction.structured import Item, text_property
+from curate.text.tokens import sentences
 
 LONGEST_NOTICE = 1200
 LONGEST_CONSENT_NOTICE = 3000
 OPENING = 400
-SHARE_ABOUT_CONSENT = 0.6
+SHARE_ABOUT_CONSENT = 0.5
 SHARE_OF_WRONG_LETTERS, SHARE_OF_LOST_LETTERS = 0.4, 0.01
 
 _CHALLENGE_MARKUP = re.compile(
     rb"_cf_chl_opt|cf-browser-verification|__arcsjs|captcha-delivery\.com|px-captcha"
 )
 _EMPTY_ROOT = (
-    "//*[self::app-root or @id='root' or @id='app' or @id='__next' or @id='__nuxt' or @id='___gatsby']"
+    "(//*[self::app-root or @id='root' or @id='app' or @id='__next' or @id='__nuxt' or @id='___gatsby']"
+    " | /html/body/*[@id='svelte' or contains(@id, 'react') or contains(concat('-', @id, '-'), '-app-')])"
     "[string-length(normalize-space()) < 30]"
 )
 _LATIN_1 = re.compile("[\x80-\x9f\xa1-\xff]")
@@ -79,7 +81,5 @@ def _is_garbled(text: str) -> bool:
 def _asks_for_consent(text: str) -> bool:
     if not has_phrase("consent", text[:OPENING]):
         return False
-    about = (
-        line for line in text.split("\n") if has_phrase("consent_words", line) or has_phrase("consent", line)
-    )
+    about = (one for one in sentences(text) if has_phrase("consent_words", one) or has_phrase("consent", one))
     return sum(map(len, about)) >= SHARE_ABOUT_CONSENT * len(text)
