@@ -23,6 +23,7 @@ from curate.store.articles import drop_articles, update_articles
 from curate.store.crawls import untouched_by_people
 from curate.store.templates import Cuts, PageText
 from curate.store.workspace import Workspace
+from curate.text.scripts import HAN, script_of
 from curate.text.tokens import match_key
 
 FEWEST_SHARING_A_LINE = 5
@@ -117,7 +118,7 @@ def _stems(text: str) -> set[str]:
 
 
 def _is_ideographic(word: str) -> bool:
-    return len(word) > 1 and "\u3400" <= word[0] <= "\u9fff"
+    return len(word) > 1 and script_of(word[0]) == HAN
 
 
 def _is_on_topic(text: PageText) -> bool:
