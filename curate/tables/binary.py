@@ -171,7 +171,7 @@ def _sheet_name(workbook: "CalamineWorkbook", name: str) -> str:
 
 def _load(workbook: "CalamineWorkbook", merged: dict[str, list[Range]], name: str) -> _Sheet:
     if name in merged:
-        return _Sheet(workbook.get_sheet_by_name(name), merged[name])
+        return _Sheet(workbook.get_sheet_by_name(name, load_merged_cells=False), merged[name])
     cells = workbook.get_sheet_by_name(name, load_merged_cells=True)
     return _Sheet(cells, cells.merged_cell_ranges or [])
 

@@ -1,13 +1,14 @@
 """Opening a file, gzipped or not, within the limits on its decompressed size."""
 
 import codecs
-import gzip
 import io
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
+
+from isal import igzip, isal_zlib
 
 from curate.schemas.errors import UsageError
 from curate.schemas.limits import ALWAYS_DECOMPRESSED, HIGHEST_COMPRESSION, LARGEST_DECOMPRESSED
@@ -50,7 +51,9 @@ def open_bytes(path: Path) -> Iterator[io.BufferedReader]:
             return
         # Reading ahead refuses a bomb before any time goes into parsing it.
         ahead = _Decompressed(file)
-        while ahead.read(CHUNK) and ahead.size * 2 > HIGHEST_COMPRESSION * (file.tell() - 2**17):
+        while ahead.read(CHUNK) and ahead.size * 2 > HIGHEST_COMPRESSION * (
+            file.tell() - igzip.READ_BUFFER_SIZE
+        ):
             pass
         file.seek(0)
         yield io.BufferedReader(_Decompressed(file), CHUNK)
@@ -89,7 +92,7 @@ def unreadable_explained(name: object, encoding: str | None) -> Iterator[None]:
             "Excel's plain CSV is windows-1256 on a Persian, Arabic or Urdu Windows, and windows-1252 on an "
             "English one. Or save it again as UTF-8 (in Excel, 'CSV UTF-8')."
         ) from error
-    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+    except (igzip.BadGzipFile, EOFError, isal_zlib.error, zlib.error) as error:
         raise UsageError(
             f"Cannot read {name}: it is damaged or cut short ({error}). Get it again."
         ) from error
@@ -110,7 +113,7 @@ def _check_encoding(encoding: str, start: bytes) -> None:
 class _Decompressed(io.RawIOBase):
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file
-        self._gzip = gzip.GzipFile(fileobj=file)
+        self._gzip = igzip.GzipFile(fileobj=file)
         self.size = 0
 
     def readable(self) -> bool:
