@@ -19,10 +19,11 @@ def build_splits(
     from curate.curation.audit.display import show_findings
     from curate.curation.audit.run import quick_audit
     from curate.curation.splitting import build
+    from curate.curation.splitting.continuing import with_earlier_options
     from curate.curation.splitting.display import show_splits
 
     known = {each.version_name for each in read_versions(workspace)}
-    manifest = build.build_splits(workspace, settings, cluster)
+    manifest = build.build_splits(workspace, with_earlier_options(workspace, settings), cluster)
     audit = quick_audit(workspace, manifest.name)
 
     def show(built: Manifest) -> None:

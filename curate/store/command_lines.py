@@ -3,7 +3,7 @@
 import os
 import shlex
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -30,19 +30,20 @@ def building_command(manifest: "Manifest", origin: str | None = None) -> list[st
     if not manifest.treatments:
         asked = {name: getattr(manifest.settings, name) for name in SplitSettings.model_fields}
         settings = SplitSettings(**asked | {"name": manifest.base_name, "fresh": False})
-        return ["build-splits", *_options(settings)]
+        return ["build-splits", *options_of(settings)]
     step = manifest.treatments[-1]
     kind = AugmentSettings if step["step"] == "augment" else SummarizeSettings
     asked = {name: value for name, value in step.items() if name in kind.model_fields}
     names = {"name": manifest.base_name, "splits": origin or step.get("from", "default")}
-    words = [step["step"], *_options(kind.model_validate(asked | names))]
+    words = [step["step"], *options_of(kind.model_validate(asked | names))]
     # An endpoint's address may hold a secret, so the manifest does not record it.
     return words + ["--endpoint", "URL"] * ("llm" in step.get("methods", ()))
 
 
-def _options(settings: "Record") -> Iterator[str]:
+def options_of(settings: "Record", only: Container[str] | None = None) -> Iterator[str]:
+    """The flags and values of the settings that are not at their default."""
     for name, field in type(settings).model_fields.items():
-        if (value := getattr(settings, name)) == field.default:
+        if (value := getattr(settings, name)) == field.default or (only is not None and name not in only):
             continue
         declared = [flag for each in field.metadata if isinstance(each, Option) for flag in each.flags]
         plain = {"methods": "method", "models": "model"}.get(name, name).replace("_", "-")

@@ -1,21 +1,26 @@
 """What a new version takes over from the earlier versions of its name."""
 
+import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
 import pandas as pd
 
+from curate.console.terminal import say
 from curate.console.wording import counted
 from curate.curation.splitting.rows import Parts
 from curate.schemas import left_out
 from curate.schemas.errors import UsageError
+from curate.schemas.names import checked_name
 from curate.schemas.splits import Manifest, SplitSettings
 from curate.schemas.text_rules import TextRules
 from curate.store.changes import corrected_texts, read_by_id, read_left_out
+from curate.store.command_lines import options_of
 from curate.store.versions import earlier_versions, latest_version, read_manifest
 from curate.store.workspace import Workspace
 
+_CHOICE_OF_TEST_ROWS = frozenset({"by", "cutoff", "test_from", "tests_of"})
 _SURPLUS = (left_out.SURPLUS_CLASS, left_out.SURPLUS_SIZE)
 
 
@@ -80,6 +85,10 @@ class Earlier:
             )
         elif settings.seed != before.seed or (self.is_rebalanced and settings.sizes != before.sizes):
             yield f"Rows keep their split from {name}, whatever the seed and sizes. --fresh draws anew."
+        if settings.target != before.target:
+            yield f"{name} had another --target, so scores on the two cannot be compared."
+        if before.narrows and not settings.narrows:
+            yield f"{name} held only the rows that met a filter, and this version was built without one."
         if before.equal_classes and not settings.equal_classes:
             yield f"{name} had equal classes, and this version was built without --balanced."
         if (rules.field, rules.drop_questions) != (self.last.text.field, self.last.text.drop_questions):
@@ -126,6 +135,29 @@ def kept_texts(workspace: Workspace, kept: KeptTests | None) -> dict[str, str]:
     for id_ in corrected_texts(workspace, kept.manifest, texts):
         del texts[id_]
     return texts
+
+
+def with_earlier_options(workspace: Workspace, asked: SplitSettings) -> SplitSettings:
+    """Takes options that were not given from the last version, where a default would undo that version.
+
+    Rows keep their split only while test rows are chosen in the same way. `--keep-test` asks for scores
+    that can be compared, so it takes over the other options too.
+    """
+    given, last = asked.model_fields_set, latest_version(workspace, checked_name(asked.name))
+    if asked.fresh or last is None:
+        return asked
+    if asked.target != last.settings.target and ("target" in given or not asked.keep_test):
+        return asked
+    taken = set(_CHOICE_OF_TEST_ROWS)
+    if asked.keep_test:
+        taken = SplitSettings.model_fields.keys() - {"name", "fresh", "tests_of"}
+    if given & _CHOICE_OF_TEST_ROWS:
+        taken -= _CHOICE_OF_TEST_ROWS
+    earlier = {name: getattr(last.settings, name) for name in taken - given}
+    settings = SplitSettings(**dict(asked) | earlier)
+    if words := list(options_of(settings, only=earlier)):
+        say(f"As in {last.version_name}: {shlex.join(words)}")
+    return settings
 
 
 def read_earlier(workspace: Workspace, settings: SplitSettings) -> Earlier:

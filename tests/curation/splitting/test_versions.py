@@ -14,6 +14,7 @@ from curate.store.articles import add_articles, drop_articles
 from curate.store.changes import changes_since
 from curate.store.corrections import correct_text
 from curate.store.decisions import record_decisions
+from curate.store.splits import read_split
 from curate.store.versions import latest_versions, read_manifest, splits_names
 from tests.curation.dedup.stories import REPOSTS, Stories
 from tests.curation.splitting.built import counts, grow, ids
@@ -195,6 +196,39 @@ def test_new_rows_follow_their_publisher_or_their_day(workspace, stories, corpus
     assert manifest.first_days == read_manifest(workspace, "time.v1").first_days
     days = rows.groupby("part")["published"]
     assert days.max()["train"] < days.min()["val"] <= days.max()["val"] < days.min()["test"]
+
+
+@pytest.mark.parametrize("options", [{"by": "source"}, {"by": "time"}, {"test_from": ["paper"]}])
+@pytest.mark.parametrize("keep_test", [False, True])
+def test_a_bare_build_chooses_test_rows_as_the_last_one_did(workspace, stories, corpus, options, keep_test):
+    def add_to_the_paper():
+        for label in ("fake", "authentic"):
+            add_articles(workspace, stories.articles(4, label, "paper", outlet="paper.example"))
+
+    add_to_the_paper()
+    before, old = grow(workspace, **options)
+    add_to_the_paper()
+    manifest = curate.build_splits(workspace, keep_test=keep_test)
+    assert (manifest.settings.by, manifest.settings.test_from) == (
+        before.settings.by,
+        before.settings.test_from,
+    )
+    found = diff_versions(workspace, "default.v1", "default")
+    assert not found.moved + found.removed
+    if keep_test:
+        assert set(read_split(workspace, "default", "test")["id"]) == ids(old)["test"]
+    if "test_from" in options:
+        assert "paper" not in set(read_split(workspace, "default", "train")["source"])
+    settings = curate.build_splits(workspace, by="random").settings
+    assert (settings.by, settings.test_from) == ("random", [])
+
+
+def test_keep_test_takes_over_the_options_that_are_not_given(workspace, stories, corpus, capsys):
+    grow(workspace, balanced=True, since="2020-02-01", seed=3)
+    settings = curate.build_splits(workspace, keep_test=True, seed=4).settings
+    assert (settings.balanced, settings.since, settings.seed) == (True, "2020-02-01", 4)
+    assert "As in default.v1: --since 2020-02-01 --balanced\n" in capsys.readouterr().err
+    assert "built without --balanced" in " ".join(curate.build_splits(workspace).notes)
 
 
 def test_a_cutoff_day_begins_the_test_rows(workspace, corpus):
