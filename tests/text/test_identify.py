@@ -77,12 +77,12 @@ def test_codes_names_and_directions_are_known_without_a_file():
         ("zh", ["政府宣布将在所有省份建设新学校", "台灣發生地震", "北京大雨", "警方拘捕五人"]),
         ("ckb", ["جووتیاران نیگەرانن لە بەرزبوونەوەی نرخی پەین"]),
         ("sat", ["ᱥᱚᱨᱠᱟᱨ ᱱᱟᱣᱟ ᱟᱥᱲᱟ ᱵᱮᱱᱟᱣ"]),
+        # Maithili, Manipuri, Hindi in Latin letters, and too few words.
         (None, ["खादक दाम बढ़लासँ किसान सभ चिन्तित छथि", "पुलिस चोरिक आरोपमे पाँच गोटेकेँ पकड़लक अछि"]),
         (None, ["হারগী মমল হেনগৎলকপদগী লৌমীশিংনা ৱাখল ৱারি", "পুলিসনা মীওই মঙা ফাখ্রে হায়না পাউ ফংলে"]),
         (None, ["Nimbu pani se teen din mein cancer theek ho jata hai", "Police ne paanch logon ko pakda"]),
         (None, ["Biden visits Kenya"]),
     ],
-    ids="ti sd ny ne as zh ckb sat maithili manipuri romanised-hindi too-short".split(),
 )
 def test_a_language_is_not_taken_for_a_larger_neighbour(lang, texts):
     assert identify_languages(texts) == [lang] * len(texts)
