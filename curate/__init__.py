@@ -24,7 +24,9 @@ def __getattr__(name: str) -> Any:
     if name in _FUNCTIONS:
         globals()[name] = import_module("curate.api").public(_FUNCTIONS[name].load())
     elif name in OTHER_NAMES:
-        globals()[name] = getattr(import_module(OTHER_NAMES[name]), name)
+        found = getattr(import_module(OTHER_NAMES[name]), name)
+        is_class = isinstance(found, type)
+        globals()[name] = found if is_class else import_module("curate.api").public_reader(found)
     else:
         raise AttributeError(f"module 'curate' has no attribute {name!r}")
     return globals()[name]

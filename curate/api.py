@@ -2,9 +2,11 @@
 
 import inspect
 import os
-from collections.abc import Callable
+import sqlite3
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack
 from difflib import get_close_matches
+from functools import wraps
 from typing import Any, get_args, get_origin
 
 from curate.console.results import FrameResult, Result
@@ -14,6 +16,7 @@ from curate.schemas.errors import UsageError, wrong_paths_explained
 from curate.store.workspace import Workspace
 
 _Parameter = inspect.Parameter
+_LISTS_OF_TEXTS = ("texts", "columns", "ids")
 
 
 def public(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -24,8 +27,6 @@ def public(function: Callable[..., Any]) -> Callable[..., Any]:
         given = _bound(function.__name__, signature, arguments, keywords)
         with ExitStack() as stack, silenced(quiet), wrong_paths_explained():
             workspace = _opened(given.pop("workspace"), stack) if declaration.takes_workspace else None
-            if workspace:
-                stack.enter_context(workspace.languages())
             checked = {name: _checked(declaration.options[name], value) for name, value in given.items()}
             result = declaration.call(workspace, checked)
             return result.to_frame() if isinstance(result, FrameResult) else result
@@ -35,6 +36,31 @@ def public(function: Callable[..., Any]) -> Callable[..., Any]:
     call.__name__ = call.__qualname__ = function.__name__
     call.__module__ = "curate"
     call.__signature__ = signature  # type: ignore[attr-defined]
+    return call
+
+
+def public_reader(function: Callable[..., Any]) -> Callable[..., Any]:
+    """The same checks for a function that has no command."""
+    signature = inspect.signature(function)
+
+    @wraps(function)
+    def call(*arguments: Any, **keywords: Any) -> Any:
+        given = _bound(function.__name__, signature, arguments, keywords)
+        with ExitStack() as stack, wrong_paths_explained():
+            for name, value in given.items():
+                if name == "workspace":
+                    given[name] = _opened(value, stack)
+                elif name in _LISTS_OF_TEXTS:
+                    given[name] = validated(list[str], _as_list(value), name)
+                else:
+                    given[name] = validated(signature.parameters[name].annotation, value, name)
+            try:
+                return function(**given)
+            except sqlite3.OperationalError as error:
+                if error.sqlite_errorcode != sqlite3.SQLITE_ERROR:
+                    raise
+                raise UsageError(f"curate.{function.__name__}: {error}. Check the columns' names.") from error
+
     return call
 
 
@@ -74,6 +100,7 @@ def _bound(
 
 def _opened(workspace: Any, stack: ExitStack) -> Workspace:
     if isinstance(workspace, Workspace):
+        stack.enter_context(workspace.languages())
         return workspace
     if isinstance(workspace, str | os.PathLike):
         return stack.enter_context(Workspace(os.fspath(workspace)))
@@ -84,9 +111,14 @@ def _checked(declared: Declared, value: Any) -> Any:
     option, kind = declared.option, without_none(declared.type)
     if option.shell_type is not None:
         return value
+    if isinstance(value, Workspace):
+        value = value.root
+    if isinstance(value, Mapping):
+        if "=" not in (option.metavar or ""):
+            raise UsageError(f"{declared.name} cannot be a dict.")
+        value = [f"{key}={each}" for key, each in value.items()]
     if get_origin(kind) is list and value is not None:
-        items = [value] if isinstance(value, str) or not hasattr(value, "__iter__") else list(value)
-        value = [_as_text(item) for item in items] if get_args(kind) == (str,) else items
+        value = [_as_text(item) if get_args(kind) == (str,) else item for item in _as_list(value)]
     elif kind is str:
         value = _as_text(value)
     if declared.record is None or kind in (int, float):
@@ -96,6 +128,10 @@ def _checked(declared: Declared, value: Any) -> Any:
     if option.max is not None and value > option.max:
         raise UsageError(f"{declared.name} cannot be {value}. It must be at most {option.max}.")
     return value
+
+
+def _as_list(value: Any) -> list[Any]:
+    return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
 
 
 def _as_text(value: Any) -> Any:

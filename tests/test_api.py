@@ -9,6 +9,7 @@ import pytest
 import curate as api
 from curate.catalogue import COMMANDS
 from curate.cli import app
+from curate.console.terminal import say, silenced
 
 WORDS = {"fake": "miracle secret cure shocking hidden", "authentic": "council budget meeting report vote"}
 POSTS = pd.DataFrame(
@@ -70,14 +71,53 @@ def test_a_function_has_the_options_of_its_command(name):
         ("build_splits", (), {"seed": "one"}, "seed"),
         ("import_rows", (POSTS,), {}, "name"),
         ("import_rows", ("no such file.csv",), {"name": "a"}, "no such file"),
-        ("import_rows", (42,), {"name": "a"}, "int"),
+        ("import_rows", (42,), {"name": "a"}, "42 is not a table"),
         ("evaluate", (), {}, "build-splits"),
         ("status", ("one too many",), {}, "too many"),
+        ("export", ("a.csv",), {"source": {"posts": 1}}, "dict"),
+        ("read_split", ("default", "train"), {}, "build-splits"),
+        ("read_split", (), {}, "name"),
+        ("read_articles", ("colour",), {}, "colour"),
+        ("read_judgments", (None,), {}, "round"),
     ],
 )
 def test_a_wrong_request_is_a_usage_error(workspace, function, arguments, keywords, named):
     with pytest.raises(api.UsageError, match=named):
         getattr(api, function)(workspace, *arguments, **keywords)
+
+
+def test_python_values_stand_for_the_words_of_an_option(workspace, tmp_path):
+    api.import_rows(workspace, POSTS.assign(desk=["a", "b"] * 40), name="posts")
+    api.edit(workspace, where={"desk": "a"}, set={"topic": "health"})
+    api.merge(tmp_path / "other", workspace)
+    assert api.read_articles(tmp_path / "other", "topic")["topic"].eq("health").sum() == 40
+    assert api.find_copies("one text is no list of letters").empty
+
+
+def test_the_notebook_form_holds_the_messages_and_prints_nothing(capsys):
+    assert repr(api.Result("Nobody was screened.", say)) == "Nobody was screened."
+    assert capsys.readouterr() == ("", "")
+
+
+def test_quiet_calls_that_overlap_do_not_silence_later_ones(capsys):
+    first, second = silenced(), silenced()
+    first.__enter__()
+    second.__enter__()
+    first.__exit__(None, None, None)
+    say("unheard")
+    second.__exit__(None, None, None)
+    say("heard")
+    assert capsys.readouterr().err == "heard\n"
+
+
+def test_two_workspaces_keep_their_own_languages(tmp_path):
+    for name, label in (("one", "fake"), ("two", "authentic")):
+        (tmp_path / name / "languages").mkdir(parents=True)
+        (tmp_path / name / "languages/sw.toml").write_text(f'[labels]\n{label} = ["habari"]')
+    with api.Workspace(tmp_path / "one") as one, api.Workspace(tmp_path / "two") as two:
+        for each in (one, two):
+            api.import_rows(each, [{"text": "Bei ya mafuta yapanda", "label": "habari"}], name="news")
+        assert [api.read_articles(each)["label"].item() for each in (one, two)] == ["fake", "authentic"]
 
 
 def test_the_workspace_comes_first():

@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Callable
-from contextlib import redirect_stdout
+from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import asdict, is_dataclass
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
@@ -56,7 +56,7 @@ class Result(Generic[T]):
         return getattr(self.record, name)
 
     def __repr__(self) -> str:
-        with redirect_stdout(io.StringIO()) as printed:
+        with redirect_stdout(io.StringIO()) as printed, redirect_stderr(printed):
             self.show()
         lines = printed.getvalue().rstrip().splitlines()
         if (more := len(lines) - LINES_IN_A_NOTEBOOK) > 1:

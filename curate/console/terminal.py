@@ -21,7 +21,7 @@ _NUMBER = re.compile(r"[-+<]?[\d,.]+%?( .*)?|-|")
 LOG_PROGRESS_EVERY_SECONDS = 15
 WIDTH_WHEN_PIPED = 140
 PARAGRAPH_WIDTH = 100
-_is_silenced = False
+_silenced_blocks: list[bool] = []
 
 
 def printable(text: str) -> str:
@@ -31,17 +31,16 @@ def printable(text: str) -> str:
 @contextmanager
 def silenced(quiet: bool = True) -> Iterator[None]:
     """Print no messages or progress inside the block, from any thread."""
-    global _is_silenced
-    before, _is_silenced = _is_silenced, _is_silenced or quiet
+    _silenced_blocks.append(quiet)
     try:
         yield
     finally:
-        _is_silenced = before
+        _silenced_blocks.remove(quiet)
 
 
 def say(message: str) -> None:
     """Tell the user something that is not the command's result."""
-    if not _is_silenced:
+    if not any(_silenced_blocks):
         print(printable(message), file=sys.stderr, flush=True)
 
 
@@ -95,7 +94,7 @@ def show_table(headers: Sequence[str], rows: Iterable[Sequence[object]], title: 
 @contextmanager
 def progress(description: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
     """Yield `advance(n)`. A terminal gets a bar with the time left; a log gets a line now and then."""
-    if _is_silenced or not sys.stderr.isatty():
+    if any(_silenced_blocks) or not sys.stderr.isatty():
         yield _logged_progress(description, total)
         return
     from rich import progress as bars

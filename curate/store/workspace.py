@@ -27,6 +27,8 @@ class Workspace:
 
     def __init__(self, root: Path | str = ".", *, read_only: bool = False) -> None:
         """With `read_only`, or without the right to write, nothing in the folder changes."""
+        if not isinstance(root, str | os.PathLike):
+            raise UsageError(f"A workspace is named by the path of its folder, not by {root!r:.60}.")
         self.root = Path(root).expanduser().resolve()
         if self.root.is_file():
             raise UsageError(f"{self.root} is a file. A workspace is a folder.")
@@ -34,6 +36,9 @@ class Workspace:
         self._read_only = read_only
         self._on_disk = False
         self._entered = ExitStack()
+
+    def __repr__(self) -> str:
+        return f"Workspace({str(self.root)!r})"
 
     def __enter__(self) -> Self:
         self._entered.enter_context(self.languages())
