@@ -3,7 +3,7 @@
 import math
 import re
 from contextlib import suppress
-from datetime import date
+from datetime import date, timedelta
 
 from curate.schemas.limits import LONGEST_EXCEL_CELL
 from curate.tables.cells import unguarded
@@ -16,6 +16,8 @@ _TIME = re.compile(r"(\d\d?):(\d\d)(?::(\d\d))? ?([ap]m)?", re.IGNORECASE)
 _DAY_AND_MONTH = re.compile(r"(\d\d?)[-/](\d\d?)")
 _SHORT_DATE = re.compile(r"\d+[-/.](?:\d+|\w{3})[-/.]\d+(?:[ T][\d:.]+(?: ?[AP]M)?)?")
 _EDITED_CHARACTERS = 300
+_EXCEL_DAY = re.compile(r"([3-5][0-9]{4})(?:\.[0-9]+)?")
+_EXCEL_EPOCH = date(1899, 12, 30)
 
 
 def is_resaved(before: str, after: str) -> bool:
@@ -43,6 +45,11 @@ def was_cut(before: str, after: str) -> bool:
     """Whether a cell ends at Excel's limit, though it was longer. It may have been edited too."""
     units_before, units_after = (len(cell.encode("utf-16-le")) // 2 for cell in (before, after))
     return LONGEST_EXCEL_CELL - _EDITED_CHARACTERS <= units_after <= LONGEST_EXCEL_CELL < units_before
+
+
+def excel_day(written: str) -> date | None:
+    """A date whose cell lost its format is a count of days, such as 45342."""
+    return _EXCEL_EPOCH + timedelta(int(days[1])) if (days := _EXCEL_DAY.fullmatch(written)) else None
 
 
 def _plain(cell: str) -> str:

@@ -25,6 +25,7 @@ class Chosen:
     cells: dict[str, dict[str, str]] = field(default_factory=dict)
     """For a row that a table names, its cells under the headings that curate knows."""
     table_name: str = ""
+    other_columns: list[str] = field(default_factory=list)
 
 
 def choose_rows(workspace: Workspace, given: Any, rows: RowFilter, encoding: str | None) -> Chosen:
@@ -79,6 +80,7 @@ def _read_ids(workspace: Workspace, table: Path | Frame, chosen: Chosen, encodin
             )
         known = {name: find_column(batch.columns, name) for name in (*EDITABLE, "reason", "changes")}
         places = {name: batch.columns.index(column) for name, column in known.items() if column}
+        chosen.other_columns = [name for name in batch.columns if name not in (id_column, *known.values())]
         for number, written, row in zip(batch.numbers, batch.column(id_column), batch.rows, strict=True):
             try:
                 [article_id] = find_ids(workspace, [written])

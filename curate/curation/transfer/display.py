@@ -33,6 +33,10 @@ def show_import(workspace: Workspace, result: "ImportResult") -> None:
         show(f"... and {counted(more, 'more file')}. --json lists them all.")
     outcomes = {"new": result.added, "updated": result.updated, "already stored": result.unchanged}
     show_paragraph(f"Imported as {result.name}: {_counts(outcomes)} ({_counts(result.labels)}).")
+    if result.languages:
+        show_paragraph(
+            f"Language: {_languages(result.languages)}. If that is wrong, import again with --lang."
+        )
     has_export = any(file.is_export for file in result.files)
     if result.dropped:
         sources = [] if has_export else [result.name]
@@ -117,6 +121,13 @@ def _show_next_step(workspace: Workspace) -> None:
     from curate.curation.advice import show_next_step
 
     show_next_step(workspace)
+
+
+def _languages(rows: dict[str, int]) -> str:
+    from curate.text.profiles import GENERIC, profile
+
+    names = {code: "not known" if code == GENERIC.code else profile(code).name for code in rows}
+    return ", ".join(f"{names[code]} ({count:,})" for code, count in rows.items())
 
 
 def _counts(counts: dict[str, int]) -> str:

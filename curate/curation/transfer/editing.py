@@ -42,7 +42,11 @@ def edit_chosen(
     table = edits_in_table(workspace, chosen)
     reasons = {article_id: cells["reason"] for article_id, cells in chosen.cells.items() if "reason" in cells}
     result = apply_edits(workspace, table.edits, cause._replace(who=table.name), reasons)
-    return result.model_copy(update={"notes": table.notes, "unchanged": len(chosen.ids) - result.rows})
+    notes = [*result.notes, *table.notes]
+    if chosen.other_columns:
+        editable = ", ".join(EDITABLE)
+        notes.append(f"Columns that were not read: {listed(chosen.other_columns)}. A table edits {editable}.")
+    return result.model_copy(update={"notes": notes, "unchanged": len(chosen.ids) - result.rows})
 
 
 def _read_assignment(written: str, imported: Sequence[str]) -> tuple[str, str]:

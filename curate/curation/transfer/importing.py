@@ -24,6 +24,7 @@ from curate.store.imports import source_names
 from curate.store.workspace import Workspace
 from curate.tables.columns import listed
 from curate.tables.sources import Table
+from curate.text.profiles import GENERIC
 
 _REMARKS = {
     remarks.OTHER_LABEL: "Left unlabelled, since the value is neither class: {}.",
@@ -81,6 +82,7 @@ def import_files(workspace: Workspace, paths: Table, options: ImportOptions) -> 
     ]
     if skipped := [*skipped, *(each.name for each in without_text)]:
         notes.append(f"Not read, since they are not tables of texts or articles: {listed(skipped)}.")
+    identified = sum((maker.identified for maker in makers), Counter[str | None]())
     return ImportResult(
         name=options.name,
         files=[
@@ -96,6 +98,7 @@ def import_files(workspace: Workspace, paths: Table, options: ImportOptions) -> 
         **{outcome: counts[outcome] for outcome in ("added", "updated", "unchanged")},
         dropped=Counter(explain(reason) for survey in surveys for reason in survey.reasons.values()),
         labels={label: counts[label] for label in (*LABELS, "unlabelled")},
+        languages={lang or GENERIC.code: rows for lang, rows in identified.most_common()},
         notes=notes,
     )
 

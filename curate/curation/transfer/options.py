@@ -99,6 +99,8 @@ class ImportResult(Record):
     """Rows that cannot be used, by reason."""
     labels: dict[str, int]
     """The usable rows: `fake`, `authentic` and `unlabelled`."""
+    languages: dict[str, int]
+    """The usable rows whose language was identified from their text, by its code. `und` means not known."""
     notes: list[str]
 
 

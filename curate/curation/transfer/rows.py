@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from datetime import date, timedelta
+from datetime import date
 from typing import NamedTuple
 
 from curate.curation.transfer.fields import imported_name
@@ -15,14 +15,13 @@ from curate.schemas.errors import UsageError
 from curate.schemas.labels import AUTHENTIC, Label
 from curate.schemas.reasons import NO_CLAIM_FOUND, PROPOSAL
 from curate.tables.header import Batch, is_unnamed, unnamed
+from curate.tables.resaved import excel_day
 from curate.text.dates import day_first_in, is_ambiguous, parse_date
 from curate.text.identify import identify_languages
 from curate.text.language_files import cached
 from curate.text.profiles import language_code
 
 _ISO_DATE = re.compile(r"(?:19[0-9]|20[0-5])[0-9]-[0-9]{2}-[0-9]{2}(?![0-9])")
-_EXCEL_DAY = re.compile(r"([3-5][0-9]{4})(?:\.[0-9]+)?")
-_EXCEL_EPOCH = date(1899, 12, 30)
 _HOST = re.compile(r"(?:https?://)?(?:(?:www|m)\.)?((?:[\w-]+\.)+[^\W\d]{2,})(?![\w@.-])", re.IGNORECASE)
 _PLATFORMS = {"youtube.com", "youtu.be", "facebook.com", "twitter.com", "x.com", "t.me", "instagram.com"}
 _LANGUAGE_SAMPLE = 300
@@ -79,6 +78,7 @@ class RowMaker:
         self._keys = iter(survey.text_keys)
         self.remarks: Counter[int] = Counter()
         self.examples: dict[int, str] = {}
+        self.identified: Counter[str | None] = Counter()
 
     def rows(self, batch: Batch) -> Iterator[Row]:
         kept = [
@@ -90,7 +90,7 @@ class RowMaker:
         names = list(self._fields.columns)
         columns = [cells_of(batch, self._fields, name) for name in names]
         written = [dict(zip(names, values, strict=True)) for values in zip(*columns, strict=True)]
-        languages = self._languages(written)
+        languages = self._languages(batch.numbers, written)
         for number, cells, given, lang in zip(batch.numbers, batch.rows, written, languages, strict=True):
             extra = {name: cells[place] for place, name in kept if cells[place]}
             if number in batch.overflow:
@@ -123,7 +123,7 @@ class RowMaker:
     def label_of(self, written: str) -> str | None:
         return self._labels.get(written) or self._options.all
 
-    def _languages(self, rows: list[dict[str, str]]) -> list[str | None]:
+    def _languages(self, numbers: list[int], rows: list[dict[str, str]]) -> list[str | None]:
         """A whole batch is identified at once, so that short texts are settled by the others."""
         languages = [
             self._options.lang or (_language(row["lang"]) if "lang" in row else None) for row in rows
@@ -139,6 +139,7 @@ class RowMaker:
         ]
         for place, lang in zip(unknown, identify_languages(openings), strict=True):
             languages[place] = lang
+            self.identified[lang] += numbers[place] not in self._survey.reasons
         return languages
 
     def _details(self, number: int, given: dict[str, str], lang: str | None) -> Details:
@@ -175,9 +176,7 @@ class RowMaker:
         if iso := _ISO_DATE.match(written):
             with suppress(ValueError):
                 return date.fromisoformat(iso[0]).isoformat()
-        if serial := _EXCEL_DAY.fullmatch(written):
-            return (_EXCEL_EPOCH + timedelta(int(serial[1]))).isoformat()
-        if day := parse_date(written, lang, day_first=self._day_first):
+        if day := excel_day(written) or parse_date(written, lang, day_first=self._day_first):
             return day.isoformat()
         self._remark(AMBIGUOUS_DATE if is_ambiguous(written) else UNREAD_DATE, number, written)
         return None

@@ -12,6 +12,7 @@ from curate.store.corrections import IN_PLACE
 from curate.store.fields import TEXT_FIELDS
 from curate.tables.columns import column_key, find_column, listed, table_words
 from curate.tables.records import whole_characters
+from curate.tables.resaved import excel_day
 from curate.text.dates import parse_date
 from curate.text.profiles import language_code
 
@@ -48,7 +49,7 @@ def checked_value(field: str, written: str | None, lang: str | None = None) -> s
     elif value and field == "lang":
         return language_code(value)
     elif value and field == "published":
-        if (day := parse_date(value, lang)) is None:
+        if (day := excel_day(value) or parse_date(value, lang)) is None:
             raise UsageError(f"The date {value!r} does not name one day. Write it as 2024-03-15.")
         return day.isoformat()
     return value or None

@@ -117,3 +117,10 @@ def test_an_id_must_name_one_row(workspace, stored, ids):
         with pytest.raises(curate.UsageError, match=cause):
             curate.drop(workspace, [ids[0], written])
     assert len(stored("id")) == 5
+
+
+def test_a_table_of_edits_names_the_columns_that_it_did_not_apply(workspace, take, stored):
+    take("text,label\na,fake\n")
+    result = curate.edit(workspace, [{"id": stored("id")[0], "published": "45342", "title": "New"}])
+    assert str(stored("published")[0]).startswith("2024-02-20")
+    assert "not read: 'title'" in result.notes[0]

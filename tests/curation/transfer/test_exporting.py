@@ -171,6 +171,7 @@ def test_the_commands(curate, tmp_path):
     (file := tmp_path / "খবর ১.csv").write_text("text,label\nখবর,0\nb,1\n,1\n", "utf-8")
     assert "--fake" in curate("import", file, "--as", "news", expect=2).stderr
     printed = curate("import", file, "--as", "news", "--fake", "0", "--split", "test").stdout
+    assert "Language: Bengali (1)" in printed
     assert "2 new (1 fake, 1 authentic)" in printed and "curate dropped news" in printed
     assert "খবর ১.csv, row 4" in curate("dropped", "news", "-o", "dropped.csv").stdout
     assert read_table(curate.folder / "dropped.csv")["reason"].tolist() == ["no text"]

@@ -180,3 +180,9 @@ def test_real_files(real_data, workspace, stored, pattern, options, labels, unus
     assert len(stored("id")) == sum(labels)
     if pattern == "banfakenews/*":
         assert stored("outlet").count("earki.com") == 291
+
+
+def test_an_import_says_which_languages_it_identified(take):
+    content = "text,label\nখবর এক,fake\n123,fake\n,fake\n"
+    assert take(content).languages == {"bn": 1, "und": 1}
+    assert take(content, lang="bn").languages == {}
