@@ -15,6 +15,7 @@ from curate.schemas.limits import ALWAYS_DECOMPRESSED, HIGHEST_COMPRESSION, LARG
 
 CHUNK = 2**20
 _ENCODING_SAMPLE = 2**16
+_DAMAGED: Any = (igzip.BadGzipFile, EOFError, isal_zlib.error, zlib.error)
 _BYTE_ORDER_MARKS = (
     ((codecs.BOM_UTF8,), "utf-8-sig"),
     ((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),
@@ -92,7 +93,7 @@ def unreadable_explained(name: object, encoding: str | None) -> Iterator[None]:
             "Excel's plain CSV is windows-1256 on a Persian, Arabic or Urdu Windows, and windows-1252 on an "
             "English one. Or save it again as UTF-8 (in Excel, 'CSV UTF-8')."
         ) from error
-    except (igzip.BadGzipFile, EOFError, isal_zlib.error, zlib.error) as error:
+    except _DAMAGED as error:
         raise UsageError(
             f"Cannot read {name}: it is damaged or cut short ({error}). Get it again."
         ) from error
@@ -113,7 +114,7 @@ def _check_encoding(encoding: str, start: bytes) -> None:
 class _Decompressed(io.RawIOBase):
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file
-        self._gzip = igzip.GzipFile(fileobj=file)
+        self._gzip = igzip.GzipFile(fileobj=file)  # type: ignore[no-untyped-call]
         self.size = 0
 
     def readable(self) -> bool:

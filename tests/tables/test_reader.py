@@ -112,6 +112,8 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(read, name):
         ("a.csv", 'id,text\n1,fine\n2,"cut sho', "row 3 has a quotation mark"),
         ("a.csv", "text,label\none,fake\nwell, then,fake\n", "row 3 has more cells"),
         ("a.csv.gz", gzip.compress(CLEAN.encode())[:-20], "cut short"),
+        ("a.csv.gz", gzip.compress(CLEAN.encode())[:12] + b"\xff" * 60, "damaged"),
+        ("a.csv.gz", CLEAN, "damaged"),
         ("a.jsonl", '{"text": "a"}\n{"text": oops}\n{"text": "and so on"}\n', "line 2 is not valid JSON"),
         ("a.json", '[{"text": "a"},', "not valid JSON"),
         ("a.json", "[1]", "row 1 is not an object"),

@@ -6,12 +6,13 @@ import shutil
 import tempfile
 import zipfile
 import zlib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from statistics import mode
 from typing import Any, NamedTuple
 
 from curate.curation.transfer.fields import FOLDER_LABEL, FOLDER_SPLIT, expected_names
@@ -29,6 +30,7 @@ from curate.tables.streams import check_expansion, format_of, open_text, unreada
 from curate.text.labels import meaning_of
 
 _MOST_NOTES = 5
+_FILES_THAT_DECIDE = 5
 _NAME_IS_UTF8 = 0x800
 _BETWEEN_WORDS = re.compile(r"[\s\d_.-]+")
 
@@ -153,23 +155,23 @@ def _is_notice(found: Found) -> bool:
 
 
 def _documents(files: Sequence[Found], options: ImportOptions) -> dict[Found, None]:
-    """The files that hold one article each. The first of each kind in a folder decides for the others."""
-    decided: dict[tuple[Path, str], bool] = {}
-    documents: dict[Found, None] = {}
+    """The files that hold one article each. The first few of each kind in a folder decide for the others."""
+    alike: dict[tuple[Path, str], list[Found]] = defaultdict(list)
     for found in files:
         if (ending := format_of(found.shown)) in (".txt", ".json") and not options.no_header:
-            if (found.shown.parent, ending) not in decided:
-                with unreadable_explained(found.shown, options.encoding):
-                    decided[found.shown.parent, ending] = _is_document(found.path, options)
-            if decided[found.shown.parent, ending]:
-                documents[found] = None
-    return documents
+            alike[found.shown.parent, ending].append(found)
+    documents = set()
+    for group in alike.values():
+        if mode(_is_document(found, options) for found in group[:_FILES_THAT_DECIDE]):
+            documents.update(group)
+    return dict.fromkeys(found for found in files if found in documents)
 
 
-def _is_document(path: Path, options: ImportOptions) -> bool:
-    if format_of(path) == ".json":
-        return len(list(islice(json_records(path, options.encoding), 2))) == 1
-    return not has_header(path, set(map(column_key, expected_names(options))), options.encoding)
+def _is_document(found: Found, options: ImportOptions) -> bool:
+    with unreadable_explained(found.shown, options.encoding):
+        if format_of(found.path) == ".json":
+            return len(list(islice(json_records(found.path, options.encoding), 2))) == 1
+        return not has_header(found.path, set(map(column_key, expected_names(options))), options.encoding)
 
 
 def _folder_cells(

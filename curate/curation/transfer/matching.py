@@ -57,7 +57,7 @@ def match_file(
     similar = similar_rows(workspace, survey, left, fresh, label_of)
     # A row's id is the key of its first text, so this finds the rows whose correction was taken back.
     certain = [(number, left[keys[number]]) for number in sorted(fresh) if keys[number] in left]
-    reused, with_trusted_ids = set(), set()
+    reused, with_trusted_ids = set[int](), set[int]()
     for file, pairs in _with_equal_ids(workspace, survey, stored):
         changed = {number: row for number, row in pairs.items() if number in fresh and row.id in left}
         if _ids_name_the_same_rows(survey, pairs, keys, fresh, similar):
@@ -116,7 +116,8 @@ def _likely_corrections(
 
 def _unchanged_above(keys: Mapping[int, str], unchanged: Set[str]) -> dict[int, str | None]:
     """For each row's number, the nearest text above it that both files have."""
-    above, latest = {}, None
+    above: dict[int, str | None] = {}
+    latest = None
     for number in sorted(keys):
         above[number] = latest
         if keys[number] in unchanged:

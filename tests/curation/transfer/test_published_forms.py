@@ -162,3 +162,12 @@ def test_lines_that_quotation_marks_may_have_joined_are_named(take, stored, cont
     assert "row 3: 'Miracle cure found" in take(content).notes[0]
     assert not any("quotation" in note for note in take(content.replace('"M', "M"), replace=True).notes)
     assert len(stored("body")) == 5
+
+
+def test_an_article_that_opens_like_a_header_does_not_make_its_folder_tables(workspace, stored, tmp_path):
+    (folder := tmp_path / "corpus" / "fake").mkdir(parents=True)
+    texts = ["News, as it happens", "A second story", "A third story"]
+    for number, text in enumerate(texts):
+        (folder / f"{number}.txt").write_text(text)
+    curate.import_rows(workspace, folder.parent, name="news")
+    assert stored("body") == texts
