@@ -1,22 +1,25 @@
 """Starting and syncing a round for three annotators, beside Label Studio's raw bulk import and export.
 
 The peer is the stock server, sent bodies that are encoded beforehand. curate's times include choosing the
-items, the accounts and projects, and storing the answers. Usage: python -m benchmarks.annotation [ITEMS]
+items, taking their stamps out, the accounts and projects, and storing the answers. `dedup` has run before,
+except in the last row. Usage: python -m benchmarks.annotation [ITEMS]
 """
 
 import json
+import secrets
 import sqlite3
 import subprocess
 import sys
 import tempfile
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import httpx
 
+import curate
 from benchmarks import real_data, timed
 from curate.annotation.forms import LABEL_FORM, worded
-from curate.annotation.starting import start_round
 from curate.annotation.studio import managed
 from curate.annotation.studio.project import label_config
 from curate.annotation.studio.servers import connect
@@ -31,6 +34,7 @@ from tests.annotation.annotator import Annotator
 from tests.annotation.network import LEGACY_TOKEN, OWNER, stock_server
 
 PEOPLE = ["a", "b", "c"]
+WITH_DEDUP = "command, dedup due"
 
 
 def real_articles(count: int) -> list[Article]:
@@ -82,19 +86,22 @@ def time_peer(url: str, database: Path, articles: list[Article]) -> tuple[float,
 
 
 def time_curate(workspace: Workspace, database: Path, count: int, by_command: bool) -> tuple[float, float]:
+    # New names each time, so that everyone has to be signed up.
+    people = [f"{name}{secrets.token_hex(3)}" for name in PEOPLE]
+
     def command(*arguments: str) -> dict:
         line = [sys.executable, "-m", "curate", "-C", workspace.root, "annotate", *arguments, "--json"]
         return json.loads(subprocess.run(line, check=True, capture_output=True).stdout)
 
     if by_command:
-        starting, opened = timed(lambda: command("start", "--n", str(count), "--annotators", *PEOPLE))
+        starting, opened = timed(lambda: command("start", "--n", str(count), "--annotators", *people))
     else:
-        request = RoundRequest(annotators=PEOPLE, n=count)
-        starting, opened = timed(lambda: start_round(workspace, request).model_dump())
+        start = partial(curate.annotate_start, workspace, annotators=people, n=count)
+        starting, opened = timed(lambda: start().to_dict())
     for access in opened["annotators"]:
         answer_everything(database, access)
     syncing, synced = timed(lambda: command("sync") if by_command else sync(workspace).model_dump())
-    assert synced["new"] == len(PEOPLE) * opened["items"] > 0.99 * len(PEOPLE) * count
+    assert synced["new"] == len(PEOPLE) * opened["items"] > 0.95 * len(PEOPLE) * count
     return starting, syncing
 
 
@@ -103,9 +110,16 @@ def main(count: int) -> None:
     with tempfile.TemporaryDirectory() as scratch, stock_server(Path(scratch)) as url:
         stock_database = Path(scratch, "label_studio.sqlite3")
         peer = times["raw bulk import and export"] = time_peer(url, stock_database, articles)
-        for server, way in (("managed", "command"), ("managed", "Python"), ("own", "command")):
+        for server, way in (
+            ("managed", "command"),
+            ("managed", "Python"),
+            ("own", "command"),
+            ("own", WITH_DEDUP),
+        ):
             with Workspace(Path(scratch, server + way)) as workspace:
                 add_articles(workspace, articles)
+                if way != WITH_DEDUP:
+                    curate.dedup(workspace)
                 try:
                     managed.up(workspace, port=0) if server == "managed" else connect(
                         workspace, url, LEGACY_TOKEN
@@ -114,7 +128,7 @@ def main(count: int) -> None:
                         workspace.root / "studio" / "studio.sqlite" if server == "managed" else stock_database
                     )
                     times[f"curate, {server} server, {way}"] = time_curate(
-                        workspace, database, count, way == "command"
+                        workspace, database, count, way != "Python"
                     )
                 finally:
                     managed.down(workspace)

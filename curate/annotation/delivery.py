@@ -31,7 +31,7 @@ from curate.store.workspace import Workspace
 if TYPE_CHECKING:
     from curate.annotation.studio.client import Server
 
-BATCH = 2500
+BATCH = 1250
 UNGUARDED = (
     "Your own server has no guard: any member can open any project. `sync` leaves out answers that "
     "someone else changed. `curate studio up` gives a server that keeps annotators blind."
@@ -99,13 +99,15 @@ def _deliver_to(
     made: dict[int, Shown],
     advance: Callable[[int], None],
 ) -> Access:
-    account = server.lead() if seat.annotator == LEAD else server.account(seat.annotator)
     project, there = _project(workspace, round_, seat, server)
     unsent = [
         each for each in read_waiting(workspace, seat) if not (each.fingerprint and each.ticket in there)
     ]
-    # The next batch is made ready while the server stores this one.
-    with ThreadPoolExecutor(1) as sender:
+    # While the server stores a batch, it also signs the person up, and the next batch is made ready.
+    with ThreadPoolExecutor(2) as sender:
+        signing_up = sender.submit(
+            server.lead if seat.annotator == LEAD else partial(server.account, seat.annotator)
+        )
         sending: Future[None] | None = None
         sent = []
         for start in range(0, len(unsent), BATCH):
@@ -124,6 +126,7 @@ def _deliver_to(
         if sending:
             sending.result()
     save_sent(workspace, sent)
+    account = signing_up.result()
     if server.is_guarded:
         write_page(workspace, project, round_, _solutions(workspace, round_, seat))
     server.admit(project, account.login)

@@ -10,8 +10,9 @@ from xxhash import xxh3_64_hexdigest
 from curate.annotation.forms import CLAIM_FORM, PARAPHRASE_FORM
 from curate.annotation.wording import filled, wording
 from curate.schemas.annotation import Layout, Round
+from curate.schemas.labels import LABELS
 from curate.schemas.text_rules import TextRules
-from curate.store.round_rows import RowText, hold_and_evidence, original_of, read_texts
+from curate.store.round_rows import Row, RowText, hold_and_evidence, original_of, read_texts
 from curate.store.rounds import read_items
 from curate.store.workspace import Workspace
 from curate.text.model_text import TextMaker, is_bare
@@ -31,10 +32,14 @@ class Blinding(NamedTuple):
     giveaways: Callable[[Workspace, dict[str, str]], list[str]]
     """Takes what is shown of each row, by id, and says what in it gives the class away."""
 
-    def giveaways_in(self, workspace: Workspace, round_: Round, texts: Sequence[RowText]) -> list[str]:
+    def giveaways_in(
+        self, workspace: Workspace, round_: Round, items: Sequence[tuple[Row, RowText]]
+    ) -> list[str]:
         if round_.form.field != "label":
             return []
-        maker = TextMaker(round_.text_rules)
+        if len({row.label for row, _ in items} - {None}) < len(LABELS):
+            return ["Whether the items give their class away was not measured: it takes both labels."]
+        maker, texts = TextMaker(round_.text_rules), [text for row, text in items if row.label]
         sample = random.Random(0).sample(texts, min(len(texts), MOST_ITEMS_CHECKED))
         blind = {text.id: "\n".join(_laid_out(_blind(text, maker), round_).values()) for text in sample}
         return self.giveaways(workspace, blind)

@@ -86,7 +86,7 @@ def _plan(
         add_items(workspace, round_, (Item(row.seq, True, row.truth) for row, _ in picked))
         for seat in add_seats(workspace, round_, dict.fromkeys(people)).values():
             assign(workspace, seat, [row.seq for row, _ in picked])
-    return round_, notes + blinding.giveaways_in(workspace, round_, texts)
+    return round_, notes + blinding.giveaways_in(workspace, round_, picked)
 
 
 def _draw(

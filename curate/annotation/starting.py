@@ -145,7 +145,9 @@ def _plan(
     items = [Item(row.seq, False, row.truth, text.headline if is_claim else None) for row, text in picked]
     items += [Item(row.seq, True, row.truth) for row, _ in gold]
     notes += [*about_items, *about_gold, *about_language, *_about_answers(round_, request, allowed)]
-    return Plan(round_, items, waivers, shares, notes + blinding.giveaways_in(workspace, round_, texts))
+    return Plan(
+        round_, items, waivers, shares, notes + blinding.giveaways_in(workspace, round_, picked + gold)
+    )
 
 
 def _people(workspace: Workspace, request: RoundRequest) -> list[str]:

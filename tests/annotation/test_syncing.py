@@ -122,8 +122,8 @@ def start_for_two(workspace):
 
 def test_start_can_be_killed_and_run_again(served):
     rows = add_rows(served, "blog", 7)
-    # Killed after making an account, after making a project, and among the batches of each person.
-    assert all(killed(served, start_for_two, calls) for calls in (1, 2, 3, 4, 2))
+    # Killed after making a project, around making an account, and among the batches of each person.
+    assert all(killed(served, start_for_two, calls) for calls in (1, 1, 2, 4))
     opened = start_for_two(served)
     with current_server(served) as server:
         assert len(server.sdk.projects.list(title="killed:").items) == 2

@@ -8,6 +8,7 @@ from curate.schemas.annotation import Guidelines, OpenRound, RoundRequest, Scree
 from curate.schemas.errors import UsageError
 from curate.schemas.options import Option
 from curate.schemas.proposals import ClaimModel
+from curate.schemas.text_rules import TextRules
 from curate.store.command_lines import command_line
 from curate.store.workspace import Workspace
 
@@ -95,7 +96,17 @@ def annotate_start(
 
 
 def _blinding() -> "Blinding":
+    """Showing scores, or a round that is open already, needs neither step, and they are slow to load."""
     from curate.annotation.items import Blinding
-    from curate.curation.blinding import giveaways, round_rules
 
-    return Blinding(round_rules, giveaways)
+    def rules(workspace: Workspace) -> TextRules:
+        from curate.curation.blinding import round_rules
+
+        return round_rules(workspace)
+
+    def giveaways(workspace: Workspace, shown: dict[str, str]) -> list[str]:
+        from curate.curation import blinding
+
+        return blinding.giveaways(workspace, shown)
+
+    return Blinding(rules, giveaways)
