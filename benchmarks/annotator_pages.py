@@ -60,7 +60,7 @@ def visit(browser, access) -> tuple[float, ...]:
     line = SlowLine(httpx.URL(access.url).port)
     link = str(httpx.URL(access.url).copy_with(port=line.port))
     with browser.new_context(viewport={"width": 1280, "height": 800}) as context:
-        context.set_default_timeout(600_000)
+        context.set_default_timeout(180_000)
         page = context.new_page()
 
         def first_visit() -> None:

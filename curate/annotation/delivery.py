@@ -10,7 +10,7 @@ from curate.annotation.items import fingerprint, shown, solution
 from curate.annotation.rounds import (
     LEAD,
 )
-from curate.annotation.sheets import importing_command, write_sheets
+from curate.annotation.sheets import importing_command, note_written, write_sheets
 from curate.annotation.studio.pages import write_page
 from curate.annotation.studio.project import project_settings, project_title
 from curate.annotation.studio.servers import current_server, server_with_id
@@ -126,6 +126,8 @@ def _deliver_to(
         if sending:
             sending.result()
     save_sent(workspace, sent)
+    if round_.kind == "adjudication":
+        note_written(workspace, ((each.ticket, made[each.seq].fields) for each in unsent))
     account = signing_up.result()
     if server.is_guarded:
         write_page(workspace, project, round_, _solutions(workspace, round_, seat))

@@ -78,8 +78,10 @@ def note_written(workspace: Workspace, items: Iterable[tuple[str, dict[str, str]
 
 
 def text_digest(text: str) -> str:
-    """Spreadsheet programs change spaces, line ends and a leading apostrophe, so these do not count."""
-    return xxh3_64_hexdigest("".join(normalise(text, "und").split()).lstrip("'").encode(errors="replace"))
+    """Spreadsheet programs change line ends, a leading apostrophe, and spaces at the ends of a cell."""
+    words = normalise(text, "und").lstrip("'").split()
+    between = " " if sum(map(len, words)) < LONGEST_CELL // 2 else ""
+    return xxh3_64_hexdigest(between.join(words).encode(errors="replace"))
 
 
 def _sheets_of(workspace: Workspace, round_: Round, seat: Seat, folder: Path) -> list[Access]:

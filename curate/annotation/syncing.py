@@ -44,9 +44,9 @@ def sync(workspace: Workspace, round: str | None = None) -> Collected:
                     new, changed = new + counts[0], changed + counts[1]
                     with_news |= {round_.name} if any(counts) else set()
                 advance(1)
+        rounds = [round_ for round_ in rounds if round_.is_open or round_.name in with_news]
         for round_ in rounds:
             follow_up(workspace, round_)
-    rounds = [round_ for round_ in rounds if round_.is_open or round_.name in with_news]
     return collected(workspace, rounds, new, changed)
 
 

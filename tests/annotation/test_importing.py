@@ -1,4 +1,8 @@
 import json
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
 
 import pytest
 from openpyxl import load_workbook
@@ -13,7 +17,8 @@ from curate.schemas.annotation import ImportRequest, RoundRequest
 from curate.schemas.articles import Article
 from curate.schemas.errors import UsageError
 from curate.store.articles import add_articles
-from curate.store.judgments import answer_history
+from curate.store.judgments import answer_history, read_incidents
+from curate.store.rounds import read_rounds
 from curate.store.workspace import Workspace
 from tests.annotation.annotator import result_of
 from tests.annotation.corpus import add_rows, contents, fill, rows_by_id
@@ -214,3 +219,19 @@ def test_an_old_export_does_not_undo_a_later_answer(workspace, rows):
         given = {"completed_by": 1, "result": result, "updated_at": f"2026-05-0{day}T10:00:00Z"}
         imported(workspace, json.dumps([{"data": {"id": ticket}, "annotations": [given]}]), "export.json")
     assert read_judgments(workspace, "round-1")["label"].tolist() == ["authentic"]
+
+
+def test_rounds_of_the_first_format_open_with_their_requests_and_incidents(tmp_path):
+    shutil.unpack_archive(Path(__file__).parents[1] / "store" / "formats" / "1.zip", tmp_path)
+    (database,) = tmp_path.rglob("curate.sqlite")
+    request = '{"annotators": ["a"], "sources": ["paper"], "answers_per_item": 1}'
+    with closing(sqlite3.connect(database)) as db, db:
+        db.execute("UPDATE rounds SET plan = json_set(plan, '$.request', json(?))", [request])
+        db.execute(
+            "INSERT INTO incidents SELECT seat, seq, ? FROM judgments LIMIT 1",
+            ["the answer is none of the choices"],
+        )
+    with Workspace(database.parent) as workspace:
+        first = read_rounds(workspace)[0]
+        assert (first.request.source, first.request.answers, first.language) == (["paper"], 1, "en")
+        assert [incident.code for incident in read_incidents(workspace, first.name)] == ["not_an_answer"]

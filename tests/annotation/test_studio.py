@@ -33,6 +33,9 @@ def test_up_copes_with_a_busy_port_is_repeatable_and_keeps_its_secrets(workspace
             assert curate.json("studio", "up", "--port", port) == curate.json("studio", "status") == first
             assert managed.serving(workspace).process == process
             page = httpx.get(f"{first['url']}/user/login/", trust_env=False).text
+            assert (
+                "set-cookie" not in httpx.get(f"{first['url']}/react-app/runtime.js", trust_env=False).headers
+            )
             assert "googletagmanager" not in page and "sentry" not in page.lower()
             assert {link.laddr.ip for link in process.net_connections()} == {"127.0.0.1"}
             assert first["password"] not in " ".join([*process.cmdline(), *process.environ().values()])

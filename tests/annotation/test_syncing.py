@@ -25,6 +25,7 @@ from curate.annotation.syncing import sync
 from curate.schemas.annotation import RoundRequest, ScreeningRequest
 from curate.schemas.errors import CurateError
 from curate.schemas.reasons import LIKELY_LABEL_ERROR
+from curate.store.corrections import correct_text
 from curate.store.decisions import refer
 from curate.store.judgments import answer_history
 from curate.store.workspace import Workspace
@@ -192,10 +193,13 @@ def test_a_skipped_ruling_comes_back_and_one_changed_after_closing_is_applied(se
     lead = Annotator(adjudicate(served)[0].annotators[0])
     lead.answer(next_task(lead).json(), None, skip=True)
     assert adjudicate(served)[0].waiting == {"guess": 1}
-    ruling = lead.answer(next_task(lead).json(), "fake")
+    ruling = lead.answer(next_task(lead).json(), "fake", wording=row.headline)
     close_rounds(served)
-    lead.change(ruling, "authentic")
-    assert sync(served).changed == 1 and rows_by_id(served).loc[row.id, "label"] == "authentic"
+    correct_text(served, row.id, headline="পরে ঠিক করা")
+    changed = {"result": result_of("authentic", wording=row.headline)}
+    lead.http.patch(f"/api/annotations/{ruling['id']}/", json=changed).raise_for_status()
+    assert sync(served).changed == 1
+    assert rows_by_id(served).loc[row.id, ["label", "headline"]].tolist() == ["authentic", "পরে ঠিক করা"]
 
 
 def test_a_finished_test_is_final_before_any_sync_and_a_practice_hides_its_answers(served):

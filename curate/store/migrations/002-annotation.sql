@@ -14,7 +14,7 @@ CREATE TABLE exported_answers (
     seat INTEGER NOT NULL REFERENCES seats (id)
 ) WITHOUT ROWID;
 
--- A hash of each text that went into a workbook, which tells whether it has been edited there.
+-- A hash of each text that went into a workbook or to the lead, which tells whether it has been edited there.
 CREATE TABLE written_cells (
     ticket TEXT NOT NULL,
     field TEXT NOT NULL,

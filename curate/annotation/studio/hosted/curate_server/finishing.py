@@ -9,6 +9,7 @@ from .pages import framed
 from .work import page_of, progress
 
 CACHED_SECONDS = 7 * 24 * 3600
+_FILES = ("/react-app/", "/static/", "/favicon.ico")
 
 
 class Finishing:
@@ -17,14 +18,17 @@ class Finishing:
 
     def __call__(self, request: Any) -> Any:
         response = self.get_response(request)
+        if request.path.startswith(_FILES):
+            # On a slow line, a file that was asked for before the login arrives after it. Its session
+            # cookie would log the person out, and with Vary: Cookie it would be fetched again.
+            response.cookies.clear()
+            del response["Vary"]
+            if response.status_code in (200, 304):
+                response["Cache-Control"] = f"private, max-age={CACHED_SECONDS}"
         if request.resolver_match is None or response.status_code not in (200, 201):
             return response
         route = request.resolver_match.route.lstrip("^")
-        if route.startswith(("react-app/", "static/")):
-            # With Vary: Cookie, what was fetched before the login would be fetched again after it.
-            del response["Vary"]
-            response["Cache-Control"] = f"private, max-age={CACHED_SECONDS}"
-        elif route == "projects/<int:pk>/data/" and "labeling" in request.GET:
+        if route == "projects/<int:pk>/data/" and "labeling" in request.GET:
             response.content = framed(response.content, request.resolver_match.kwargs["pk"])
             response["Content-Length"] = len(response.content)
         elif _gives_a_task(request, route):
