@@ -97,7 +97,7 @@ def import_answers(
                     tables[path], changed = answers_in_export(path, tasks)
                     tally.notes["answers were left out, since someone else had changed them"] += changed
             if not tally.rounds and not any(tables.values()):
-                raise UsageError(f"{listed(map(str, exports))}: no answer is filled in.")
+                raise UsageError(f"{', '.join(map(str, exports))}: no answer is filled in.")
             written = [answer for answers in tables.values() for answer in answers]
             _store_sheets(workspace, [answer for answer in written if "ticket" in answer.item], tally)
             if others := [answer for answer in written if "ticket" not in answer.item]:

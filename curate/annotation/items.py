@@ -12,6 +12,7 @@ from curate.annotation.wording import filled, wording
 from curate.schemas.annotation import Layout, Round
 from curate.schemas.labels import LABELS
 from curate.schemas.text_rules import TextRules
+from curate.store.disputes import given_label
 from curate.store.round_rows import Row, RowText, hold_and_evidence, original_of, read_texts
 from curate.store.rounds import read_items
 from curate.store.workspace import Workspace
@@ -94,7 +95,7 @@ def shown(workspace: Workspace, round_: Round, seqs: Sequence[int]) -> Iterator[
     items = read_items(workspace, round_) if is_claim or round_.kind != "labelling" else {}
     for text in read_texts(workspace, seqs):
         if is_claim:
-            yield _proposal(workspace, text, items[text.seq].note or "")
+            yield _proposal(workspace, round_, text, items[text.seq].note or "")
             continue
         fields = _laid_out(_blind(text, maker), round_)
         if round_.form.field == PARAPHRASE_FORM.field:
@@ -141,8 +142,11 @@ def _each_line_right_to_left(text: str) -> str:
     return "\n".join(line and RIGHT_TO_LEFT_MARK + line for line in text.split("\n"))
 
 
-def _proposal(workspace: Workspace, text: RowText, proposed: str) -> dict[str, str]:
+def _proposal(workspace: Workspace, round_: Round, text: RowText, proposed: str) -> dict[str, str]:
     _, evidence = hold_and_evidence(workspace, text.seq)
+    if label := given_label(workspace, text.seq)[0]:
+        words = wording(round_.language)
+        evidence.insert(0, filled(words.messages["verdict"], answer=words.titles[label]))
     return {"headline": proposed, "evidence": "\n".join(evidence)}
 
 

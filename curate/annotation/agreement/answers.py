@@ -3,7 +3,7 @@
 import pandas as pd
 
 from curate.annotation.agreement.layouts import ITEM, LABEL, TRUTH, WORKER, as_long
-from curate.annotation.agreement.spelling import NUMBER, answer_key, respelling
+from curate.annotation.agreement.spelling import NUMBER, answer_key, id_key, respelling
 from curate.schemas.annotation import AnswerLayout, Reading
 from curate.schemas.errors import UsageError
 from curate.tables.columns import listed
@@ -11,7 +11,7 @@ from curate.tables.reader import read_table
 from curate.tables.sources import Table, each_table
 
 _OFTEN_MISSING = ("na", "n/a", "#n/a", "nan", "null")
-_MISSING_AMONG_NUMBERS = (*_OFTEN_MISSING, "none", "-", ".", "?", "*")
+_MISSING_AMONG_NUMBERS = (*_OFTEN_MISSING, "none", "-", ".", "?", "*", "#div/0!", "#value!", "#ref!")
 
 
 def read_answers(source: Table, reading: Reading | None = None, encoding: str | None = None) -> pd.DataFrame:
@@ -32,7 +32,8 @@ def read_answers(source: Table, reading: Reading | None = None, encoding: str | 
             raise UsageError("it has a header and no answers.")
         layout, answers = as_long(table.apply(lambda cells: cells.str.strip()), reading, notes)
         if layout != "counts":
-            answers = _one_spelling(_without_missing(answers, layout, reading, missing_notes), notes)
+            answers = _without_missing(answers, layout, reading, missing_notes)
+            answers = _one_spelling(answers, notes, is_long=layout == "long")
             _check_rows(answers, notes)
         if answers.empty:
             raise UsageError("it holds no answers.")
@@ -73,7 +74,7 @@ def _without_missing(
     return answers[~answers["label"].isin([text for text, key in keys.items() if not key] + missing)]
 
 
-def _one_spelling(answers: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+def _one_spelling(answers: pd.DataFrame, notes: list[str], *, is_long: bool) -> pd.DataFrame:
     if changes := respelling(answers["label"]):
         notes.append(f"Read {listed(changes)} as {listed(changes.values())}.")
         answers = answers.assign(label=answers["label"].replace(changes))
@@ -83,6 +84,10 @@ def _one_spelling(answers: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
         answers = answers.assign(truth=answers["truth"].replace(truths))
     if "reason" in answers:
         answers = answers.assign(reason=answers["reason"].replace(respelling(answers["reason"])))
+    # In other layouts each item has one row or column, so two spellings are two items.
+    if is_long and (changes := respelling(answers["item"], id_key)):
+        notes.append(f"Read the item {listed(changes)} as {listed(changes.values())}.")
+        answers = answers.assign(item=answers["item"].replace(changes))
     if changes := respelling(answers["worker"]):
         merged = answers.assign(worker=answers["worker"].replace(changes))
         # Two names that differ only in case and answered the same item are two people.

@@ -78,22 +78,28 @@ def _column(table: pd.DataFrame, named: str | None, option: str, usual: Sequence
 
 
 def _has_a_row_an_annotator(table: pd.DataFrame, reading: Reading) -> bool:
-    first, *rest = table.columns
     if reading.item or reading.label or reading.annotators or matching_columns(table.columns, *ITEM, *LABEL):
         return False
-    names = table[_column(table, reading.worker, "--worker", ()) or first]
-    if len(rest) < 2 or not names.is_unique or _is_numbered_with_others(first, list(table.columns)):
+    named = _column_of_people(table, reading)
+    people = named or table.columns[0]
+    rest = [name for name in table.columns if name != people]
+    if len(rest) < 2 or not table[people].is_unique or _is_numbered_with_others(people, list(table.columns)):
         return False
+    names = [name for name in table[people] if not find_column([name], *TRUTH)]
     return (
-        bool(reading.worker)
-        or column_key(first).removesuffix("name").removesuffix("id").removesuffix("s") in _PEOPLE
-        or all(_stem(name) in _PEOPLE for name in names if not find_column([name], *TRUTH))
+        bool(named)
+        or all(_stem(name) in _PEOPLE for name in names)
         or all(_stem(name) in ITEM for name in rest)
     )
 
 
+def _column_of_people(table: pd.DataFrame, reading: Reading) -> str | None:
+    usual = [person + ending for person in _PEOPLE for ending in ("", "s", " id", " name")]
+    return _column(table, reading.worker, "--worker", usual)
+
+
 def _transposed(table: pd.DataFrame, reading: Reading, notes: list[str]) -> pd.DataFrame:
-    people = _column(table, reading.worker, "--worker", ()) or table.columns[0]
+    people = _column_of_people(table, reading) or table.columns[0]
     if not table[people].is_unique:
         raise UsageError(f"the column {people!r} names some annotators twice. Give each of them one row.")
     cells = table.set_index(people).transpose()

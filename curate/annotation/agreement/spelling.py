@@ -1,6 +1,8 @@
 """Spellings of one answer, such as `Fake` and `fake `, or `1` and `1.0`."""
 
 import re
+import unicodedata
+from collections.abc import Callable
 
 import pandas as pd
 
@@ -15,8 +17,14 @@ def answer_key(written: str) -> str:
     return _POINT_AT_END.sub("", ascii_digits(normalise(written))).casefold()
 
 
-def respelling(values: "pd.Series[str]") -> dict[str, str]:
+def id_key(written: str) -> str:
+    """Ids that differ in case are different, but a number is the same in any digits, and with `.0`."""
+    digits = ascii_digits(unicodedata.normalize("NFKC", written))
+    return _POINT_AT_END.sub("", digits) if NUMBER.fullmatch(digits) else written
+
+
+def respelling(values: "pd.Series[str]", key: Callable[[str], str] = answer_key) -> dict[str, str]:
     """Each rarer spelling, with the commonest one that means the same."""
     commonest: dict[str, str] = {}
-    spellings = {text: commonest.setdefault(answer_key(text), text) for text in values.value_counts().index}
+    spellings = {text: commonest.setdefault(key(text), text) for text in values.value_counts().index}
     return {text: usual for text, usual in spellings.items() if text != usual}

@@ -32,6 +32,8 @@ def read(tmp_path):
         ("item,worker,label\n" + LONG, {}),
         ("Round one\n\nTask ID;Annotator;Answer\n" + LONG.replace(",", "; ") + "2;south;\n", {}),
         ("item,worker,label\n" + LONG.replace("4,south,real", "4,South,Real."), {}),
+        ("item,worker,label\n" + LONG.replace("3,south", "৩,south").replace("4,south", "4.0,south"), {}),
+        ("1,2,coder,3,4\nfake,real,north,real,real\nfake,,south,fake,real\n", {}),
         ("photo,who,said\n" + LONG, {"item": "photo", "worker": "who", "label": "said"}),
         ("item,annotator,verdict\n" + LONG, {}),
         (WIDE.replace("item", "story"), {}),
