@@ -49,7 +49,7 @@ def round_facts(
     for number, round_ in enumerate(_labelling_rounds(workspace), 1):
         if field not in (None, round_.form.field):
             continue
-        answers = _public_answers(workspace, [round_], rows)
+        answers = _public_answers(workspace, round_, rows)
         if answers.empty:
             continue
         decided = round_outcomes(workspace, round_.name)
@@ -70,15 +70,6 @@ def round_facts(
             )
         )
     return facts
-
-
-def agreement_on(
-    workspace: Workspace, field: str = "label", ids: Iterable[str] | None = None
-) -> AgreementReport | None:
-    """Agreement about these rows over all rounds that decide the field; None if they have no answers."""
-    rounds = [round_ for round_ in _labelling_rounds(workspace) if round_.form.field == field]
-    answers = _public_answers(workspace, rounds, None if ids is None else set(ids))
-    return None if answers.empty else measure_agreement(answers)
 
 
 def public_screening(workspace: Workspace) -> ScreeningResults:
@@ -105,11 +96,11 @@ def _labelling_rounds(workspace: Workspace) -> list[Round]:
     return [round_ for round_ in read_rounds(workspace) if round_.kind == "labelling"]
 
 
-def _public_answers(workspace: Workspace, rounds: list[Round], ids: Collection[str] | None) -> "pd.DataFrame":
-    answers = read_answers(workspace, [round_.name for round_ in rounds]).drop(columns="wording")
+def _public_answers(workspace: Workspace, round_: Round, ids: Collection[str] | None) -> "pd.DataFrame":
+    answers = read_answers(workspace, [round_.name]).drop(columns="wording")
     if ids is not None:
         answers = answers[answers["item"].isin(ids)]
-    listed = [reason for round_ in rounds for choice in round_.form.choices for reason in choice.reasons]
+    listed = [reason for choice in round_.form.choices for reason in choice.reasons]
     return answers.assign(
         worker=answers["worker"].map(pseudonyms(workspace)).astype("str"),
         reason=answers["reason"].where(answers["reason"].isin(listed) | answers["reason"].isna(), OWN_WORDS),

@@ -3,10 +3,12 @@
 import random
 import secrets
 from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from curate.schemas.annotation import Round
 from curate.store.workspace import Workspace
+
+if TYPE_CHECKING:
+    from curate.schemas.annotation import Round
 
 _TICKET_BYTES = 8
 
@@ -54,13 +56,15 @@ class RoundProgress(NamedTuple):
     """Answers that were asked for and have not been synced or imported."""
 
 
-def read_rounds(workspace: Workspace) -> list[Round]:
+def read_rounds(workspace: Workspace) -> list["Round"]:
     """Every round, the latest last."""
+    from curate.schemas.annotation import Round
+
     rows = workspace.db.execute("SELECT plan, is_open FROM rounds ORDER BY rowid")
     return [Round.model_validate_json(plan).model_copy(update={"is_open": bool(on)}) for plan, on in rows]
 
 
-def save_round(workspace: Workspace, round_: Round) -> None:
+def save_round(workspace: Workspace, round_: "Round") -> None:
     plan = round_.model_dump_json(exclude={"is_open"})
     with workspace.transaction() as db:
         db.execute(
@@ -84,18 +88,18 @@ def round_progress(workspace: Workspace) -> list[RoundProgress]:
     ]
 
 
-def add_items(workspace: Workspace, round_: Round, items: Iterable[Item]) -> None:
+def add_items(workspace: Workspace, round_: "Round", items: Iterable[Item]) -> None:
     rows = ((round_.name, *item) for item in items)
     with workspace.transaction() as db:
         db.executemany("INSERT OR IGNORE INTO round_items VALUES (?, ?, ?, ?, ?)", rows)
 
 
-def read_items(workspace: Workspace, round_: Round) -> dict[int, Item]:
+def read_items(workspace: Workspace, round_: "Round") -> dict[int, Item]:
     query = "SELECT seq, is_gold, truth, note FROM round_items WHERE round = ?"
     return {row[0]: Item(*row) for row in workspace.db.execute(query, [round_.name])}
 
 
-def add_seats(workspace: Workspace, round_: Round, waivers: Mapping[str, str | None]) -> dict[str, int]:
+def add_seats(workspace: Workspace, round_: "Round", waivers: Mapping[str, str | None]) -> dict[str, int]:
     """Seat each person, with their waiver if they need one, and return the ids of all the round's seats."""
     with workspace.transaction() as db:
         db.executemany(
@@ -105,7 +109,7 @@ def add_seats(workspace: Workspace, round_: Round, waivers: Mapping[str, str | N
     return {seat.annotator: seat.id for seat in read_seats(workspace, round_)}
 
 
-def read_seats(workspace: Workspace, round_: Round | None = None) -> list[Seat]:
+def read_seats(workspace: Workspace, round_: "Round | None" = None) -> list[Seat]:
     """The seats of one round, or of all."""
     query = f"SELECT {', '.join(Seat._fields)} FROM seats WHERE round = coalesce(?, round) ORDER BY id"
     return [Seat(*row) for row in workspace.db.execute(query, [round_ and round_.name])]

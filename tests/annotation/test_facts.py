@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from curate.annotation.closing import close_rounds
-from curate.annotation.facts import OWN_WORDS, agreement_on, public_screening, round_facts
+from curate.annotation.facts import OWN_WORDS, public_screening, round_facts
 from curate.annotation.importing import import_answers
 from curate.annotation.screening import screen
 from curate.schemas.annotation import ImportRequest, ScreeningRequest
@@ -27,7 +27,7 @@ def test_agreement_follows_the_answers_that_came_after_it_was_measured(workspace
     (facts,) = round_facts(workspace)
     assert (facts.agreement.answers, facts.is_open) == (750, True)
     assert facts.agreement.fleiss_kappa.value == pytest.approx(0.388397, abs=1e-6) != first.value
-    assert agreement_on(workspace, ids=items[:20]).fleiss_kappa == first
+    assert round_facts(workspace, ids=items[:20])[0].agreement.fleiss_kappa == first
 
 
 def test_facts_are_of_the_task_and_rows_asked_for_and_name_nobody(workspace):
@@ -40,8 +40,8 @@ def test_facts_are_of_the_task_and_rows_asked_for_and_name_nobody(workspace):
     assert (facts.name, facts.method, facts.ties, facts.conflicts) == ("round-1", "majority", 1, 1)
     assert set(facts.answers["reason"]) == {OWN_WORDS} and "rina" not in facts.agreement.model_dump_json()
     assert [(each.ties, each.agreement.items) for each in round_facts(workspace, "label", [one])] == [(0, 1)]
-    assert round_facts(workspace, ids=[unasked]) == [] and agreement_on(workspace, "tone") is None
-    assert agreement_on(workspace, "topic").labels == {"health": 4}
+    assert round_facts(workspace, ids=[unasked]) == [] and round_facts(workspace, "tone") == []
+    assert round_facts(workspace, "topic")[0].agreement.labels == {"health": 4}
 
 
 def test_a_screening_score_is_public_before_any_round(workspace):

@@ -4,6 +4,8 @@ import json
 from collections.abc import Callable
 from typing import Any
 
+from django.utils.module_loading import import_string
+
 from .models import Draft
 from .pages import framed
 from .work import page_of, progress
@@ -18,6 +20,10 @@ class Finishing:
 
     def __call__(self, request: Any) -> Any:
         response = self.get_response(request)
+        # A request without its trailing slash passes all middleware twice, and comes back compressed.
+        if getattr(response, "is_finished", False):
+            return response
+        response.is_finished = True
         if request.path.startswith(_FILES):
             # On a slow line, a file that was asked for before the login arrives after it. Its session
             # cookie would log the person out, and with Vary: Cookie it would be fetched again.
@@ -39,7 +45,23 @@ class Finishing:
             solution = page_of(task.project_id).get("solutions", {}).get(task.data.get("id"))
             if solution and not response.data["was_cancelled"]:
                 response["X-Curate-Solution"] = json.dumps(solution)
+            if "X-Curate-With-Next" in request.headers:
+                _add_next_task(response, task.project)
         return response
+
+
+def _add_next_task(response: Any, project: Any) -> None:
+    """The editor would ask for it at once, and on a slow line the round trip is most of the wait."""
+    request = response.renderer_context["request"]
+    task, _ = import_string("projects.functions.next_task.get_next_task")(
+        request.user, project.tasks.order_by("pk"), project, False
+    )
+    if task:
+        context = {"request": request, "project": project, "annotations": False}
+        following = import_string("tasks.serializers.NextTaskSerializer")(task, context=context).data
+        response.content = response.accepted_renderer.render({**response.data, "following": following})
+        response["Content-Length"] = len(response.content)
+        response["X-Curate-Progress"] = json.dumps(progress(task.pk))
 
 
 def _gives_a_task(request: Any, route: str) -> bool:

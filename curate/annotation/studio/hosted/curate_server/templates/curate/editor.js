@@ -15,6 +15,8 @@
   const digits = (value) => String(value).replace(/\d/g, (digit) => [...page.digits][digit]);
   const filled = (sentence, values) => sentence.replace(/\{(\w+)\}/g, (_, name) => digits(values[name]));
 
+  const asReply = (content, options) => new Response(JSON.stringify(content), options);
+
   let noticeTimer;
   function notify(text, duration) {
     clearTimeout(noticeTimer);
@@ -74,9 +76,9 @@
   }
 
   // An answer stays in the browser until the server has it, through a reload or a new login too.
-  async function save({ address, method, body }) {
+  async function save({ address, method, body }, headers = {}) {
     localStorage.setItem(UNSENT, JSON.stringify({ address, method, body }));
-    const options = { method, body, headers: { "Content-Type": "application/json" } };
+    const options = { method, body, headers: { "Content-Type": "application/json", ...headers } };
     const reply = await accepted(address, options, () => localStorage.removeItem(UNSENT));
     const solution = reply.headers.get("X-Curate-Solution");
     if (JSON.parse(body).was_cancelled) notify(words.skipped, NOTICE_MS);
@@ -98,21 +100,31 @@
 
   const unsent = JSON.parse(localStorage.getItem(UNSENT));
   const caughtUp = unsent ? save(unsent) : Promise.resolve();
+  let following;
   window.fetch = async (target, options = {}) => {
     const address = String(target);
     if (!address.includes("/api/")) return send(target, options);
     // Labelling needs none of these, and on a slow line each would hold up the item.
-    if (address.includes("/api/ml")) return Response.json([]);
-    if (address.includes("/api/label_links")) return Response.json({ results: [] });
-    if (/\/api\/tasks\/?\?/.test(address)) return Response.json({ tasks: [], total: 0 });
+    if (address.includes("/api/ml")) return asReply([]);
+    if (address.includes("/api/label_links")) return asReply({ results: [] });
+    if (/\/api\/tasks\/?\?/.test(address)) return asReply({ tasks: [], total: 0 });
     await caughtUp;
+    if (following && address.includes("next_task")) {
+      const reply = following;
+      following = undefined;
+      return showProgress(reply);
+    }
     const method = (options.method ?? "GET").toUpperCase();
     if (!(["POST", "PATCH"].includes(method) && /\/annotations(\/\d+)?\/?(\?|$)/.test(address))) {
       return showProgress(await accepted(address, options));
     }
     // With its unique id, an answer whose reply was lost would be refused when it is sent again.
     const { unique_id, ...answer } = JSON.parse(options.body);
-    const reply = await save({ address, method, body: JSON.stringify(answer) });
+    const withNext = method === "POST" ? { "X-Curate-With-Next": "1" } : {};
+    const reply = await save({ address, method, body: JSON.stringify(answer) }, withNext);
+    const { following: task } = await reply.clone().json();
+    const headers = { "X-Curate-Progress": reply.headers.get("X-Curate-Progress") };
+    following = task && asReply(task, { headers });
     return method === "PATCH" && opened.has("item") ? leave(myAnswers) : reply;
   };
 
