@@ -91,13 +91,21 @@ def test_the_first_tutorials_program_runs_unchanged(demo_folder, tmp_path):
 def test_the_tutorial(curate):
     claims, news = site.pages().values()
     news = {path: page.replace("newspaper.example", "www.ittefaq.com.bd") for path, page in news.items()}
+    api.import_rows(
+        curate.folder / "../colleague", [{"text": "নদীর ধারে নতুন বাঁধ"}], name="theirs", all="authentic"
+    )
+    curate.folder.mkdir(exist_ok=True)
+    (curate.folder / "new.csv").write_text("text,label\nচাঁদে আমগাছ পাওয়া গেছে,fake\n", "utf-8")
+    found = None
     try:
         with serve({**claims, **news}) as url:
             for line in "".join(blocks("docs/tutorial.md", "sh")).splitlines():
-                _, *arguments = shlex.split(line)
+                _, *arguments = [found if word == "ID" else word for word in shlex.split(line)]
                 if arguments[:2] == ["annotate", "start"]:
                     for access in curate.json(*arguments)["annotators"]:
                         answer_all(access, lambda data: "fake" if "যায়" in data["headline"] else "authentic")
+                elif arguments[0] == "search":
+                    found = api.search(curate.folder, arguments[1]).to_frame()["id"][0]
                 else:
                     curate(
                         *arguments, *(["--base-url", url, "--delay", "0"] if arguments[0] == "crawl" else [])
@@ -105,3 +113,4 @@ def test_the_tutorial(curate):
     finally:
         curate("studio", "down")
     assert (curate.folder / "release/README.md").exists()
+    assert found in (curate.folder / "release-2/changes.csv").read_text("utf-8")
