@@ -58,6 +58,9 @@ def tables(folder):
 
 
 def _row(folder, table, row, ids):
+    if table == "history":
+        # A change has a random id, and its number follows the order in which pages arrived.
+        row = row | {"id": None, "number": None, "at": None, "undoes": bool(row["undoes"])}
     if table == "pages":
         del row["seq"]
         place = Place(*map(row.pop, IN_ARCHIVE))
