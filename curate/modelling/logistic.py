@@ -1,7 +1,7 @@
 """Class-balanced logistic regression on a few dense features, by Newton's method.
 
-Every `build-splits` and `evaluate` fits these models. Importing scikit-learn and fitting them with it takes
-several times as long, as `python -m benchmarks.audit --solvers` shows.
+Every `build-splits` and `evaluate` fits these models. This spares them the import of scikit-learn.
+`python -m benchmarks.audit --solvers` times that import, and both ways of fitting.
 """
 
 from dataclasses import dataclass

@@ -34,6 +34,7 @@ def audit(
     seed: Seed = 0,
 ) -> Result[Any]:
     """Find leaks, shortcuts and faulty rows before anyone publishes them."""
+    from curate.curation.advice import next_step
     from curate.curation.audit import display, run
     from curate.store.changes import changes_since
     from curate.store.versions import read_manifest
@@ -56,7 +57,8 @@ def audit(
     openings = display.first_openings(workspace, found) if checks else {}
     dropped = run.drop_flagged(workspace, found, drop) if drop else 0
     if drop:
-        say(f"Rows taken out of use: {dropped:,}. `--restore` puts them back.\nNext: curate build-splits")
+        say(f"Rows taken out of use: {dropped:,}. `--restore` puts them back.")
+        say(f"Next: `{next_step(workspace).command}`")
     return Result(
         found,
         (lambda _: display.show_checks(found, openings)) if checks else display.show_audit,

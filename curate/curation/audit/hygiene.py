@@ -18,7 +18,7 @@ from curate.curation.audit.rows import Rows
 from curate.schemas.languages.columns import Columns
 from curate.tables.columns import matching_columns
 from curate.text.contacts import contacts_in
-from curate.text.identify import identify_languages, other_language
+from curate.text.identify import identify_languages, is_identifiable, other_language
 from curate.text.language_files import tables
 from curate.text.profiles import profile
 from curate.text.scripts import SAMPLE_LENGTH
@@ -92,6 +92,14 @@ def language(rows: Rows) -> Finding:
         row: other_language(openings[row], lang)
         for row, lang in zip(expected.index, expected.tolist(), strict=True)
     }
+    if not any(others.values()) and (
+        unknown := [code for code in expected.unique() if not is_identifiable(code)]
+    ):
+        return not_measured(
+            f"{profile(unknown[0]).name} cannot be told from other languages in its script. List its common "
+            "words under [identification] in the workspace's languages/CODE.toml",
+            risky=True,
+        )
     return _faulty_rows(
         rows,
         pd.Series({row: profile(code).name for row, code in others.items() if code}, dtype="str"),

@@ -42,6 +42,7 @@ def dedup(
 
     Nothing is deleted. Settings are remembered for later runs, including those that build-splits makes.
     """
+    from curate.curation.advice import next_step
     from curate.curation.dedup import run
     from curate.curation.dedup.display import show_dedup
     from curate.tables.writer import check_writable, write_table
@@ -59,13 +60,14 @@ def dedup(
     matches = run.list_duplicates(workspace, None if list or out else MATCHES_SHOWN)
     if out:
         write_table(matches, out)
+    step = next_step(workspace)
 
     def all_matches(_: DedupReport) -> "pd.DataFrame":
         return matches if len(matches) == report.duplicates else run.list_duplicates(workspace)
 
     return Result(
         report,
-        lambda _: show_dedup(report, matches if list else matches.head(MATCHES_SHOWN)),
+        lambda _: show_dedup(report, matches if list else matches.head(MATCHES_SHOWN), step),
         all_matches,
         json=lambda _: report.model_dump() | ({"matches": matches.to_dict("records")} if list else {}),
     )

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from curate.console.terminal import show, show_paragraph, show_table
+from curate.curation.advice import NextStep, show_step
 from curate.schemas.duplicates import DedupReport, containment_at
 
 MEANINGS = {
@@ -18,10 +19,11 @@ MEANINGS = {
 OPENING_WIDTH = 44
 
 
-def show_dedup(report: DedupReport, matches: pd.DataFrame) -> None:
+def show_dedup(report: DedupReport, matches: pd.DataFrame, step: NextStep) -> None:
     show(f"Compared {report.rows:,} rows ({report.hashed:,} newly hashed).")
     if not report.duplicates:
-        show(f"No duplicates at Jaccard {report.threshold:g}.\nNext: curate build-splits --balanced")
+        show(f"No duplicates at Jaccard {report.threshold:g}.")
+        show_step(step)
         return
     show(
         f"Duplicates: {report.duplicates:,}. Groups: {report.groups:,}, "
@@ -45,4 +47,4 @@ def show_dedup(report: DedupReport, matches: pd.DataFrame) -> None:
             f"{report.opposite_labels:,} rows are copies with opposite labels. "
             "They stay out of the splits until you settle them with `curate annotate adjudicate`."
         )
-    show("Next: curate build-splits --balanced")
+    show_step(step)
