@@ -405,21 +405,6 @@ def test_one_bad_byte_does_not_make_a_wrong_header_believed():
     assert extractor(content, Lead(url=""), "text/html; charset=windows-1256").body == text.strip()
 
 
-@pytest.mark.parametrize(
-    "extra",
-    [
-        '<p>Soma pia: <a href="/news/2">Mto wafurika na vivuko vyasimama usiku</a></p>',
-        '<p><img src="a.jpg"><br><em>Kivuko bandarini</em></p>',
-        '<p><b>Una habari? <a href="mailto:desk@paper.example">Tuandikie</a> leo.</b></p>',
-    ],
-    ids=["a labelled link", "a caption", "an editor's note"],
-)
-def test_what_is_no_part_of_a_body_is_known_without_its_words(extra):
-    assert extract(f"<h1>Mafuriko</h1><div><p>{TEXT}</p><p>{TEXT}</p>{extra}</div>").body.endswith(
-        TEXT.strip()
-    )
-
-
 def test_bodies_of_publishers_that_were_not_tuned_on(real_data):
     body, headlines, dates = publishers.quality(
         publishers.by_curate, publishers.publisher_pages(real_data, "held out")

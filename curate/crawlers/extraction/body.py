@@ -10,7 +10,7 @@ from lxml import etree
 
 from curate.crawlers.extraction.blocks import HEADINGS, Block, blocks_of
 from curate.crawlers.extraction.boxes import kind_of, without_boxes
-from curate.crawlers.extraction.markup import Element, text_of
+from curate.crawlers.extraction.markup import Element
 from curate.crawlers.extraction.phrases import has_phrase
 from curate.crawlers.extraction.standfirsts import opening_of, standfirst_in
 from curate.text.tokens import ends_sentence
@@ -21,7 +21,6 @@ LONGEST_ASIDE = 400
 LONGEST_TEASER = 900
 FEWEST_TEASERS = 3
 SHORTEST_LINKED_HEADLINE = 20
-LONGEST_LABEL = 20
 MOSTLY_LINKS = 0.8
 WEIGHT_IN_FURNITURE = 0.2
 WEIGHT_A_LEVEL_UP = 0.95
@@ -117,12 +116,8 @@ def _prose(block: Block) -> float:
 
 
 def _leads_within_site(block: Block, host: str) -> bool:
-    """It is a link to another of the site's pages, perhaps after a label such as "Read also"."""
-    link, label = block.link, len(block.text) - block.linked
-    is_labelled = label <= LONGEST_LABEL and block.linked > 2 * label and not block.text.endswith(".")
-    return (is_labelled or block.linked > MOSTLY_LINKS * len(block.text)) and (
-        "//" not in link or f"{host}/" in f"{link}/"
-    )
+    link = block.link
+    return block.linked > MOSTLY_LINKS * len(block.text) and ("//" not in link or f"{host}/" in f"{link}/")
 
 
 def _mark_teasers(blocks: list[Block], host: str) -> None:
@@ -226,23 +221,15 @@ def _is_aside(block: Block) -> bool:
         has_phrase(kind, text, _WHOLE_LINE) for kind in ("fillers", "pointers")
     ):
         return True
-    if block.tag == "p" and not ends_sentence(text) and _is_under_a_picture(block):
-        return True
     tags = {holder.tag for holder in block.holders}
     return "figure" in tags and tags.isdisjoint(("blockquote", "table"))
-
-
-def _is_under_a_picture(block: Block) -> bool:
-    paragraph = block.holders[-1]
-    return paragraph.find(".//img") is not None and text_of(paragraph) == block.text
 
 
 def _trimmed(blocks: list[Block]) -> list[Block]:
     """Without the scraps and appeals before the first paragraph and after the last."""
     start = next((at for at, block in enumerate(blocks) if _is_text(block)), 0)
-    texts = (at for at in reversed(range(start, len(blocks))) if _is_text(blocks[at]))
-    last = next((at for at in texts if not _is_editors_note(blocks[at])), len(blocks))
-    return blocks[start : last + 1]
+    end = next((at for at in range(len(blocks), start, -1) if _is_text(blocks[at - 1])), len(blocks))
+    return blocks[start:end]
 
 
 def _is_text(block: Block) -> bool:
@@ -259,12 +246,3 @@ def _is_appeal(block: Block) -> bool:
     return len(block.text) < LONGEST_ASIDE and bool(
         "©" in block.text or (block.linked and has_phrase("appeals", block.text))
     )
-
-
-def _is_editors_note(block: Block) -> bool:
-    """A short paragraph with a link, all in bold or italics."""
-    paragraph = block.holders[-1]
-    if paragraph.tag != "p" or not block.linked or len(block.text) >= LONGEST_ASIDE:
-        return False
-    plain = "".join(filter(None, (paragraph.text, *(child.tail for child in paragraph))))
-    return not plain.strip().strip(".") and next(paragraph.iter("strong", "b", "em", "i"), None) is not None

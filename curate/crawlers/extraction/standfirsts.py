@@ -7,7 +7,6 @@ from curate.crawlers.extraction.blocks import Block
 from curate.crawlers.extraction.boxes import kind_of
 
 SHORTEST_STANDFIRST, LONGEST_STANDFIRST = 40, 700
-LONGEST_SUBHEADING = 100
 COMPARED_WITH_DESCRIPTION = 40
 _STANDFIRST = re.compile(
     r"standfirst|lead(?![ei])|summary|sub-?(title|head)|intro|excerpt|\bdek|chapo|teaser", re.I
@@ -39,8 +38,7 @@ def standfirst_in(opening: list[Block], descriptions: list[str]) -> list[str]:
     named = (
         block
         for block in candidates
-        if (block.tag == "h2" and (block is opening[0] or len(block.text) >= LONGEST_SUBHEADING))
-        or _is_named_standfirst(block)
+        if (block.tag == "h2" and block is opening[0]) or _is_named_standfirst(block)
     )
     first = next(chain(described, named), None)
     # It may be several lines, such as a list of the main points.
