@@ -38,13 +38,13 @@ def crawl(
         raise UsageError("--replay reads a source's whole archive. Leave out the options that choose pages.")
     if replay:
         return _reported(
-            lambda: crawling.replay(workspace, sources or (), kind=settings.kind, cluster=cluster)
+            workspace, lambda: crawling.replay(workspace, sources or (), kind=settings.kind, cluster=cluster)
         )
     if cluster:
         raise UsageError(
             "--cluster spreads the extraction of --replay. A crawl runs on one machine, to stay polite."
         )
-    return _reported(lambda: crawling.crawl(workspace, sources or (), **dict(settings)))
+    return _reported(workspace, lambda: crawling.crawl(workspace, sources or (), **dict(settings)))
 
 
 def sources(workspace: Workspace) -> Result[SourceList]:
@@ -67,7 +67,9 @@ def sources_check(
     from curate.crawlers.check import check_sources
 
     return _reported(
-        lambda: check_sources(workspace, sources or (), pages=pages, **dict(settings)), is_check=True
+        workspace,
+        lambda: check_sources(workspace, sources or (), pages=pages, **dict(settings)),
+        is_check=True,
     )
 
 
@@ -90,7 +92,9 @@ def _rows(record: CrawlReport | SourceList | PageList) -> Any:
     return rows
 
 
-def _reported(run: Callable[[], CrawlReport], *, is_check: bool = False) -> Result[CrawlReport]:
+def _reported(
+    workspace: Workspace, run: Callable[[], CrawlReport], *, is_check: bool = False
+) -> Result[CrawlReport]:
     """A source that broke gives the exit code 1, and the counts are still shown."""
     from curate.crawlers.crawl import CrawlFailed
 
@@ -100,5 +104,5 @@ def _reported(run: Callable[[], CrawlReport], *, is_check: bool = False) -> Resu
     except CrawlFailed as failed:
         say(f"Error: {failed}")
         report, exit_code = failed.report, failed.exit_code
-    show = partial(display.show_crawl, is_check=is_check)
+    show = partial(display.show_crawl, workspace=workspace, is_check=is_check)
     return Result(report, show, _rows, exit_code=exit_code)

@@ -2,6 +2,8 @@
 
 from curate.console.terminal import show, show_paragraph, show_table
 from curate.schemas.sources import CrawlReport, Page, PageList, SourceList, SourceReport
+from curate.store.command_lines import command_line
+from curate.store.workspace import Workspace
 
 MOST_NOTES = 6
 BODY_SHOWN = 300
@@ -13,7 +15,7 @@ def show_sources(listed: SourceList) -> None:
     show("Next: `curate sources check NAME` tries one, and `curate crawl NAME` crawls it.")
 
 
-def show_crawl(report: CrawlReport, *, is_check: bool = False) -> None:
+def show_crawl(report: CrawlReport, *, workspace: Workspace, is_check: bool = False) -> None:
     rows = [
         (one.source, one.found, one.stored, one.known, sum(one.dropped.values()), one.waiting, one.rows)
         for one in report.sources
@@ -34,7 +36,7 @@ def show_crawl(report: CrawlReport, *, is_check: bool = False) -> None:
     if is_check:
         show("Nothing was stored.")
     elif not all(one.broke for one in report.sources):
-        show(_next_step(report))
+        show(_next_step(report, workspace))
 
 
 def show_pages(listed: PageList) -> None:
@@ -94,11 +96,10 @@ def _counts(counts: dict[str, int]) -> str:
     return ", ".join(f"{count:,} {name}" for name, count in counts.items())
 
 
-def _next_step(report: CrawlReport) -> str:
+def _next_step(report: CrawlReport, workspace: Workspace) -> str:
     if any(one.funnel.proposals for one in report.sources):
-        return (
-            "Next: `curate annotate start --task claim --annotators NAME` has people confirm the proposals."
+        start = command_line(
+            workspace, "annotate", "start", "--task", "claim", "--annotators", "me", "--offline"
         )
-    if any(one.funnel.waiting for one in report.sources):
-        return "Next: `curate annotate adjudicate` words the missing claims; see `curate status`."
-    return "Next: `curate status`."
+        return f"Next: `{start}`, to confirm the proposals."
+    return f"Next: `{command_line(workspace, 'status')}`"

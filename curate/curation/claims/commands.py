@@ -29,7 +29,9 @@ def propose(
     def show_with_next_step(found: Proposals) -> None:
         show_proposals(found)
         if found.stored and found.waiting:
-            start = command_line(workspace, "annotate", "start", "--task", "claim", "--annotators", "me")
+            start = command_line(
+                workspace, "annotate", "start", "--task", "claim", "--annotators", "me", "--offline"
+            )
             show_paragraph(f"Next: `{start}`, to confirm {counted(found.waiting, 'proposal')}.")
 
     found = propose_claims(workspace, sources or (), chat, dry_run=dry_run)
