@@ -12,7 +12,7 @@ from curate.text import cldr
 from curate.text.language_files import cached, tables
 from curate.text.normalise import normalise
 from curate.text.profiles import GENERIC, profile
-from curate.text.scripts import LATIN, LINK, SAMPLE_LENGTH, main_script
+from curate.text.scripts import LATIN, SAMPLE_LENGTH, main_script
 from curate.text.tokens import match_key, words
 
 SAMPLED_TEXTS = 400
@@ -30,7 +30,7 @@ _OUR_CODES = {
     if name in pycld2.DETECTED_LANGUAGES and code not in _NO_SINGLE_LANGUAGE
 }
 _CLD2_CODES = {ours: code for code, ours in reversed(_OUR_CODES.items())} | {"ckb": "ku"}
-_NO_WORD = regex.compile(r"[@#]\w+|[^\p{L}\p{M}\u200c'@#]+")
+_NO_WORD = regex.compile(r"(?:https?://|www\.)\S+|[@#]\w+|[^\p{L}\p{M}\u200c'@# ]+")
 _KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
 _LATIN_WORD = regex.compile(r"\p{Script=Latin}+")
 
@@ -120,7 +120,7 @@ def _stray(opening: str, script: str, expected: str) -> str | None:
 
 def _opening(text: str, script: str) -> str:
     """The first words of the text, without links, hashtags and names in Latin letters."""
-    plain: str = _NO_WORD.sub(" ", LINK.sub(" ", text[:SAMPLE_LENGTH]))
+    plain: str = _NO_WORD.sub(" ", text[:SAMPLE_LENGTH])
     return plain if script == LATIN else _LATIN_WORD.sub(" ", plain)
 
 
@@ -129,9 +129,14 @@ def _is_long(opening: str) -> bool:
 
 
 def _detected(opening: str, script: str, expected: str | None = None) -> str | None:
+    """A language file's common words outweigh CLD2."""
+    found = _by_model(opening, script, expected)
+    has_rivals = _common_words(script).keys() - {found}
+    return (_by_common_words(opening, script) if has_rivals else None) or found
+
+
+def _by_model(opening: str, script: str, expected: str | None) -> str | None:
     """An `expected` language wins where the text fits it nearly as well as another."""
-    if described := _by_common_words(opening, script):
-        return described
     hint = {"hintLanguage": _CLD2_CODES[expected]} if expected in _CLD2_CODES else {}
     is_reliable, _, [(_, code, *_), *_] = pycld2.detect(opening, isPlainText=True, **hint)
     if code.startswith("xx-"):
