@@ -41,7 +41,7 @@ def evaluate(
         say(f"Wrote {errors}.")
     return Result(
         found,
-        lambda found: display.show_evaluation(found, details=details),
+        lambda found: display.show_evaluation(workspace, found, details=details),
         lambda found: tables.results_frame(found.results),
     )
 
@@ -128,7 +128,11 @@ def runs(
         raise UsageError("There are no results to write. Run `curate evaluate` first.")
     for path in table or []:
         tables.write_results(found.results, path)
-    return Result(found, display.show_runs, lambda found: tables.results_frame(found.results))
+    return Result(
+        found,
+        lambda found: display.show_runs(workspace, found),
+        lambda found: tables.results_frame(found.results),
+    )
 
 
 def compare(

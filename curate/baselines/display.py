@@ -1,6 +1,5 @@
 """Results and predictions in the terminal."""
 
-import shlex
 from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
@@ -8,8 +7,11 @@ from itertools import groupby
 from curate.baselines.tables import interval_text, score_text
 from curate.console.terminal import show, show_paragraph, show_table
 from curate.console.wording import counted
+from curate.curation.advice import show_next_step
 from curate.schemas.evaluation import CHECKED, Comparison, Evaluation, Prediction, PredictionReport, RunList
 from curate.schemas.runs import CROSS_VALIDATION, Scores, floor_verdict, typed_settings
+from curate.store.command_lines import command_line
+from curate.store.workspace import Workspace
 
 _SLICE_TITLES = {"source": "source", "length": "characters", "fake_kind": "kind of fake"}
 _SHARES = {"unknown_share": "of tokens are unknown", "truncated_share": "of texts are truncated"}
@@ -25,7 +27,7 @@ _WORDS_SHOWN = 3
 _EXCERPT = 30
 
 
-def show_evaluation(evaluation: Evaluation, *, details: bool) -> None:
+def show_evaluation(workspace: Workspace, evaluation: Evaluation, *, details: bool) -> None:
     show_results(evaluation.results)
     learnt = [result for result in evaluation.results if not result.floor]
     for result in learnt:
@@ -52,7 +54,7 @@ def show_evaluation(evaluation: Evaluation, *, details: bool) -> None:
     for test, ids in evaluation.missed_by_all.items():
         if ids and len({result.run for result in learnt}) > 1:
             show(f"{test}: every model gets {len(ids):,} rows wrong. --errors FILE.csv writes them out.")
-    _show_next_step(evaluation.results, details=details)
+    _show_next_step(workspace, evaluation.results, details=details)
 
 
 def show_results(results: Sequence[Scores], *, with_runs: bool = False) -> None:
@@ -79,7 +81,7 @@ def show_results(results: Sequence[Scores], *, with_runs: bool = False) -> None:
             show_paragraph(verdict)
 
 
-def show_runs(found: RunList) -> None:
+def show_runs(workspace: Workspace, found: RunList) -> None:
     show_results(found.results, with_runs=True)
     for result in {result.run: result for result in found.results if result.changed}.values():
         show(f"{result.run} is {result.title}")
@@ -90,9 +92,10 @@ def show_runs(found: RunList) -> None:
             f"Older versions have runs too: {', '.join(others)}. Give --splits {others[0]} to list them."
         )
     if found.results:
-        show("Next: `curate compare RUN RUN`.")
+        show("To see whether two of them differ, give their names to `curate compare`.")
     else:
-        show("These splits have no runs. Next: `curate evaluate`.")
+        show("These splits have no runs.")
+        show_next_step(workspace)
 
 
 def show_prediction(prediction: Prediction) -> None:
@@ -141,7 +144,9 @@ def show_predictions(report: PredictionReport, *, stored: bool) -> None:
     elif report.rows > _ROWS_SHOWN:
         show(f"These are the first {_ROWS_SHOWN}. -o FILE.csv writes them all.")
     if stored and report.rows:
-        show("Next: `curate annotate start --pick uncertain`.")
+        show(
+            "To have the least certain rows labelled first, add --pick uncertain to `curate annotate start`."
+        )
 
 
 def show_comparisons(comparisons: Sequence[Comparison]) -> None:
@@ -214,19 +219,19 @@ def _show_unseen(results: Sequence[Scores], *, details: bool) -> None:
         show_paragraph(note)
 
 
-def _show_next_step(results: Sequence[Scores], *, details: bool) -> None:
-    splits = f" --splits {shlex.quote(results[0].splits)}"
+def _show_next_step(workspace: Workspace, results: Sequence[Scores], *, details: bool) -> None:
+    splits = ("--splits", results[0].splits)
     blind = {result.test: result for result in results if result.model == "content-blind"}
     for test, floor in blind.items():
         scores = [result.macro_f1 for result in results if result.test == test and not result.floor]
         if scores and max(scores) <= floor.intervals["macro_f1"][1]:
             if max(scores) > floor.macro_f1:
                 show(f"{test}: no model is clearly above the content-blind floor.")
-            show(f"`curate audit{splits}` looks for shortcuts in the data.")
+            show(f"`{command_line(workspace, 'audit', *splits)}` looks for shortcuts in the data.")
     if not details:
         show("--details gives scores by source, length and kind of fake.")
     if results[0].test == CROSS_VALIDATION:
-        show("Next: the same command without --cv, to score the test set and save a model.")
+        show("The same command without --cv scores the test set and saves a model.")
     else:
-        option = "" if results[0].splits == "default" else splits
-        show(f"Next: `curate predict TEXT{option}`, or `curate report`.")
+        show(f"To label a new text: `{command_line(workspace, 'predict', 'TEXT', *splits)}`")
+        show(f"Next: `{command_line(workspace, 'report')}`")

@@ -7,6 +7,7 @@ import pytest
 from curate.baselines.tables import latex, markdown
 from curate.cli import app
 from curate.schemas.errors import UsageError
+from curate.store.command_lines import command_line
 from tests.baselines.corpora import WORDS, store_splits
 
 FAKE = " ".join(WORDS["fake"])
@@ -66,7 +67,7 @@ def test_evaluate_tells_what_search_chose_and_how_to_use_this_model(workspace, p
     store_splits(workspace, name="other")
     shown = printed("evaluate", "--splits", "other", "--model", "svm-word", "--search", "2")
     assert "svm-word (search=2) chose C=1.0, words=1,1." in shown
-    assert "`curate predict TEXT --splits other`" in shown
+    assert f"`{command_line(workspace, 'predict', 'TEXT', '--splits', 'other')}`" in shown
     assert "trained on the splits other" in printed("predict", FAKE)
 
 

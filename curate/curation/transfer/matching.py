@@ -70,14 +70,17 @@ def match_file(
     similar = [
         each for each in similar if not (each.number in has_id and each.row.place.file in with_trusted_ids)
     ]
-    likely = _likely_corrections(similar, stored, keys)
+    # Where many rows came and many went, a few of them are alike by chance.
+    are_mostly_alike = 2 * len({each.number for each in similar}) >= min(len(fresh), len(left))
+    likely = _likely_corrections(similar, stored, keys, anywhere=are_mostly_alike)
 
     match = _with_versions(stored, keys, _one_to_one([*certain, *likely]))
     known = match.versions | match.patched
     match.corrected = _one_to_one([*certain, *(pair for pair in likely if pair[1].place.file in known)])
     match.patched |= {row.place.file for row in match.corrected.values()} - match.versions
     match.reused_ids = 0 if match.corrected or match.versions else len(reused)
-    match.only_similar = len({each.number for each in similar} - match.corrected.keys())
+    doubtful = {each.number for each in similar if are_mostly_alike or each.row.place.file in match.versions}
+    match.only_similar = len(doubtful - match.corrected.keys())
     return match
 
 
@@ -93,7 +96,7 @@ def _one_to_one(pairs: Sequence[tuple[int, ImportedRow]]) -> RowsByNumber:
 
 
 def _likely_corrections(
-    similar: Sequence[SimilarRow], stored: Sequence[ImportedRow], keys: Mapping[int, str]
+    similar: Sequence[SimilarRow], stored: Sequence[ImportedRow], keys: Mapping[int, str], *, anywhere: bool
 ) -> list[tuple[int, ImportedRow]]:
     """Where the file is largely unchanged, a text that stands in the place of another was edited."""
     by_file: dict[int, dict[int, str]] = defaultdict(dict)
@@ -109,7 +112,7 @@ def _likely_corrections(
         place = each.row.place
         before, now = above.get(place.file, ({}, {}))
         is_in_place = place.file in above and before[place.number] == now[each.number]
-        if each.could_be_an_edit if is_in_place else each.says_the_same:
+        if each.could_be_an_edit if is_in_place else anywhere and each.says_the_same:
             ranked.append((not is_in_place, -each.similarity, each.number, each.row.id, each.row))
     return [(number, row) for _, _, number, _, row in sorted(ranked)]
 

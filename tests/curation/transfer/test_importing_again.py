@@ -212,6 +212,19 @@ def test_a_new_row_does_not_overwrite_a_similar_one_that_left_from_elsewhere(tak
     assert stored("body") == [*STORIES, friday]
 
 
+def test_a_repost_among_the_rows_that_came_and_went_is_new(take, stored):
+    take(table([*STORIES[:3], *"abcdef"]))
+    assert take(table([*"abcdef", "One story", "Its neighbour", STORIES[0] + "!"])).added == 3
+    assert stored("body")[0] == STORIES[0]
+
+
+def test_a_sorted_file_corrects_a_typing_error(take, stored):
+    take(table(STORIES))
+    corrected = STORIES[0].replace("bridge", "brigde")
+    take(table(sorted([corrected, *STORIES[1:]])))
+    assert stored("body") == [corrected, *STORIES[1:]]
+
+
 def test_a_word_is_corrected_in_its_place_though_rows_above_were_deleted(take, stored):
     take(table(STORIES))
     corrected = STORIES[2].replace("arrives", "came")
