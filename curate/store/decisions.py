@@ -1,5 +1,6 @@
 """What people decided about rows, and the rows that checks refer to them."""
 
+import json
 import sqlite3
 from collections.abc import Iterable, Mapping
 
@@ -82,9 +83,15 @@ def decided_values(workspace: Workspace, field: str) -> dict[str, str | None]:
 def refer(workspace: Workspace, reason: str, details: Mapping[str, str]) -> None:
     """Replace the rows referred for this reason. `details` maps a row's id to a sentence for the lead."""
     with workspace.transaction() as db:
-        db.execute("DELETE FROM referrals WHERE reason = ?", [reason])
+        # A row that stays referred is not deleted and added again, which would mark it as changed.
+        db.execute(
+            """DELETE FROM referrals WHERE reason = ?
+            AND seq NOT IN (SELECT seq FROM articles WHERE id IN (SELECT value FROM json_each(?)))""",
+            (reason, json.dumps(list(details))),
+        )
         db.executemany(
-            "INSERT INTO referrals SELECT seq, ?, ? FROM articles WHERE id = ?",
+            """INSERT INTO referrals SELECT seq, ?, ? FROM articles WHERE id = ?
+            ON CONFLICT DO UPDATE SET detail = excluded.detail""",
             ((reason, detail, id_) for id_, detail in details.items()),
         )
 
