@@ -8,6 +8,7 @@ import pandas as pd
 from curate.curation.generation import catalogue, checks, derived
 from curate.curation.generation.contradiction import contradiction_for
 from curate.curation.generation.engine import Engine, Outputs
+from curate.curation.generation.lexicon import knows_facts
 from curate.curation.generation.pieces import Pieces, in_form_of_language
 from curate.curation.generation.seq2seq import Seq2Seq
 from curate.schemas import faults
@@ -22,7 +23,7 @@ from curate.store.generated import dropped_by_people, usable_rows
 from curate.store.summaries import save_summary
 from curate.store.workspace import Workspace
 from curate.text.normalise import normalise
-from curate.text.profiles import language_code
+from curate.text.profiles import language_code, profile
 
 METHOD = "translate"
 EXAMPLES = 3
@@ -80,6 +81,8 @@ def translate(
         each.model_copy(update={"dropped": by_people.get(each.id, each.dropped)}) for each in articles
     ]
     add_articles(workspace, articles, replace=True, cause=Cause("generate"))
+    if unknown := [profile(lang).name for lang in (*tasks, target) if not knows_facts(lang)]:
+        notes.append(f"Negations and number words are not counted in {' or '.join(unknown)}.")
     if left_out:
         notes.append(f"{left_out:,} sentences failed a check, and are left out of their translations.")
     kept = {article.lineage.parent_id for article in articles if article.lineage and not article.dropped}

@@ -81,6 +81,11 @@ def test_a_failed_sentence_drops_a_short_text_and_leaves_a_long_one(workspace):
     assert "1 sentences failed" in report.notes[0]
 
 
+def test_a_language_whose_negations_are_not_known_is_named(workspace):
+    add_rows(workspace, labelled(["Mvua haikunyesha jana."]), lang="sw")
+    assert translate(workspace, SETTINGS).notes == ["Negations and number words are not counted in Swahili."]
+
+
 def test_one_class_can_be_chosen_and_rows_in_the_target_language_are_passed_over(workspace):
     add_rows(workspace, labelled(["It rained.", "It snowed.", "বৃষ্টি হলো।"]), lang=None)
     report = translate(workspace, SETTINGS.model_copy(update={"only": "fake"}))
