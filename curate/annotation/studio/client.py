@@ -21,6 +21,7 @@ from curate.annotation.studio.vault import (
 from curate.schemas.articles import stable_id
 from curate.schemas.errors import CurateError, UsageError
 from curate.store.workspace import Workspace
+from curate.web import client_for
 
 if TYPE_CHECKING:
     from label_studio_sdk.base_client import LabelStudioBase
@@ -53,7 +54,7 @@ class Server:
         self.workspace = workspace
         self.url = self.public_url = url
         self.secrets = secrets
-        self.http = httpx.Client(timeout=TIMEOUT, trust_env=not self.is_guarded)
+        self.http = client_for(url, timeout=TIMEOUT)
 
     def __enter__(self) -> Self:
         return self
@@ -141,7 +142,7 @@ class Server:
         if user := self._user_id(account.login):
             return user
         # The users API ignores passwords, so the account is made as a browser would make it.
-        with self._explained(), httpx.Client(timeout=TIMEOUT) as browser:
+        with self._explained(), client_for(self.url, timeout=TIMEOUT) as browser:
             invitation = httpx.URL(self._request("GET", "api/invite").json()["invite_url"])
             form_url = f"{self.url}/user/signup/?{invitation.query.decode()}"
             page = browser.get(form_url).raise_for_status()

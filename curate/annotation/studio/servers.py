@@ -11,6 +11,9 @@ from curate.schemas.annotation import StudioStatus
 from curate.schemas.errors import CurateError, UsageError
 from curate.store.workspace import Workspace
 
+_STOPPED = "http://127.0.0.1:0"
+"""Nothing can listen there, so a stopped server's token goes nowhere."""
+
 
 def current_server(workspace: Workspace) -> Server:
     """The server that new projects go to."""
@@ -33,7 +36,7 @@ def server_with_id(workspace: Workspace, server_id: str, *, stopped_too: bool = 
     vault = read_vault(workspace)
     if vault.managed and vault.managed.id == server_id:
         if (running := managed.serving(workspace)) or stopped_too:
-            return ManagedServer(workspace, running.url if running else "", vault.managed)
+            return ManagedServer(workspace, running.url if running else _STOPPED, vault.managed)
         raise UsageError("Label Studio holds this round, and is not running. Run `curate studio up` first.")
     return next((Server(workspace, url, own) for url, own in vault.own.items() if own.id == server_id), None)
 
