@@ -1,6 +1,7 @@
 """What a person is shown of a row: its text, and nothing about where it came from."""
 
 import random
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
@@ -63,7 +64,10 @@ def language_of(text: RowText) -> str | None:
 
 
 def _is_right_to_left(text: RowText) -> bool:
-    return profile(language_of(text)).right_to_left
+    if language := language_of(text):
+        return profile(language).right_to_left
+    directions = Counter(map(unicodedata.bidirectional, (text.body or text.headline)[:300]))
+    return directions["R"] + directions["AL"] > directions["L"]
 
 
 def layout_for(texts: Sequence[RowText]) -> Layout:

@@ -13,7 +13,7 @@ from curate.store.articles import add_articles
 from curate.store.round_rows import imported_cells, own_cells
 from curate.store.workspace import Workspace
 from curate.tables.columns import column_key, listed
-from curate.text.profiles import guess_language
+from curate.text.identify import identify_languages
 from curate.text.tokens import ascii_digits
 
 LONGEST_NUMBER = 30
@@ -56,6 +56,7 @@ def add_exported_texts(workspace: Workspace, answers: Sequence[Written], source:
     """Store the texts of an export that no row has, and return how many there were."""
     items = {_key(answer.item["text"]): answer.item for answer in answers}
     ((_, stored),) = _indexes(workspace, "text", set(items), ImportRequest())
+    languages = dict(zip(items, identify_languages([item["text"] for item in items.values()]), strict=True))
     articles = (
         Article(
             id=stable_id(source, key),
@@ -63,7 +64,7 @@ def add_exported_texts(workspace: Workspace, answers: Sequence[Written], source:
             headline=item["headline"],
             body=item["body"],
             url=item["url"] or None,
-            lang=guess_language(item["text"]),
+            lang=languages[key],
         )
         for key, item in items.items()
         if key not in stored

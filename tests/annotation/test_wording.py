@@ -6,7 +6,9 @@ from openpyxl import load_workbook
 
 import curate
 from curate.annotation.guidelines import as_html, as_plain_text
+from curate.annotation.items import direction_for
 from curate.schemas.languages.form import FormWording
+from curate.store.round_rows import RowText
 from curate.store.rounds import read_rounds
 from curate.text.language_files import table
 from tests.annotation.corpus import add_rows, fill
@@ -96,3 +98,8 @@ def test_frames_go_in_and_label_words_of_any_language_are_understood(workspace):
         [7, 0],
         [8, 1],
     ]
+
+
+def test_a_text_of_no_clear_language_takes_the_direction_of_its_letters():
+    texts = [RowText(1, "id", "set", "set", "article", None, headline, "") for headline in ("پل", "ok")]
+    assert [direction_for([text]) for text in texts] == ["rtl", "ltr"]
