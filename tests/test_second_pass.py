@@ -4,6 +4,7 @@ import random
 import re
 import shlex
 
+import lxml.html
 import pandas as pd
 import pytest
 from statsmodels.stats.inter_rater import aggregate_raters, fleiss_kappa
@@ -30,6 +31,7 @@ class Project:
         self.story_of = {}
         """By headline. Rows of one story share their body, or a half of it."""
         self.imports, self.answers, self.versions, self.results = {}, [], {}, {}
+        self.tested_stories = set()
 
     def rows(self):
         columns = ["id", "headline", "body", "label", "settled"]
@@ -65,6 +67,12 @@ class Project:
             name = list(self.imports)[-1]
             curate.withdraw(self.workspace, name)
             del self.imports[name]
+
+    def import_under_another_name(self):
+        name = list(self.imports)[-1]
+        curate.withdraw(self.workspace, name)
+        self.imports[f"{name}b"] = self.imports.pop(name)
+        curate.import_rows(self.workspace, self.imports[f"{name}b"], name=f"{name}b", lang="bn")
 
     def correct_a_label(self):
         curate.edit(self.workspace, self.some(1).index[0], label=self.random.choice(list(OTHER)))
@@ -118,6 +126,21 @@ class Project:
         if answers := [answer for answer in self.answers if answer["item"] in published.index]:
             assert f"{kappa_of(answers):.3f}" in card
 
+    def check_the_report(self):
+        page = lxml.html.parse(curate.report(self.workspace).path).getroot()
+        text, top = (" ".join(each.text_content().split()) for each in (page, page.find_class("figures")[0]))
+        rows = self.rows()
+        counts = rows.query("settled")["label"].value_counts()
+        assert f"{counts['fake']} fake, {counts['authentic']} authentic" in top
+        assert page.xpath("//dt[.='Sources']/../dd")[0].text == str(len(self.imports))
+        assert ("are out of date" in text) == self.is_contradicted()
+        if any(answer["item"] in rows.index for answer in self.answers):
+            assert f"{kappa_of(self.answers):.3f}" in top
+        else:
+            assert "kappa" not in top
+        for scores in self.results.values():
+            assert all(f"{score:.3f}" in text for score in scores)
+
     def on_current_splits(self, command):
         """The command stops exactly when the store contradicts the splits, and its advice works."""
         if self.is_contradicted():
@@ -159,11 +182,14 @@ class Project:
             assert read_audit(self.workspace, name)
         for name, scores in self.results.items():
             assert [each.macro_f1 for each in read_results(self.workspace, name)] == scores
+        self.check_the_report()
 
     def check_a_new_version(self, built, version):
         story = self.rows()["headline"][built.index].map(self.story_of)
         for group in (story, built["group"]):
             assert built["part"].groupby(group).nunique().max() == 1
+        assert self.tested_stories.isdisjoint(story[built["part"] != "test"])
+        self.tested_stories.update(story[built["part"] == "test"])
         for _, parts in self.versions.values():
             shared = parts.index.intersection(built.index)
             assert built["part"][shared].equals(parts[shared])
@@ -176,7 +202,8 @@ def kappa_of(answers):
 
 
 ACTIONS = [
-    *(Project.import_rows, Project.import_again_with_other_labels, Project.withdraw),
+    *(Project.import_rows, Project.import_again_with_other_labels),
+    *(Project.withdraw, Project.import_under_another_name),
     *(Project.correct_a_label, Project.correct_a_text, Project.drop, Project.restore, Project.annotate),
     *(Project.build, Project.evaluate, Project.export),
 ]

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from curate.console.terminal import show, show_paragraph
 from curate.console.wording import counted
 from curate.schemas import stages
-from curate.schemas.labels import FAKE, LABELS
+from curate.schemas.labels import FAKE, LABELS, UNLABELLED
 from curate.schemas.reasons import PROPOSAL
 from curate.store.command_lines import command_line
 from curate.store.counts import count_rows, tally
@@ -156,7 +156,10 @@ class Adviser:
         unasked = tally(
             self.counts, lambda each: None if each.basis or each.stage != stages.UNLABELLED else each.stage
         )
-        return self._start_a_round(f"{counted(unasked.total(), 'row')} can be labelled.") if unasked else None
+        if not unasked:
+            return None
+        only_those = ["--label", UNLABELLED] if self.ready else []
+        return self._start_a_round(f"{counted(unasked.total(), 'row')} can be labelled.", *only_those)
 
     def _for_a_missing_class(self) -> NextStep:
         from curate.crawlers.sources import declared_sources

@@ -6,7 +6,7 @@ import pandas as pd
 
 from curate.schemas.articles import stable_id
 from curate.schemas.audit import Audit
-from curate.store.reading import iter_articles
+from curate.store.reading import WITH_DROPPED, iter_articles
 from curate.store.summaries import read_summaries, save_summary
 from curate.store.versions import read_manifest
 from curate.store.workspace import Workspace
@@ -86,6 +86,6 @@ def read_openings(workspace: Workspace, ids: Iterable[str]) -> pd.DataFrame:
     shown = ["id", "label", "source", "url"]
     batches = [
         rows[shown].assign(text=(rows["headline"] + " " + rows["body"]).map(_opening))
-        for rows in iter_articles(workspace, [*shown, "headline", "body"], where="1", ids=ids)
+        for rows in iter_articles(workspace, [*shown, "headline", "body"], where=WITH_DROPPED, ids=ids)
     ]
     return pd.concat(batches) if batches else pd.DataFrame(columns=[*shown, "text"], dtype="str")

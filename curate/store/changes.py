@@ -10,8 +10,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-import pyarrow.parquet as pq
-
 from curate.console.wording import counted
 from curate.schemas import left_out, stages
 from curate.schemas.errors import UsageError
@@ -20,6 +18,7 @@ from curate.schemas.splits import Manifest
 from curate.store.classes import Standing, read_standings
 from curate.store.command_lines import building_command, command_line
 from curate.store.decisions import decided_values
+from curate.store.duplicates import duplicates_in_use
 from curate.store.touched import touched_since
 from curate.store.versions import changed_file, latest_version, origin_of, splits_folder
 from curate.store.workspace import Workspace
@@ -80,6 +79,9 @@ def changes_since(workspace: Workspace, manifest: Manifest, parts: Sequence[str]
     # A row of the splits is not wrong merely because the filter would no longer choose it.
     unfiltered = settings.model_copy(update={**dict(RowFilter()), "human_labels": False})
     now = read_standings(workspace, unfiltered, touched)
+    if not now:
+        rows = sum(manifest.files[part].rows for part in (manifest.files if parts is None else parts))
+        return Changes(rows, [], [], [], [], [], settings.target)
     built = read_by_id(workspace, manifest, "label", parts)
     recorded = _recorded_revisions(workspace, manifest)
     dropped, disputed, relabelled, revised = [], [], [], []
@@ -184,6 +186,8 @@ def revisions_to_record(workspace: Workspace, manifest: Manifest) -> dict[str, i
 
 
 def _cells(path: Path, column: str) -> Iterator[tuple[str, str]]:
+    import pyarrow.parquet as pq
+
     try:
         with pq.ParquetFile(path) as file:
             for batch in file.iter_batches(5000, columns=list({"id", column}), use_threads=False):
@@ -227,10 +231,22 @@ def _added(
         )
         return [id_ for id_ in (*unseen, *accepted) if id_ not in built and not now[id_].unready]
     new = {id_: row for id_, row in now.items() if not (row.unready or row.is_augmented or id_ in built)}
-    for before in read_left_out(workspace, manifest, new) if new else ():
-        if not _has_become_usable(before, new[before.id], manifest.settings.target):
+    gone = {id_ for id_, row in now.items() if row.unready == stages.DROPPED and id_ not in built}
+    dropped_opposites = []
+    for before in read_left_out(workspace, manifest, new.keys() | gone) if new or gone else ():
+        if before.id in gone:
+            dropped_opposites += [before.id] * (before.reason == left_out.OPPOSITE_COPIES)
+        elif not _has_become_usable(before, new[before.id], manifest.settings.target):
             del new[before.id]
-    return list(new)
+    return list(dict.fromkeys([*new, *_opposites_of(workspace, manifest, dropped_opposites)]))
+
+
+def _opposites_of(workspace: Workspace, manifest: Manifest, dropped: list[str]) -> list[str]:
+    """The rows that were left out because these duplicates of theirs had another label."""
+    if not dropped:
+        return []
+    rows = read_left_out(workspace, manifest, duplicates_in_use(workspace, dropped))
+    return [row.id for row in rows if row.reason == left_out.OPPOSITE_COPIES]
 
 
 def _accepted(workspace: Workspace, source: str) -> list[str]:

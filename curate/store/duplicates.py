@@ -68,6 +68,19 @@ def read_matches(workspace: Workspace) -> "pd.DataFrame":
     return pd.DataFrame(rows.fetchall(), columns=list(columns)).astype(columns)
 
 
+def duplicates_in_use(workspace: Workspace, ids: Iterable[str]) -> set[str]:
+    """The rows that the last dedup matched with one of these, and that are not dropped."""
+    rows = workspace.db.execute(
+        """WITH given AS (SELECT seq FROM articles WHERE id IN (SELECT value FROM json_each(?)))
+        SELECT id FROM articles WHERE dropped IS NULL AND seq IN (
+            SELECT match_seq FROM matches WHERE seq IN given
+            UNION SELECT seq FROM matches WHERE match_seq IN given
+        )""",
+        [json.dumps(list(ids))],
+    )
+    return {id_ for (id_,) in rows}
+
+
 def read_groups(workspace: Workspace) -> dict[str, str]:
     """The group of each row that has a copy, a parent or a child, named after its smallest id.
 

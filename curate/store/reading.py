@@ -17,6 +17,8 @@ _TEXT_COLUMNS = {
 }
 _TABLES = "resolved LEFT JOIN texts USING (seq) LEFT JOIN corrections USING (seq)"
 _NOT_STRINGS = {"seq": "int64", "revision": "int64", "seed": "Int64", "usable": "bool", "settled": "bool"}
+WITH_DROPPED = "1"
+NOT_AUGMENTED = "kind != 'copy'"
 DEFAULT_COLUMNS = (
     *("id", "url", "source", "headline", "body", "published", "label", "basis", "kind", "outlet"),
     *("lang", "topic", "fake_kind", "rating", "parent_id"),

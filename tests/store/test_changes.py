@@ -89,6 +89,16 @@ def test_splits_made_from_an_outdated_version_are_out_of_date_at_once(workspace,
     assert changes(workspace, "short") == "1 row dropped"
 
 
+def test_a_row_counts_as_added_once_its_opposite_duplicate_is_dropped(workspace, stories):
+    right = stories.article("fake")
+    add_articles(workspace, [right, wrong := stories.copy(right, label="authentic")])
+    assert right.id not in set(grow(workspace)[1]["id"])
+    drop_articles(workspace, [wrong.id], "mistake")
+    assert changes_since(workspace, read_manifest(workspace)).added == [right.id]
+    grow(workspace)
+    assert changes(workspace) == ""
+
+
 def test_an_edit_counts_only_if_it_changes_the_models_text(workspace, stories):
     first, second = grow(workspace, field="headline")[1]["id"][:2]
     correct_articles(workspace, {first: {"body": "Unseen."}, second: {"headline": "Seen"}}, EDIT)

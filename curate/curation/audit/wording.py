@@ -23,6 +23,7 @@ from curate.curation.audit.rows import Rows
 from curate.curation.audit.words import CommonWords
 from curate.schemas.labels import FAKE
 from curate.schemas.languages.words import Debunking
+from curate.text.contacts import hide_contacts
 from curate.text.debunking import debunking_words
 from curate.text.identify import identify_languages
 from curate.text.language_files import tables
@@ -90,10 +91,18 @@ def _giveaways(rows: Rows, texts: list[str]) -> dict[str, _Giveaway]:
     telling = np.flatnonzero(
         found.significant & (exclusive | (found.share - found.share_elsewhere >= FAIL_AT))
     )
-    return {
+    giveaways = {
         common.word(word): _Giveaway(float(found.share[word]), found.sentence(word), common.holders(word))
         for word in telling[np.argsort(-found.share[telling], kind="stable")]
     }
+    return {
+        word: each for word, each in giveaways.items() if not _is_in_a_contact(word, texts[each.holders[0]])
+    }
+
+
+def _is_in_a_contact(word: str, text: str) -> bool:
+    """A card quotes giveaway words, so the pieces of a repeated phone number or address would publish it."""
+    return word in text.casefold() and word not in hide_contacts(text).casefold()
 
 
 def boilerplate(rows: Rows) -> Finding:

@@ -17,7 +17,7 @@ from curate.store.changes import require_current
 from curate.store.generated import methods_in
 from curate.store.splits import read_split, write_splits
 from curate.store.touched import built_at, record_built_at
-from curate.store.versions import read_manifest, version_with
+from curate.store.versions import latest_version, read_manifest, version_with
 from curate.store.workspace import Workspace
 from curate.text.identify import identify_languages
 
@@ -31,6 +31,11 @@ def read_parts(workspace: Workspace, splits: str, new_name: str) -> tuple[Manife
     if checked_name(new_name, "name of splits").casefold() in map(str.casefold, earlier):
         raise UsageError(
             f"The new splits would replace {new_name!r}, which they come from. Give another --name."
+        )
+    if (last := latest_version(workspace, new_name)) and not last.treatments:
+        raise UsageError(
+            f"{new_name!r} names splits of build-splits, whose test rows these could train on. "
+            "Give another --name."
         )
     require_current(workspace, manifest)
     return manifest, {part: read_split(workspace, manifest.version_name, part) for part in manifest.files}

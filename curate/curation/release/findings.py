@@ -29,7 +29,11 @@ def _public(check: Check) -> Check:
         rows = [
             row.model_copy(update={"detail": hide_contacts(row.detail)}) for row in check.rows[:ROWS_QUOTED]
         ]
-        return check.model_copy(update={"rows": rows})
+        masked = {
+            "examples": list(map(hide_contacts, check.examples)),
+            "finding": hide_contacts(check.finding),
+        }
+        return check.model_copy(update={"rows": rows, **masked})
     finding = check.finding
     # An audit of format 1 quotes the names of columns in its findings.
     if "`" in finding and check.name == "metadata":

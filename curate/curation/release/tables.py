@@ -17,7 +17,7 @@ from curate.console.terminal import progress
 from curate.curation.splitting.publishers import Aliases
 from curate.schemas.releases import ReleaseSettings
 from curate.schemas.splits import Manifest
-from curate.store.reading import read_articles
+from curate.store.reading import WITH_DROPPED, read_articles
 from curate.store.splits import COLUMNS as SPLIT_COLUMNS
 from curate.store.splits import iter_split
 from curate.store.workspace import Workspace
@@ -56,6 +56,8 @@ JUDGMENT_COLUMNS = {
     "reason": "The reason that they chose from the round's list.",
 }
 JUDGMENTS = "judgments"
+_CORRECTABLE = ("basis", "outlet", "published", "lang", "fake_kind")
+"""Columns of the splits whose change does not put the splits out of date."""
 _FREE_TEXT = ("text", "headline", "body", "topic", "outlet", "url", "fake_kind")
 
 
@@ -142,14 +144,16 @@ def _split_names(manifest: Manifest) -> dict[str, str]:
 def _published_rows(
     workspace: Workspace, manifest: Manifest, part: str, tally: Tally, settings: ReleaseSettings
 ) -> Iterator[pd.DataFrame]:
-    wanted = ["id", "url", "label", "basis", "headline", "body", "topic"]
+    wanted = ["id", "url", "label", "headline", "body", "topic", *_CORRECTABLE]
     for batch in iter_split(workspace, manifest.version_name, part):
-        stored = read_articles(workspace, wanted, where="1", ids=batch["id"])
+        stored = read_articles(workspace, wanted, where=WITH_DROPPED, ids=batch["id"])
         rows = (
             batch.reindex(columns=SPLIT_COLUMNS)
             .astype("str")
             .merge(stored, "left", "id", suffixes=("", "_now"))
         )
+        if not manifest.names_a_version:
+            rows = rows.assign(**{column: rows[f"{column}_now"] for column in _CORRECTABLE})
         # Splits of format 1 do not hold the basis. It says nothing about another target than the label.
         rows["basis"] = rows["basis"].fillna(rows["basis_now"].where(rows["label"] == rows["label_now"]))
         if manifest.settings.target != "label":

@@ -9,7 +9,13 @@ from curate.console.terminal import progress
 from curate.console.wording import counted
 from curate.curation.dedup.copies import ROWS_A_BATCH
 from curate.curation.dedup.run import dedup
-from curate.curation.splitting.continuing import Earlier, kept_texts, read_earlier, read_kept_tests
+from curate.curation.splitting.continuing import (
+    Earlier,
+    kept_texts,
+    read_earlier,
+    read_kept_tests,
+    with_successors,
+)
 from curate.curation.splitting.grouping import Grouped, group_rows, manifest_fields
 from curate.curation.splitting.planning import plan
 from curate.curation.splitting.rows import BuildLog, Parts
@@ -45,6 +51,7 @@ def build_splits(
                 settings = settings.model_copy(update={"repair": kept.manifest.settings.repair})
             grouped = group_rows(workspace, settings, log, kept.rules if kept else None, cluster)
             opposites = grouped.opposites
+            earlier = with_successors(workspace, earlier, grouped)
             parts = plan(grouped, settings, earlier, kept, log)
             manifest = _manifest(workspace, settings, grouped, parts, earlier, log)
             batches = _batches(parts, grouped, kept_texts(workspace, kept))

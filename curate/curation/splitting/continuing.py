@@ -9,6 +9,7 @@ import pandas as pd
 
 from curate.console.terminal import say
 from curate.console.wording import counted
+from curate.curation.splitting.grouping import Grouped, story_numbers
 from curate.curation.splitting.rows import Parts
 from curate.schemas import left_out
 from curate.schemas.errors import UsageError
@@ -17,6 +18,7 @@ from curate.schemas.splits import Manifest, SplitSettings
 from curate.schemas.text_rules import TextRules
 from curate.store.changes import corrected_texts, read_by_id, read_left_out
 from curate.store.command_lines import options_of
+from curate.store.reading import WITH_DROPPED, read_articles
 from curate.store.versions import earlier_versions, latest_version, read_manifest
 from curate.store.workspace import Workspace
 
@@ -91,7 +93,8 @@ class Earlier:
             yield f"{name} held only the rows that met a filter, and this version was built without one."
         if before.equal_classes and not settings.equal_classes:
             yield f"{name} had equal classes, and this version was built without --balanced."
-        if (rules.field, rules.drop_questions) != (self.last.text.field, self.last.text.drop_questions):
+        ways = {"format", "field", "drop_questions"}
+        if rules.model_dump(include=ways) != self.last.text.model_dump(include=ways):
             yield (
                 f"The texts are made in another way than in {name}, so scores on the two cannot be "
                 "compared. --keep-test keeps the texts."
@@ -190,6 +193,31 @@ def earlier_up_to(workspace: Workspace, last: Manifest, settings: SplitSettings)
         is_rebalanced=bool(resized) or newly_equal,
         is_rematched=settings.match not in ([], last.settings.match),
     )
+
+
+def with_successors(workspace: Workspace, earlier: Earlier, grouped: Grouped) -> Earlier:
+    """A new row takes the place of a held-out row that is gone, if the two are one story.
+
+    Without this, a file that is withdrawn and imported under another name would put test texts in training.
+    """
+    rows = grouped.rows
+    held_out = earlier.tested | {id_ for id_, part in earlier.parts.items() if part != "train"}
+    if not (gone_ids := held_out.difference(rows["id"].tolist())):
+        return earlier
+    is_placed = rows["id"].isin(earlier.parts.keys()).groupby(rows["group"]).transform("any")
+    new = rows.loc[~is_placed & ~rows["id"].isin(earlier.surplus.keys()), ["seq", "id"]]
+    gone = read_articles(workspace, ["seq", "id"], where=WITH_DROPPED, ids=gone_ids).sort_values("id")
+    if new.empty or gone.empty:
+        return earlier
+    stories = story_numbers(workspace, pd.concat([gone, new]), grouped).tolist()
+    # Where a story has several such rows, a test row comes last, and so wins.
+    gone_stories = sorted(zip(stories, gone["id"], strict=False), key=lambda pair: pair[1] in earlier.tested)
+    of_story = dict(gone_stories)
+    new_stories = zip(new["id"], stories[len(gone) :], strict=True)
+    replaced = {id_: of_story[story] for id_, story in new_stories if story in of_story}
+    parts = {id_: earlier.parts[old] for id_, old in replaced.items() if old in earlier.parts}
+    tested = {id_ for id_, old in replaced.items() if old in earlier.tested}
+    return replace(earlier, parts=earlier.parts | parts, tested=earlier.tested | tested)
 
 
 def kind_of(parts: "pd.Series[str]") -> "pd.Series[str]":

@@ -74,8 +74,7 @@ def group_rows(
     else:
         rules = choose_rules(workspace, _with_groups(rows, everything, stored), settings, log.notes)
     threshold = dedup_settings(workspace).get("threshold", THRESHOLD)
-    loosest = min(threshold, GROUPING_THRESHOLD + max(0, threshold - THRESHOLD))
-    rows, found, texts = _compare_model_texts(workspace, rows, rules, loosest, settings, cluster)
+    rows, found, texts = _compare_model_texts(workspace, rows, rules, _loosest(threshold), settings, cluster)
     is_copy = ~found["kind"].isin(PARTIAL_KINDS) & (found["similarity"] >= threshold)
     opposites = opposite_copies(
         everything[["id", "source", "label", "basis"]],
@@ -88,6 +87,14 @@ def group_rows(
         grouped = _with_groups(rows, everything, pd.concat([stored, found]))
         grouped.loc[templates, "is_stock"] = True
     return Grouped(grouped, rules, opposites, threshold, texts)
+
+
+def story_numbers(workspace: Workspace, rows: pd.DataFrame, like: Grouped) -> NDArray[np.int64]:
+    """Equal for those of any stored rows, dropped ones too, whose model's texts are one story."""
+    rows = rows.reset_index(drop=True)
+    loosest = _loosest(like.threshold)
+    pairs = _compare_model_texts(workspace, rows, like.rules, loosest, SplitSettings(), None)[1]
+    return family_leaders(pairs, len(rows))
 
 
 def manifest_fields(grouped: Grouped, chosen: pd.DataFrame) -> dict[str, Any]:
@@ -110,6 +117,10 @@ def manifest_fields(grouped: Grouped, chosen: pd.DataFrame) -> dict[str, Any]:
             stock_rows=rows["id"][rows["is_stock"]].tolist(),
         ),
     }
+
+
+def _loosest(threshold: float) -> float:
+    return min(threshold, GROUPING_THRESHOLD + max(0, threshold - THRESHOLD))
 
 
 def _stored_pairs(workspace: Workspace, everything: pd.DataFrame) -> pd.DataFrame:

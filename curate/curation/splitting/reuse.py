@@ -5,7 +5,7 @@ import pandas as pd
 from curate.curation.dedup.run import dedup
 from curate.curation.splitting.build import with_texts
 from curate.curation.splitting.choosing import spread
-from curate.curation.splitting.continuing import earlier_up_to
+from curate.curation.splitting.continuing import earlier_up_to, with_successors
 from curate.curation.splitting.grouping import group_rows
 from curate.curation.splitting.planning import is_disputed
 from curate.curation.splitting.rows import BuildLog, in_pool
@@ -32,9 +32,8 @@ def unused_rows(
         grouped = group_rows(workspace, settings, BuildLog(), rules)
         rows = grouped.rows
         used = rows["id"].isin(pd.concat(parts.values()).stack()) | rows["pinned_split"].isin(["val", "test"])
-        used |= rows["id"].isin(
-            earlier_up_to(workspace, origin_of(workspace, manifest, 0) or manifest, settings).tested
-        )
+        earlier = earlier_up_to(workspace, origin_of(workspace, manifest, 0) or manifest, settings)
+        used |= rows["id"].isin(with_successors(workspace, earlier, grouped).tested)
         whole_tests = [source for source, size in settings.named_tests.items() if size is None]
         allowed = in_pool(rows, settings) & (
             ~rows["source"].isin(whole_tests) | (rows["pinned_split"] == "train")

@@ -11,7 +11,7 @@ from curate.curation.splitting.publishers import publishers
 from curate.schemas import left_out, reasons, stages
 from curate.schemas.splits import SplitSettings
 from curate.store.classes import check_target, read_standings
-from curate.store.reading import read_articles
+from curate.store.reading import NOT_AUGMENTED, read_articles
 from curate.store.workspace import Workspace
 from curate.text.normalise import normalise
 
@@ -60,7 +60,7 @@ class BuildLog:
 def read_rows(workspace: Workspace, settings: SplitSettings) -> pd.DataFrame:
     """Every row but augmented ones, in the order of ids, with its class as `target`."""
     check_target(workspace, settings.target)
-    rows = read_articles(workspace, _COLUMNS, where="kind != 'copy'").sort_values("id", ignore_index=True)
+    rows = read_articles(workspace, _COLUMNS, where=NOT_AUGMENTED).sort_values("id", ignore_index=True)
     ids, standings = rows["id"].tolist(), read_standings(workspace, settings)
     keys = (xxh3_64_intdigest(id_.encode(), settings.seed) >> 1 for id_ in ids)
     return rows.assign(

@@ -13,7 +13,7 @@ from curate.curation.release.method import default_title, describe_changes, task
 from curate.reports.html import charts
 from curate.reports.html.corpus import WORDS_SHOWN, Corpus, corpus_of_splits, labelled_corpus
 from curate.reports.html.provenance import provenance
-from curate.reports.html.rendering import environment
+from curate.reports.html.rendering import public_environment
 from curate.schemas.articles import Record
 from curate.schemas.audit import Audit
 from curate.schemas.errors import UsageError
@@ -27,7 +27,6 @@ from curate.store.runs import read_results
 from curate.store.versions import read_manifest, read_versions
 from curate.store.workspace import Workspace
 from curate.tables.files import write_text
-from curate.text.contacts import hide_contacts
 
 REPORT_FILE = "report.html"
 _SIGNATURE = b'<meta name="generator" content="curate">'
@@ -84,7 +83,7 @@ def write_report(
         target = main.manifest.settings.target if main else rows.field
         rounds, leading_round = _rounds(workspace, covered if splits else [], target)
         html = (
-            environment()
+            public_environment()
             .get_template("page.html")
             .render(
                 title=title or default_title(rows.languages, target),
@@ -201,7 +200,7 @@ def _openings(workspace: Workspace, audits: list[Audit], rounds: list[RoundFacts
     disputed = [dispute.item for each in rounds for dispute in each.agreement.disputed]
     rows = read_openings(workspace, [*flagged, *disputed])
     in_use = set(read_articles(workspace, ["id"], ids=rows["id"])["id"])
-    return {id_: hide_contacts(text) for id_, text in rows[["id", "text"]].to_numpy() if id_ in in_use}
+    return {id_: text for id_, text in rows[["id", "text"]].to_numpy() if id_ in in_use}
 
 
 def _notes(

@@ -57,7 +57,10 @@ class Provenance:
 def provenance(workspace: Workspace, target: str | None) -> Provenance:
     """`target` is that of the splits. Without splits, rows that have topics and no labels count by topic."""
     cells = count_traits(workspace)
-    vacated = cells["dropped"].isin(reasons.VACATED)
+    # A row that was dropped before its import was withdrawn keeps its own reason.
+    withdrawn_sources = cells["source"][cells["dropped"] == reasons.WITHDRAWN]
+    is_gone = ~cells["source"].isin(cells["source"][cells["dropped"].isna()])
+    vacated = cells["dropped"].isin(reasons.VACATED) | (cells["source"].isin(withdrawn_sources) & is_gone)
     withdrawn, cells = int(cells.loc[vacated & (cells["kind"] != "copy"), "rows"].sum()), cells[~vacated]
     target = target or ("topic" if cells["label"].isna().all() and cells["has_topic"].any() else "label")
     field = target if target in ("label", "topic") else None

@@ -11,6 +11,7 @@ from curate.console.wording import counted, percent
 from curate.curation.release import method, rounds
 from curate.curation.release.rendering import RIGHT_TO_LEFT, as_cell
 from curate.reports.html import charts
+from curate.text.contacts import hide_contacts
 
 # Persian text is full of these. The page sets directions itself, and an unclosed one would leak out.
 _DIRECTION_CONTROLS = re.compile("[\u202a-\u202e\u2066-\u2069]")
@@ -40,6 +41,14 @@ def environment() -> Environment:
         "public": method.without_folders,
     }
     made.globals |= {"bases": method.BASES, **{function.__name__: function for function in _FUNCTIONS}}
+    return made
+
+
+def public_environment() -> Environment:
+    """For a page that others will read. It masks contacts in any value, since a publisher can be one too."""
+    made = environment()
+    made.finalize = lambda value: shown(hide_contacts(value) if type(value) is str else value)
+    made.filters["prose"] = lambda sentence: prose(hide_contacts(sentence))
     return made
 
 

@@ -17,8 +17,9 @@ from curate.curation.splitting.build import build_splits
 from curate.schemas.annotation import ImportRequest
 from curate.schemas.articles import Decision, Evidence
 from curate.schemas.errors import UsageError
+from curate.schemas.history import Cause
 from curate.schemas.splits import SplitSettings
-from curate.store.articles import drop_articles
+from curate.store.articles import drop_articles, update_articles
 from curate.store.corrections import correct_text
 from curate.store.decisions import record_decisions
 from curate.store.splits import read_split
@@ -195,6 +196,29 @@ def test_contacts_are_masked_unless_the_user_asks_for_them(workspace, tmp_path):
     assert "ফোন [phone] করুন" in masked and "০১৭০০" not in masked and "a.b@" not in masked
     assert write_release(workspace, tmp_path / "whole", keep_contacts=True).masked == 0
     assert "ফোন ০১৭০০০০০০০০ করুন" in everything_in(tmp_path / "whole")
+
+
+def test_a_contact_that_many_rows_repeat_is_not_published_in_pieces(workspace, tmp_path):
+    rows = invented_rows(160)
+    for row in fakes(rows):
+        row |= {
+            "body": row["body"].replace(" ", " ০১৭১১-২৩৪৫৬৭ tipline@example.org ", 1),
+            "outlet": "+8801811765432",
+        }
+    build_splits(store(workspace, rows), SplitSettings())
+    write_release(workspace, tmp_path / "out")
+    curate.report(workspace, output=tmp_path / "out")
+    published = everything_in(tmp_path / "out")
+    assert not [piece for piece in ("২৩৪৫৬৭", "tipline", "765432") if piece in published]
+
+
+def test_what_was_corrected_beside_the_label_is_published_as_it_is_now(small, tmp_path):
+    first = read_split(small, "default", "train").iloc[0]
+    record_decisions(small, [Decision(article_id=first["id"], basis="adjudicated", value=first["label"])])
+    update_articles(small, {first["id"]: {"published": "2001-02-03"}}, Cause("import"))
+    write_release(small, tmp_path / "out")
+    row = pd.read_parquet(tmp_path / "out/data/train.parquet").set_index("id").loc[first["id"]]
+    assert (row["basis"], row["published"]) == ("adjudicated", "2001-02-03")
 
 
 def test_agreement_is_that_of_todays_answers_about_the_released_rows(workspace, tmp_path):

@@ -231,6 +231,26 @@ def test_keep_test_takes_over_the_options_that_are_not_given(workspace, stories,
     assert "built without --balanced" in " ".join(curate.build_splits(workspace).notes)
 
 
+@pytest.mark.parametrize("ending", ["", " Shared from another site."])
+def test_a_text_keeps_its_part_when_it_comes_back_as_another_row(workspace, stories, corpus, ending):
+    old = grow(workspace)[1].set_index("id")["part"]
+    drop_articles(workspace, corpus, "withdrawn")
+    again = {
+        id_: stories.article(row.given_label, "again", headline=row.headline, body=row.body + ending)
+        for id_, row in corpus.items()
+    }
+    add_articles(workspace, again.values())
+    new = grow(workspace)[1].set_index("id")["part"]
+    assert {id_: new[row.id] for id_, row in again.items()} == old.to_dict()
+
+
+def test_derived_splits_cannot_take_the_name_of_drawn_ones(workspace, corpus):
+    grow(workspace)
+    grow(workspace, name="other", seed=1)
+    with pytest.raises(UsageError, match="another --name"):
+        curate.summarize(workspace, splits="other", name="default")
+
+
 def test_a_cutoff_day_begins_the_test_rows(workspace, corpus):
     manifest, rows = grow(workspace, by="time", cutoff="1 October 2020")
     assert ids(rows)["test"] == {id_ for id_, row in corpus.items() if row.published >= date(2020, 10, 1)}
