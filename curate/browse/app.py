@@ -44,9 +44,8 @@ def create_app(workspace: Workspace, token: str) -> Flask:
 
     @app.errorhandler(CurateError)
     def explain(error: CurateError) -> tuple[str, int]:
-        return render_template("problem.html", message=str(error)), 400 if isinstance(
-            error, UsageError
-        ) else 500
+        status = 400 if isinstance(error, UsageError) else 500
+        return render_template("problem.html", message=str(error)), status
 
     @app.errorhandler(404)
     @app.errorhandler(500)

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from curate.schemas import stages
 from curate.schemas.filters import RowFilter
-from curate.store.browsing import FACETS, Progress, matching_seqs, read_facets, read_progress
+from curate.store.browsing import FACETS, matching_seqs, read_facets
+from curate.store.touched import Moment, this_moment
 from curate.store.workspace import Workspace
 
 Mask = NDArray[np.bool_]
@@ -23,7 +24,7 @@ class Facets:
     """Every array is indexed by a row's seq."""
 
     def __init__(self) -> None:
-        self._progress = Progress()
+        self._read_at = Moment(0, 0)
         self._seqs: dict[str, int] = {}
         self._ids = np.empty(1, object)
         self._codes = {facet: np.zeros(1, np.int32) for facet in FACETS}
@@ -32,9 +33,9 @@ class Facets:
 
     def refresh(self, workspace: Workspace) -> None:
         """Take in what this page or any command has changed."""
-        if (progress := read_progress(workspace)) == self._progress:
+        if (now := this_moment(workspace)) == self._read_at:
             return
-        if rows := read_facets(workspace, self._progress):
+        if rows := read_facets(workspace, self._read_at):
             seqs, ids, *columns = zip(*rows, strict=True)
             places, more = np.array(seqs), (0, max(0, max(seqs) + 1 - len(self._ids)))
             self._seqs.update(zip(ids, seqs, strict=True))
@@ -44,7 +45,7 @@ class Facets:
                 code_of = self._code_of[facet]
                 self._codes[facet] = np.pad(self._codes[facet], more)
                 self._codes[facet][places] = [code_of.setdefault(value, len(code_of)) for value in values]
-        self._progress = progress
+        self._read_at = now
         self._filtered.clear()
 
     def meeting(self, workspace: Workspace, rows: RowFilter) -> Mask:

@@ -2,39 +2,24 @@
 
 import json
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import Any
 
 from curate.schemas.filters import RowFilter
 from curate.schemas.labels import UNLABELLED
 from curate.store.filters import condition
+from curate.store.touched import Moment
 from curate.store.workspace import Workspace
 
 LISTED_CHARACTERS = 500
 FACETS = ("label", "stage", "source", "lang", "kind", "fake_kind", "basis", "topic", "outlet")
 _VALUES = ", ".join(f"coalesce({facet}, '{UNLABELLED if facet == 'label' else ''}')" for facet in FACETS)
 _CHANGED = """
-    WITH changed AS (
-        SELECT seq FROM history WHERE number > :history
-        UNION SELECT seq FROM decisions WHERE rowid > :decisions
-    )
-    SELECT seq FROM articles WHERE seq > :articles OR seq IN changed OR origin_seq IN changed
+    WITH changed AS (SELECT seq FROM touched WHERE number > :last_touch)
+    SELECT seq FROM articles WHERE seq > :last_seq OR seq IN changed OR origin_seq IN changed
 """
 
 
-class Progress(NamedTuple):
-    """The last entry of each table that grows when a row is added or changed."""
-
-    articles: int = 0
-    history: int = 0
-    decisions: int = 0
-
-
-def read_progress(workspace: Workspace) -> Progress:
-    lasts = ", ".join(f"(SELECT coalesce(max(rowid), 0) FROM {table})" for table in Progress._fields)
-    return Progress(*workspace.db.execute(f"SELECT {lasts}").fetchone())
-
-
-def read_facets(workspace: Workspace, since: Progress) -> list[tuple[Any, ...]]:
+def read_facets(workspace: Workspace, since: Moment) -> list[tuple[Any, ...]]:
     """The seq, id and FACETS of each row that was added or changed since. Augmented rows are left out."""
     query = f"SELECT seq, id, {_VALUES} FROM resolved WHERE seq IN ({_CHANGED}) AND kind != 'copy'"
     return workspace.db.execute(query, since._asdict()).fetchall()
