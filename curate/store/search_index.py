@@ -71,6 +71,9 @@ class SearchIndex:
         with self._transaction() as db:
             texts, terms = json.loads(self.state("size") or "[0, 0]")
             for seq, stamp, headline, body in documents:
+                # Another search may have added the row while this one waited for its turn to write.
+                if db.execute("SELECT 1 FROM documents WHERE seq = ? AND stamp = ?", [seq, stamp]).fetchone():
+                    continue
                 db.execute("DELETE FROM vectors WHERE seq = ?", [seq])
                 number = db.execute(
                     "INSERT OR REPLACE INTO documents VALUES (NULL, ?, ?)", [seq, stamp]
@@ -95,12 +98,15 @@ class SearchIndex:
         return self._terms_in_range("reversed", end[::-1], lengths)
 
     def ranked(self, terms: Iterable[str], most: int | None) -> list[int]:
-        """The seqs of the rows that have any of these terms, best first by BM25."""
+        """The seqs of the rows that have any of these terms, best first by BM25.
+
+        A text that has been edited since keeps its place, with the seq 0, which no row has.
+        """
         rows = self._db.execute(
-            f"""SELECT seq FROM (
+            f"""SELECT coalesce(seq, 0) FROM (
                 SELECT rowid, bm25(postings, {HEADLINE_WEIGHT}, 1) AS score FROM postings
                 WHERE postings MATCH ? ORDER BY score LIMIT ?
-            ) AS best JOIN documents ON number = best.rowid ORDER BY score, seq""",
+            ) AS best LEFT JOIN documents ON number = best.rowid ORDER BY score, seq""",
             [" OR ".join(f'"{term}"' for term in terms), -1 if most is None else most],
         )
         return [seq for (seq,) in rows]

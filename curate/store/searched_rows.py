@@ -1,16 +1,26 @@
-"""The rows as search reads them. A claim is also found by the headline of its fact-check."""
+"""The rows as search reads them. A claim is also found by the title of its fact-check."""
 
 import json
 from collections.abc import Sequence
 from typing import Any
 
 from curate.schemas.filters import RowFilter
+from curate.schemas.languages.columns import Columns
 from curate.store.filters import Condition, condition
 from curate.store.workspace import Workspace
+from curate.tables.columns import column_key
+from curate.text.language_files import cached, tables
 
 # An imported label is stored as a rating too. It is a verdict only if the row is a claim.
-_CHECKED = """(given_basis = 'verdict'
-    OR (kind = 'claim' AND (rating NOT NULL OR (label NOT NULL AND basis != 'presumed'))))"""
+_HAS_VERDICT = """(hold IS NULL AND (given_basis = 'verdict'
+    OR (kind = 'claim' AND (rating NOT NULL OR (label NOT NULL AND basis != 'presumed')))))"""
+# `import` keeps a title that stands beside a claim among the other columns, where no model sees it.
+_IMPORTED_TITLE = """iif(kind = 'claim', (
+    SELECT nullif(cell.value, '') FROM texts AS own, json_each(own.extra) AS cell
+    WHERE own.seq = article.seq
+        AND lower(replace(replace(cell.key, '_', ''), ' ', '')) IN (SELECT value FROM json_each(?))
+), NULL)"""
+_TITLE = f"coalesce(evidence.headline, {_IMPORTED_TITLE}, '')"
 _TEXTS = "JOIN texts USING (seq) LEFT JOIN corrections USING (seq) LEFT JOIN evidence USING (seq)"
 _HEADLINE = "coalesce(corrections.headline, texts.headline)"
 _BODY = "coalesce(corrections.body, texts.body)"
@@ -18,16 +28,26 @@ _AMONG = "seq IN (SELECT value FROM json_each(?))"
 
 
 def searched_condition(workspace: Workspace, rows: RowFilter, *, checked: bool) -> Condition:
+    """A published list of checked claims may have the titles of the fact-checks, but not their verdicts."""
     sql, parameters = condition(workspace, rows)
-    return f"dropped IS NULL AND kind != 'copy' AND {_CHECKED if checked else 1} AND {sql}", parameters
+    if not checked:
+        return f"dropped IS NULL AND kind != 'copy' AND {sql}", parameters
+    has_title = f"(SELECT {_IMPORTED_TITLE} FROM articles AS article WHERE seq = resolved.seq) NOT NULL"
+    return f"usable AND ({_HAS_VERDICT} OR {has_title}) AND {sql}", [_title_names(), *parameters]
+
+
+def has_checked_claims(workspace: Workspace) -> bool:
+    sql, parameters = searched_condition(workspace, RowFilter(), checked=True)
+    return workspace.db.execute(f"SELECT 1 FROM resolved WHERE {sql}", parameters).fetchone() is not None
 
 
 def text_state(workspace: Workspace) -> str:
     """Changes whenever a row is added or its text changes."""
     state = workspace.db.execute(
-        """SELECT count(*), total(revision), (SELECT id FROM articles ORDER BY seq DESC LIMIT 1),
-            (SELECT total(length(headline)) FROM evidence)
-        FROM articles"""
+        f"""SELECT count(*), total(revision), (SELECT id FROM articles ORDER BY seq DESC LIMIT 1),
+            (SELECT total(length(headline)) FROM evidence), total(length({_IMPORTED_TITLE}))
+        FROM articles AS article""",
+        [_title_names()],
     )
     return repr(state.fetchone())
 
@@ -35,8 +55,9 @@ def text_state(workspace: Workspace) -> str:
 def text_stamps(workspace: Workspace) -> dict[int, str]:
     """By seq, a value that changes with the row's text. Augmented rows are not searched."""
     rows = workspace.db.execute(
-        """SELECT seq, printf('%s %d %s', id, revision, evidence.headline)
-        FROM articles LEFT JOIN evidence USING (seq) WHERE kind != 'copy'"""
+        f"""SELECT seq, printf('%s %d %s', id, revision, {_TITLE})
+        FROM articles AS article LEFT JOIN evidence USING (seq) WHERE kind != 'copy'""",
+        [_title_names()],
     )
     return dict(rows)
 
@@ -44,10 +65,9 @@ def text_stamps(workspace: Workspace) -> dict[int, str]:
 def read_searched_texts(workspace: Workspace, seqs: Sequence[int]) -> list[tuple[int, str, str]]:
     """Each row's seq, headlines and body."""
     return workspace.db.execute(
-        f"""SELECT seq, trim({_HEADLINE} || ' ' || coalesce(nullif(evidence.headline, {_HEADLINE}), '')),
-            {_BODY}
-        FROM articles {_TEXTS} WHERE {_AMONG}""",
-        [json.dumps(seqs)],
+        f"""SELECT seq, trim({_HEADLINE} || ' ' || coalesce(nullif({_TITLE}, {_HEADLINE}), '')), {_BODY}
+        FROM articles AS article {_TEXTS} WHERE {_AMONG}""",
+        [_title_names(), json.dumps(seqs)],
     ).fetchall()
 
 
@@ -77,7 +97,7 @@ def read_checked_claims(workspace: Workspace, longest: int) -> list[tuple[str | 
     rows = workspace.db.execute(
         f"""SELECT {_HEADLINE}, iif(length({_BODY}) <= ?, {_BODY}, ''), label, rating,
             coalesce(evidence.url, resolved.url), id
-        FROM resolved {_TEXTS} WHERE seq IN (SELECT seq FROM resolved WHERE usable AND {_CHECKED})""",
+        FROM resolved {_TEXTS} WHERE seq IN (SELECT seq FROM resolved WHERE usable AND {_HAS_VERDICT})""",
         [longest],
     )
     return [(wording, *about) for headline, body, *about in rows for wording in (headline, body) if wording]
@@ -87,10 +107,16 @@ def read_hits(workspace: Workspace, seqs: Sequence[int]) -> dict[int, dict[str, 
     """By seq, what is shown of a row. The link of a claim is that of its fact-check."""
     cursor = workspace.db.execute(
         f"""SELECT seq, id, {_HEADLINE} AS headline, {_BODY} AS body, source, lang, kind, published, label,
-            iif({_CHECKED}, rating, NULL) AS rating,
+            iif({_HAS_VERDICT}, rating, NULL) AS rating,
             coalesce(evidence.url, resolved.url) AS url
         FROM resolved {_TEXTS} WHERE {_AMONG}""",
         [json.dumps(seqs)],
     )
     names = [name for name, *_ in cursor.description[1:]]
     return {seq: dict(zip(names, values, strict=True)) for seq, *values in cursor}
+
+
+@cached
+def _title_names() -> str:
+    ranks = (rank for language in tables(Columns).values() for rank in language.ranks)
+    return json.dumps([column_key(name) for rank in ranks for name in rank.headline])

@@ -4,6 +4,7 @@ from curate.console.terminal import show, show_paragraph
 from curate.console.wording import counted
 from curate.schemas.search import Found, RankedHit, SearchSettings
 from curate.store.command_lines import command_line
+from curate.store.searched_rows import has_checked_claims
 from curate.store.workspace import Workspace
 
 QUERIES_SHOWN = 10
@@ -26,8 +27,15 @@ def show_found(workspace: Workspace, found: Found, settings: SearchSettings) -> 
         show(f"These are the first {QUERIES_SHOWN}. -o FILE.csv writes them all.")
     elif found.results:
         show(f"Next: `{command_line(workspace, 'show', found.results[0].id)}`.")
-    if not found.results:
-        show("No claim with a verdict matches." if settings.checked else "No row matches.")
+    if found.results:
+        return
+    if settings.checked and not has_checked_claims(workspace):
+        show_paragraph(
+            "This workspace has no checked claims. Crawl a fact-checker, or import a table with the columns "
+            "`claim` and `verdict`. Without --checked, every row is searched."
+        )
+    else:
+        show("No checked claim matches." if settings.checked else "No row matches.")
         if not settings.semantic:
             show("--semantic also matches other wordings and other languages.")
 

@@ -151,7 +151,7 @@ class _Searcher:
                 kept += meeting(self._workspace, self._wanted, ranked[start : start + step])
                 if len(kept) >= self._depth:
                     return kept[: self._depth]
-            if most and len(ranked) < most // 2:
+            if most and len(ranked) < most:
                 break
         return kept
 

@@ -6,6 +6,7 @@ import pytest
 import curate
 from curate.curation.search import finding, semantic
 from curate.schemas.articles import Article, Evidence
+from curate.schemas.reasons import PROPOSAL
 from curate.store.articles import add_articles, drop_articles
 from curate.store.corrections import correct_text
 from curate.store.search_index import INDEX_FILE
@@ -81,6 +82,43 @@ def test_checked_gives_the_rating_and_the_link_and_filters_apply(stored, monkeyp
     assert (hit.id, hit.rating, hit.url) == ("claim", "False", evidence.url)
     assert found(stored, "onions") == found(stored, "garlic", label="fake") == ["claim"]
     assert found(stored, "garlic", lang="en", source="web") == ["en"]
+
+
+def test_a_proposed_wording_is_no_checked_claim_until_it_is_confirmed(workspace):
+    verdict = {"rating": "False", "given_label": "fake", "given_basis": "verdict", "hold": PROPOSAL}
+    add_articles(workspace, [Article(id="c", source="web", kind="claim", headline="Garlic cures", **verdict)])
+    assert found(workspace, "garlic", checked=True) == []
+    assert curate.search(workspace, "garlic").results[0].rating is None
+    correct_text(workspace, "c", headline="Garlic cures flu")
+    assert found(workspace, "garlic", checked=True) == ["c"]
+
+
+def test_an_imported_claim_is_found_by_the_title_of_its_fact_check(workspace):
+    curate.import_rows(workspace, [{"claim": "Garlic cures flu"}], name="unchecked")
+    assert found(workspace, "garlic", checked=True) == []
+    for title, word in (("Do onions help?", "onions"), ("Does ginger really help?", "ginger")):
+        curate.import_rows(
+            workspace, [{"id": "1", "vclaim": "Garlic is a cure", "Title": title}], name="list"
+        )
+        [hit] = curate.search(workspace, f"{word} flu", checked=True, source="list").results
+        assert (hit.headline, hit.label) == ("Garlic is a cure", None)
+
+
+def test_rows_that_another_search_has_just_indexed_are_not_counted_twice(stored, monkeypatch):
+    alone = curate.search(stored, "garlic onions").results
+    monkeypatch.setattr(finding.SearchIndex, "stamps", lambda _: {})
+    monkeypatch.setattr(finding, "text_state", lambda _: "changed")
+    assert curate.search(stored, "garlic onions").results == alone
+
+
+def test_the_old_texts_of_edited_rows_hide_no_match(workspace, monkeypatch):
+    monkeypatch.setattr(finding, "CANDIDATES", 1)
+    bodies = {**dict.fromkeys(map(str, range(25)), "garlic"), "kept": "garlic is good for the soup"}
+    add_articles(workspace, [Article(id=id_, source="web", body=body) for id_, body in bodies.items()])
+    assert found(workspace, "garlic", n=1) == ["0"]
+    for id_ in map(str, range(25)):
+        correct_text(workspace, id_, body="onions")
+    assert found(workspace, "garlic", n=1) == ["kept"]
 
 
 def test_a_table_of_posts_gives_the_fixed_columns(stored, tmp_path):
