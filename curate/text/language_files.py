@@ -90,7 +90,7 @@ def cached(function: Callable[Arguments, Returned]) -> Callable[Arguments, Retur
 @cached
 def codes() -> tuple[str, ...]:
     """The languages that have a file. Those that the workspace adds or extends come last."""
-    shipped = {path.name.partition(".")[0] for path in SHIPPED.glob("*.toml")}
+    shipped = {path.stem for path in SHIPPED.glob("*.toml")}
     return (*sorted(shipped - own_files().keys()), *own_files())
 
 
@@ -163,8 +163,8 @@ def _shipped(code: str, key: str) -> Any:
 
 @cache
 def _sections(code: str) -> list[str]:
-    text = "\n".join(path.read_text("utf-8") for path in sorted(SHIPPED.glob(f"{code}.*toml")))
-    return _BEFORE_A_HEADING.split(text)
+    path = SHIPPED / f"{code}.toml"
+    return _BEFORE_A_HEADING.split(path.read_text("utf-8")) if path.exists() else []
 
 
 def _merged(shipped: Any, own: Any) -> Any:
