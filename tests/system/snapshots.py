@@ -12,7 +12,7 @@ from curate.store.workspace import DATABASE_FILE
 CLOCK = re.compile(rb'\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.+Z]*|"seconds": [\d.]+')
 # Sums depend in their last digit on the order in which a crawl's pages arrived.
 LAST_DIGITS = re.compile(rb"(\d\.\d{9})\d+")
-BY_CHANCE = {"marker", "ticket", "opened_at", "decided_at", "answered_at", "last_seq"}
+BY_CHANCE = {"marker", "ticket", "opened_at", "decided_at", "answered_at", "changed_at", "last_seq"}
 WRITE_LOGS = ("touched", "built_at")
 IN_ARCHIVE = ("archive_file", "archive_offset", "archive_length")
 ARTICLE_NUMBERS = {"seq", "match_seq", "origin_seq"}
