@@ -118,10 +118,8 @@ def _transaction(db: sqlite3.Connection) -> Iterator[None]:
 def _connect(location: Path | str) -> sqlite3.Connection:
     db = sqlite3.connect(location, timeout=WAIT_FOR_OTHER_WRITERS_SECONDS, isolation_level=None)
     if stored_version(db) < FORMAT_VERSION:
-        from filelock import FileLock
-
         # Switching to WAL does not wait for other connections, so two first commands take turns here.
-        with FileLock(f"{location}.lock") if isinstance(location, Path) else nullcontext():
+        with _lock(location) if isinstance(location, Path) else nullcontext():
             db.execute("PRAGMA page_size = 16384")
             db.execute("PRAGMA journal_mode = WAL")
             with _transaction(db):
@@ -132,6 +130,12 @@ def _connect(location: Path | str) -> sqlite3.Connection:
     db.execute("PRAGMA foreign_keys = ON")
     db.execute(RESOLVED_VIEW)
     return db
+
+
+def _lock(path: Path) -> AbstractContextManager[object]:
+    from filelock import FileLock
+
+    return FileLock(f"{path}.lock")
 
 
 def _connect_to_read(path: Path) -> sqlite3.Connection:

@@ -27,8 +27,7 @@ def with_file(folder, text, name="sw.toml", encoding="utf-8"):
 
 @pytest.mark.parametrize("code", codes())
 def test_a_shipped_file_passes_the_checks_of_a_user_s_file(code):
-    paths = sorted(language_files.SHIPPED.glob(f"{code}.toml"))
-    text = "\n".join(path.read_text("utf-8") for path in paths)
+    text = (language_files.SHIPPED / f"{code}.toml").read_text("utf-8")
     with using({"qaa": text}):
         assert [key for key, kind in table_types().items() if table(kind, "qaa")] == [
             key for key, kind in table_types().items() if table(kind, code)
