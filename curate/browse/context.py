@@ -20,6 +20,7 @@ from curate.store.workspace import Workspace
 from curate.text.model_text import TextMaker
 
 _ERRORS_AT_ONCE = 1000
+_RUNS_PREPARED = 5
 
 
 class Memory:
@@ -32,7 +33,7 @@ class Memory:
         self._errors: dict[tuple[str, str, int], pd.DataFrame] = {}
         # A run that is damaged says so on its own page.
         with suppress(CurateError):
-            for run in [run for run in read_runs(workspace) if not run.floor][-1:]:
+            for run in [run for run in read_runs(workspace) if not run.floor][-_RUNS_PREPARED:]:
                 self.errors(workspace, run, 0)
         self.facets = Facets()
         self.facets.refresh(workspace)
