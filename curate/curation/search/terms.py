@@ -19,7 +19,10 @@ PREFIX_TRUST = 0.4
 SPELLING_TRUST = 0.4
 _MOST_REMEMBERED = 500_000
 _LINK = regex.compile(r"(?:https?://|www\.|pic\.twitter\.com/)\S*", regex.IGNORECASE)
-_WORD_INSIDE_A_TAG = regex.compile(r"(?<=\p{Ll})(?=[\p{Lu}\d])|(?<=\p{Lu})(?=\p{Lu}\p{Ll})|(?<=\d)(?=\p{Lu})")
+_WORD_INSIDE_A_TAG = regex.compile(r"(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll})|(?<=\d)(?=\p{Lu})")
+_BEFORE_A_NUMBER = regex.compile(r"(?<=[\p{L}\p{M}])(?=\d)")
+# South Asia groups digits in twos before the last three: 1,00,000.
+_GROUP_SEPARATOR = regex.compile(r"(?<=\d)[,\N{ARABIC THOUSANDS SEPARATOR}](?=(?:\d\d,)*\d{3}(?!\d))")
 # Accents, optional vowel points and nuktas. The vowel signs of Indic scripts stay, since they make the word.
 _OPTIONAL_MARK = regex.compile(r"[[\p{Script=Inherited}\p{Hebrew}\p{Arabic}]&&\p{Mn}]|\p{ccc=7}", regex.V1)
 _JOINER = regex.compile(r"\p{Join_Control}")
@@ -37,6 +40,7 @@ class Analyser(dict[str, tuple[str, ...]]):
         plain = without_links(normalise(token))
         if "#" in plain or "@" in plain:
             plain = _WORD_INSIDE_A_TAG.sub(" ", plain)
+        plain = _BEFORE_A_NUMBER.sub(" ", _GROUP_SEPARATOR.sub("", plain))
         found = words(caseless(_JOINER.sub(" ", plain)))
         terms = tuple(
             _OPTIONAL_MARK.sub("", unicodedata.normalize("NFD", word))[:LONGEST_TERM] for word in found

@@ -55,6 +55,15 @@ def test_the_word_itself_comes_before_its_other_forms_and_numbers_must_be_equal(
     assert found(workspace, "500") == ["other"]
 
 
+@pytest.mark.parametrize(
+    "spellings", [("COVID-19", "covid19", "#COVID19"), ("100,000", "100000", "১,০০,০০০", "۱۰۰٬۰۰۰")]
+)
+def test_the_ways_to_write_a_number_find_each_other(workspace, spellings):
+    add_articles(workspace, [Article(id=text, source="web", body=text) for text in spellings])
+    for text in spellings:
+        assert set(found(workspace, text)) == set(spellings)
+
+
 def test_the_index_follows_added_edited_and_dropped_rows(stored):
     assert found(stored, "onions") == []
     add_articles(stored, [Article(id="new", source="web", headline="Onions cure it")])
