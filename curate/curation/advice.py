@@ -124,7 +124,7 @@ class Adviser:
                 because="Crawl one of the sites that curate knows, or bring your own file to curate import. "
                 "curate demo shows the whole flow.",
             )
-        if step := self._for_the_lead():
+        if step := self._for_the_lead() or self._for_claims():
             return step
         if not self._lacking:
             is_published = all(each.is_pinned for each in in_use if each.stage == stages.READY)
@@ -134,7 +134,7 @@ class Adviser:
             return self._step(
                 "build-splits", "--target", "topic", because="The rows have topics, not labels."
             )
-        return self._for_claims() or self._for_unlabelled() or self._for_a_missing_class()
+        return self._for_unlabelled() or self._for_a_missing_class()
 
     def _for_the_lead(self) -> NextStep | None:
         if not (disputed := self.stages[stages.DISPUTED]):

@@ -37,7 +37,7 @@ _WORDING = {
     NEAR_HELD_OUT: "duplicate of a validation or test row",
     FORMER_TEST: "a test row in an earlier version",
     OTHER_PART: "its story is in another split since an earlier version",
-    HELD_OUT: "of a source, publisher or day that is kept for testing",
+    HELD_OUT: "of a publisher or a day that is kept for testing",
     SURPLUS_CLASS: "not needed for equal classes",
     SURPLUS_SIZE: "beyond the sizes asked for",
 }

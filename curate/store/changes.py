@@ -17,6 +17,7 @@ from curate.schemas.filters import RowFilter
 from curate.schemas.splits import Manifest
 from curate.store.classes import Standing, read_standings
 from curate.store.command_lines import building_command, command_line
+from curate.store.counts import sources_in_use
 from curate.store.decisions import decided_values
 from curate.store.duplicates import duplicates_in_use
 from curate.store.touched import touched_since
@@ -125,7 +126,7 @@ def require_current(workspace: Workspace, manifest: Manifest) -> None:
 
 def rebuild_command(workspace: Workspace, manifest: Manifest) -> str:
     """The command that builds the next version, after those that bring its origin up to date."""
-    command = command_line(workspace, *building_command(manifest))
+    command = command_line(workspace, *building_command(without_lost_tests(workspace, manifest)))
     if not manifest.treatments:
         return command
     source = manifest.treatments[-1].get("from", "")
@@ -136,6 +137,16 @@ def rebuild_command(workspace: Workspace, manifest: Manifest) -> str:
     command = command_line(workspace, *building_command(manifest, origin.name))
     is_due = changes_since(workspace, origin)
     return f"{rebuild_command(workspace, origin)} && {command}" if is_due else command
+
+
+def without_lost_tests(workspace: Workspace, manifest: Manifest) -> Manifest:
+    """A source of `--test-from` whose rows are all dropped can be neither named nor kept any more."""
+    settings = manifest.settings
+    if not settings.test_from or not (lost := settings.named_tests.keys() - sources_in_use(workspace)):
+        return manifest
+    left = [each for each in settings.test_from if each.partition("=")[0] not in lost]
+    settings = settings.model_copy(update={"test_from": left, "keep_test": False})
+    return manifest.model_copy(update={"settings": settings})
 
 
 def same_class(one: str | None, other: str | None) -> bool:

@@ -41,6 +41,11 @@ def tally(counts: list[Count], key: Callable[[Count], str | None]) -> Counter[st
     return Counter(dict(totals.most_common()))
 
 
+def sources_in_use(workspace: Workspace) -> set[str]:
+    rows = workspace.db.execute("SELECT DISTINCT source FROM articles WHERE dropped IS NULL")
+    return {source for (source,) in rows}
+
+
 def unknown_ratings(workspace: Workspace) -> dict[str, int]:
     return dict(
         workspace.db.execute(

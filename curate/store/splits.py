@@ -49,7 +49,8 @@ def write_splits(
         last = latest_version(workspace, folder.name)
         with staged(folder) as draft:
             draft.mkdir()
-            (draft / REVISIONS_FILE).write_text(json.dumps(revisions_to_record(workspace, manifest)))
+            revisions = revisions_to_record(workspace, manifest)
+            (draft / REVISIONS_FILE).write_text(json.dumps(revisions, sort_keys=True))
             written = {
                 "name": folder.name,
                 "version_name": version_name,

@@ -63,6 +63,20 @@ def test_the_first_step_suits_the_rows(workspace, fields, expected):
     assert command_of(workspace).startswith(expected)
 
 
+def test_proposed_claims_are_confirmed_before_the_first_splits(workspace):
+    stories = Stories()
+    add_articles(workspace, [*stories.articles(4, "fake"), *stories.articles(4, "authentic")])
+    add_articles(workspace, stories.articles(2, "fake", hold=PROPOSAL))
+    assert command_of(workspace).startswith("curate annotate start --task claim")
+
+
+def test_only_unlabelled_rows_are_offered_for_labelling(workspace):
+    stories = Stories()
+    add_articles(workspace, [*stories.articles(9, "fake"), *stories.articles(3, None, "posts")])
+    assert "--label unlabelled" in follow(workspace)
+    assert status(workspace).rounds[0].items == 3
+
+
 def test_each_step_can_be_pasted(workspace):
     stories = Stories()
     add_articles(workspace, unlabelled := stories.articles(3, None, "posts"))

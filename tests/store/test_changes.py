@@ -99,6 +99,14 @@ def test_a_row_counts_as_added_once_its_opposite_duplicate_is_dropped(workspace,
     assert changes(workspace) == ""
 
 
+def test_the_command_still_works_when_the_source_of_the_test_rows_is_gone(workspace, stories):
+    add_articles(workspace, paper := stories.articles(4, "fake", "paper"))
+    grow(workspace, test_from=["paper"])
+    drop_articles(workspace, [row.id for row in paper], "withdrawn")
+    run(rebuild_command(workspace, read_manifest(workspace)))
+    assert changes(workspace) == ""
+
+
 def test_an_edit_counts_only_if_it_changes_the_models_text(workspace, stories):
     first, second = grow(workspace, field="headline")[1]["id"][:2]
     correct_articles(workspace, {first: {"body": "Unseen."}, second: {"headline": "Seen"}}, EDIT)

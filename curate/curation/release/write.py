@@ -155,6 +155,9 @@ def _changed_rows(earlier: EarlierVersion) -> pd.DataFrame:
     """An old wording is not published: it may have been corrected because it must not be."""
     rows = pd.DataFrame(earlier.difference.rows, columns=["id", "change", "part", "before", "after"])
     rows.loc[~rows["change"].isin(["relabelled", "moved"]), ["before", "after"]] = None
+    rows["part"] = rows["part"].replace("val", "validation")
+    is_moved, sides = rows["change"] == "moved", ["before", "after"]
+    rows.loc[is_moved, sides] = rows.loc[is_moved, sides].replace("val", "validation")
     rows.insert(0, "since_version", earlier.manifest.version)
     return rows
 

@@ -16,7 +16,7 @@ from curate.schemas.errors import UsageError
 from curate.schemas.names import checked_name
 from curate.schemas.splits import Manifest, SplitSettings
 from curate.schemas.text_rules import TextRules
-from curate.store.changes import corrected_texts, read_by_id, read_left_out
+from curate.store.changes import corrected_texts, read_by_id, read_left_out, without_lost_tests
 from curate.store.command_lines import options_of
 from curate.store.reading import WITH_DROPPED, read_articles
 from curate.store.versions import earlier_versions, latest_version, read_manifest
@@ -156,7 +156,8 @@ def with_earlier_options(workspace: Workspace, asked: SplitSettings) -> SplitSet
         taken = SplitSettings.model_fields.keys() - {"name", "fresh", "tests_of"}
     if given & _CHOICE_OF_TEST_ROWS:
         taken -= _CHOICE_OF_TEST_ROWS
-    earlier = {name: getattr(last.settings, name) for name in taken - given}
+    before = without_lost_tests(workspace, last).settings
+    earlier = {name: getattr(before, name) for name in taken - given}
     settings = SplitSettings(**dict(asked) | earlier)
     if words := list(options_of(settings, only=earlier)):
         say(f"As in {last.version_name}: {shlex.join(words)}")

@@ -32,8 +32,8 @@ def divide(
         parts = by_source(rows, sizes, classes, settings, log)
     held: list[int] = []
     for name, part in parts.items():
-        part = log.without(part, part["group_home"].fillna(name) != name, left_out.OTHER_PART)
-        parts[name] = log.without(part, part["group"].isin(held), left_out.NEAR_HELD_OUT)
+        part = log.without(part, part["group"].isin(held), left_out.NEAR_HELD_OUT)
+        parts[name] = log.without(part, part["group_home"].fillna(name) != name, left_out.OTHER_PART)
         held += parts[name]["group"].tolist()
     return parts
 

@@ -41,8 +41,6 @@ def named_tests(
     for source, members in rows[is_pinned].groupby("source"):
         add(_part_name(str(source)) if named or draws_its_own else "test", members)
     for source, count in sorted(named.items(), key=lambda item: item[1] is not None):
-        if settings.keep_test and source in named_before:
-            continue
         part, members = "test" if alone else _part_name(source), rows[rows["source"] == source]
         if members.empty:
             raise UsageError(

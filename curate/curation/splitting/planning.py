@@ -66,8 +66,10 @@ def _plan(
     rows = log.without(rows, ~in_pool(rows, settings), left_out.OTHER_SOURCE)
     for part in tests.values():
         rows = log.without(rows, rows["group"].isin(part["group"]), left_out.NEAR_TEST)
-    if kept:
-        rows = log.without(rows, _is_held_out(rows, tests, kept.manifest, settings, log), left_out.HELD_OUT)
+    if kept and "test" in tests:
+        rows = log.without(
+            rows, _is_held_out(rows, tests["test"], kept.manifest, settings, log), left_out.HELD_OUT
+        )
     pinned, free = _pinned(_in_one_part_a_group(rows, log), classes, settings, log)
     _check_matching(rows, classes, settings)
     sizes = _sizes(settings, tests, pinned, free, classes, log)
@@ -84,13 +86,11 @@ def _plan(
 
 
 def _is_held_out(
-    rows: pd.DataFrame, tests: Parts, origin: Manifest, settings: SplitSettings, log: BuildLog
+    rows: pd.DataFrame, test: pd.DataFrame, origin: Manifest, settings: SplitSettings, log: BuildLog
 ) -> "pd.Series[bool]":
-    """A kept test set stays one of unseen sources or publishers, or of later days."""
-    is_divided_alike = origin.settings.by == settings.by != "random" and not origin.settings.test_from
-    if not is_divided_alike or (test := tests.get("test")) is None:
-        whole = [source for source, count in settings.named_tests.items() if count is None]
-        return rows["source"].isin(whole) & rows["pinned_split"].isna()
+    """A kept test set stays one of unseen publishers, or of later days."""
+    if settings.by == "random" or origin.settings.by != settings.by or origin.settings.test_from:
+        return pd.Series(False, rows.index)
     if settings.by == "time":
         log.first_days["test"] = origin.first_days.get("test", test["published"].dropna().min())
         return rows["published"] >= log.first_days["test"]

@@ -215,10 +215,10 @@ def test_a_bare_build_chooses_test_rows_as_the_last_one_did(workspace, stories, 
     )
     found = diff_versions(workspace, "default.v1", "default")
     assert not found.moved + found.removed
-    if keep_test:
-        assert set(read_split(workspace, "default", "test")["id"]) == ids(old)["test"]
     if "test_from" in options:
         assert "paper" not in set(read_split(workspace, "default", "train")["source"])
+    elif keep_test:
+        assert set(read_split(workspace, "default", "test")["id"]) == ids(old)["test"]
     settings = curate.build_splits(workspace, by="random").settings
     assert (settings.by, settings.test_from) == ("random", [])
 
@@ -249,6 +249,13 @@ def test_derived_splits_cannot_take_the_name_of_drawn_ones(workspace, corpus):
     grow(workspace, name="other", seed=1)
     with pytest.raises(UsageError, match="another --name"):
         curate.summarize(workspace, splits="other", name="default")
+
+
+@pytest.mark.parametrize("by", ["source", "time"])
+def test_a_story_on_both_sides_makes_no_version_out_of_no_change(workspace, stories, corpus, by):
+    for row in list(corpus.values())[::3]:
+        add_articles(workspace, [stories.copy(row, lambda body: f"{body} More.", outlet="other.example")])
+    assert [grow(workspace, by=by)[0].version for _ in range(2)] == [1, 1]
 
 
 def test_a_cutoff_day_begins_the_test_rows(workspace, corpus):
