@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from curate.cluster import map_batches
 from curate.console.terminal import progress
 from curate.curation.dedup.copies import in_batches
 from curate.curation.dedup.fingerprints import Fingerprints, fingerprint, joined
 from curate.curation.dedup.linking import Positions
 from curate.curation.dedup.shingles import PERMUTATIONS, VIEWS
+from curate.curation.dedup.threads import map_hashing
 from curate.store.fingerprints import (
     StoredFingerprint,
     compared_revisions,
@@ -42,7 +42,7 @@ def hash_new_rows(workspace: Workspace, rows: pd.DataFrame, cluster: str | None)
     batches = list(in_batches(new))
     texts = (read_texts(workspace, batch[:, 0]) for batch in batches)
     with progress("Hashing", len(new)) as advance:
-        for prints, batch in zip(map_batches(fingerprint, texts, cluster), batches, strict=True):
+        for prints, batch in zip(map_hashing(fingerprint, texts, cluster), batches, strict=True):
             save_fingerprints(workspace, batch.tolist(), _packed(prints))
             advance(len(batch))
     return len(new)

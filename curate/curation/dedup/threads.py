@@ -1,0 +1,32 @@
+"""Hashing batches on this machine's cores, or on a cluster."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextvars import copy_context
+from typing import TypeVar
+
+from curate.cluster import map_batches
+from curate.store.texts import TextBatch
+
+Hashed = TypeVar("Hashed")
+
+THREADS = 2
+"""About half of the work is in numba and numpy, which let other threads run. The rest does not."""
+
+
+def map_hashing(
+    function: Callable[[TextBatch], Hashed], batches: Iterable[TextBatch], cluster: str | None
+) -> Iterator[Hashed]:
+    """Yield the results in order. The calling thread reads the batches, so they may come from the store."""
+    if cluster:
+        yield from map_batches(function, batches, cluster)
+        return
+    with ThreadPoolExecutor(THREADS) as pool:
+        running: deque[Future[Hashed]] = deque()
+        for batch in batches:
+            running.append(pool.submit(copy_context().run, function, batch))
+            if len(running) > THREADS:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
