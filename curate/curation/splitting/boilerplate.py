@@ -66,7 +66,8 @@ def repeated_openings(bodies: list[str]) -> set[str]:
 
 
 def repeated_stamps(headlines: list[str]) -> set[str]:
-    """`headlines` are normalised, one for each story."""
+    """`headlines` are normalised, one for each story. What mostly stands between two bars is a topic tag."""
+    tags = Counter(part.strip() for headline in set(headlines) for part in headline.split("|")[1:-1])
     counts = Counter(
         (found["stamp"], "-" if "-" in found["separator"] else "|")
         for headline in set(headlines)
@@ -76,7 +77,7 @@ def repeated_stamps(headlines: list[str]) -> set[str]:
     return {
         stamp
         for (stamp, separator), count in counts.items()
-        if count >= max(FEWEST_REPEATS, STAMP_SHARES[separator] * len(headlines))
+        if count >= max(FEWEST_REPEATS, STAMP_SHARES[separator] * len(headlines), tags[stamp])
     }
 
 

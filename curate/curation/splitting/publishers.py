@@ -28,11 +28,14 @@ class Aliases:
         self._keys: dict[str, str] = {}
         self._named: dict[str, str] = {}
         self._listed: dict[str, str] = {}
+        self._hosts: set[str] = set()
         for source in declared_sources(workspace):
             if not source.is_api:
+                self._hosts.add(bare_host(source.host))
                 self._add(self.key(source.host), [source.host, *source.other_hosts, *source.names])
                 self._keys.setdefault(_plain(source.name), self.key(source.host))
         for name, others in _listed_publishers(workspace).items():
+            self._hosts.add(bare_host(name))
             # A listed name is a publisher of its own, even if another differs only in its top-level domain.
             key = name if self.key(name) in self._named else self.key(name)
             self._named[key] = name
@@ -42,8 +45,14 @@ class Aliases:
 
     def key(self, outlet: str) -> str:
         """Equal for the outlets of one publisher."""
-        plain = _plain(outlet)
-        return self._listed.get(bare_host(outlet)) or self._keys.get(plain, plain)
+        host = bare_host(outlet)
+        # A host that is declared or listed belongs to one publisher, and so do its subdomains.
+        while host not in self._hosts and "." in host:
+            host = host.partition(".")[2]
+        if host not in self._hosts:
+            host = bare_host(outlet)
+        plain = _plain(host)
+        return self._listed.get(host) or self._keys.get(plain, plain)
 
     def names(self, outlets: list[str]) -> dict[str, str]:
         """Each outlet's publisher, under the name that curate.toml gives it or its commonest spelling."""
@@ -53,6 +62,7 @@ class Aliases:
         return {outlet: named[self.key(outlet)] for outlet in outlets}
 
     def _add(self, key: str, spellings: list[str]) -> None:
+        self._hosts.update(filter(DOMAIN.fullmatch, map(bare_host, spellings)))
         merged = {self._keys.get(plain, plain) for plain in map(_plain, spellings[1:])} - {key}
         self._keys = {plain: key if old in merged else old for plain, old in self._keys.items()}
         self._keys |= dict.fromkeys(map(_plain, spellings[1:]), key)

@@ -3,6 +3,7 @@
 import pandas as pd
 import pytest
 
+from curate.curation.splitting.boilerplate import repeated_stamps
 from curate.curation.splitting.grouping import default_rules
 from curate.curation.splitting.publishers import publishers
 from curate.curation.splitting.rules import extended_rules
@@ -133,7 +134,8 @@ def test_a_much_reposted_story_keeps_its_text_and_its_group(workspace, stories, 
     [
         (["earki.com", "www.earki.co", "eআরকি", "Earki"], 1),
         (["paper.com", "WWW.Paper.com.bd", "m.paper.net", "bangla.paper.com", "paper"], 1),
-        (["Prothom Alo", "প্রথম আলো", "en.prothomalo.com"], 1),
+        (["Prothom Alo", "প্রথম আলো", "en.prothomalo.com", "trust.prothomalo.com"], 1),
+        (["jugantor.com", "Daily Jugantor", "ittefaq.com.bd", "Daily Ittefaq"], 2),
         (["one.wordpress.com", "two.wordpress.com", "one.blogspot.com", "two.blogspot.com"], 4),
         (["paper1.example", "paper2.example", "127.0.0.1", "127.0.0.2"], 4),
     ],
@@ -141,6 +143,17 @@ def test_a_much_reposted_story_keeps_its_text_and_its_group(workspace, stories, 
 def test_obvious_aliases_need_no_setting(workspace, outlets, count):
     found = publishers(workspace, pd.Series([*outlets, None], dtype="str"))
     assert found.nunique() == count and found.isna().tolist() == [False] * len(outlets) + [True]
+
+
+def test_a_listed_host_takes_in_its_subdomains_unless_they_are_listed(workspace):
+    write_settings(workspace, '[publishers]\n"star.com" = ["moon.org"]\n"satire.star.com" = []')
+    outlets = pd.Series(["sport.star.com", "sport.moon.org", "www.satire.star.com"])
+    assert publishers(workspace, outlets).tolist() == ["star.com", "star.com", "satire.star.com"]
+
+
+def test_a_topic_tag_that_ends_a_few_headlines_is_no_stamp(stories):
+    endings = ["| Election"] * 6 + ["| Election | Channel Nine"] * 12
+    assert repeated_stamps([f"{stories.words(6)} {ending}" for ending in endings]) == {"Channel Nine"}
 
 
 def test_listed_publishers_join_and_part_outlets(workspace):
