@@ -30,7 +30,7 @@ def copies_across_splits(rows: Rows) -> Finding:
     if not found:
         if rows.manifest and "text_hash" not in rows.table:
             return Finding("ok", share, "No group is in two splits. A full audit compares the texts again.")
-        return Finding("ok", share, "No text has a copy, an excerpt or a rewording in another split.")
+        return Finding("ok", share, _what_was_compared(rows))
     advice = (
         "Run `curate build-splits` again: it keeps copies and excerpts together."
         if rows.manifest
@@ -44,6 +44,18 @@ def copies_across_splits(rows: Rows) -> Finding:
         advice,
         rows=found,
     )
+
+
+def _what_was_compared(rows: Rows) -> str:
+    finding = "No text has a copy, an excerpt or a rewording in another split."
+    if rows.manifest and len(rows.sample) < len(rows.table):
+        finding = (
+            "No group, stored match or equal text is in two splits. "
+            f"A sample of {len(rows.sample):,} rows was searched again for excerpts, and none crosses."
+        )
+    if rows.manifest and rows.manifest.matching and (stock := len(rows.manifest.matching.stock_rows)):
+        finding += f" This leaves out {counted(stock, 'row')} of stock wording, which many stories hold."
+    return finding
 
 
 def conflicting_labels(rows: Rows) -> Finding:
@@ -91,7 +103,9 @@ def repeated_ids(rows: Rows) -> Finding:
     collection = sample["source"].where(sample["pinned_split"].isna(), "")
     found: dict[str, str] = {}
     columns = []
-    for column in filter(_ID_COLUMN.search, rows.extra.columns):
+    if not (id_columns := list(filter(_ID_COLUMN.search, rows.extra.columns))):
+        return not_measured("no import has a column of ids")
+    for column in id_columns:
         given = sample[["group"]][(rows.extra[column] != "") & sample["method"].isna()]
         ids = rows.extra.loc[given.index, column]
         repeated = given["group"].groupby([collection[given.index], ids]).transform("nunique") > 1

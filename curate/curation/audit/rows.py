@@ -21,7 +21,7 @@ from curate.schemas.errors import UsageError
 from curate.schemas.splits import Manifest
 from curate.store.audits import LABELLED
 from curate.store.duplicates import read_groups
-from curate.store.reading import read_articles
+from curate.store.reading import WITH_DROPPED, read_articles
 from curate.store.splits import iter_split, read_split
 from curate.store.versions import read_manifest
 from curate.store.workspace import Workspace
@@ -166,7 +166,8 @@ def rows_of_splits(workspace: Workspace, name: str, most: int, seed: int, *, has
 
 def rows_as_shown(workspace: Workspace, shown: Mapping[str, str]) -> Rows | None:
     """Those of the rows that have a label, with these texts, by id, in the place of their own."""
-    table = read_articles(workspace, (*_LIGHT_COLUMNS, "pinned_split"), where="label IS NOT NULL", ids=shown)
+    table = read_articles(workspace, (*_LIGHT_COLUMNS, "pinned_split"), where=WITH_DROPPED, ids=shown)
+    table = table.dropna(subset="label", ignore_index=True)
     if table.empty:
         return None
     table = _with_groups(workspace, table)
@@ -197,7 +198,7 @@ def _sampled(table: pd.DataFrame, most: int, seed: int) -> pd.DataFrame:
 
 
 def _with_stored_fields(workspace: Workspace, chosen: pd.DataFrame) -> pd.DataFrame:
-    stored = read_articles(workspace, _SAMPLE_COLUMNS, where="1", ids=chosen["id"])
+    stored = read_articles(workspace, _SAMPLE_COLUMNS, where=WITH_DROPPED, ids=chosen["id"])
     sample = chosen.merge(stored, on="id", how="left")
     if "text" in sample and sample["body"].hasnans:
         # Splits can be copied into a workspace that does not hold their articles.

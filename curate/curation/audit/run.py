@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextvars import copy_context
 from typing import NamedTuple
 
 import pandas as pd
@@ -163,7 +164,7 @@ def run_checks(rows: Rows, names: Sequence[str]) -> Audit:
     # The checks spend most of their time in numpy, Arrow and numba, which let other threads run.
     with progress("Auditing", len(names)) as advance, ThreadPoolExecutor(_THREADS) as pool:
         running = {
-            name: pool.submit(_check, rows, name)
+            name: pool.submit(copy_context().run, _check, rows, name)
             for name in sorted(names, key=lambda name: name not in _SLOWEST)
         }
         for _ in as_completed(running.values()):

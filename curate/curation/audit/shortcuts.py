@@ -195,7 +195,9 @@ def _verdict(
     finding = f"{finding}, where chance is {worst.chance:.2f}."
     if worst.severity == "ok":
         caveat = (
-            " So few rows can give that by luck." if replace(worst, significant=True).severity != "ok" else ""
+            " So few rows can give that by chance."
+            if replace(worst, significant=True).severity != "ok"
+            else ""
         )
         return Finding("ok", worst.score, finding + caveat, chance=worst.chance, scores=scores)
     sure = pd.Series(worst.right, rows.sample.index).sort_values(ascending=False, kind="stable")

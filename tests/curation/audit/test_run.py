@@ -67,3 +67,10 @@ def test_a_saved_audit_lapses_when_the_rows_change(workspace, rows):
 
 def test_the_same_seed_gives_the_same_audit(workspace, rows):
     assert audit(workspace, most_rows=100) == audit(workspace, most_rows=100)
+
+
+def test_an_audit_claims_only_what_it_compared(workspace, rows):
+    build_splits(workspace)
+    result = audit(workspace, "default", checks=["copies_across_splits", "repeated_ids"], most_rows=100)
+    assert "A sample of 100 rows" in result.check("copies_across_splits").finding
+    assert result.check("repeated_ids").severity == "not measured"
