@@ -30,15 +30,8 @@ _SPACE_BEFORE_PUNCTUATION = re.compile(r" (?=[,;!?।،؛؟۔]|\.(?!\w))")
 _RUN = re.compile(r"\S+")
 
 
-def model_text(
-    headline: str, body: str, lang: str | None = None, rules: Rules = None, outlet: str | None = None
-) -> str:
-    """`rules` is a manifest's `text`. With none, this is the headline and the body, normalised."""
-    return TextMaker(rules).make([headline], [body], [lang], [outlet])[0]
-
-
 def model_texts(rows: "pd.DataFrame", rules: Rules = None) -> list[str]:
-    """`model_text` of each row of a frame. Its columns `lang`, `outlet` and `source` are optional."""
+    """Each row's text, by a manifest's `text`. The columns `lang`, `outlet` and `source` are optional."""
     headlines, bodies = (rows[column].fillna("").tolist() for column in ("headline", "body"))
     langs, outlets, sources = (
         [value if isinstance(value, str) else None for value in rows[column].tolist()]

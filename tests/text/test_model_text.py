@@ -2,10 +2,14 @@ import pandas as pd
 import pytest
 
 from curate.text import model_text as module
-from curate.text.model_text import model_text, model_texts
+from curate.text.model_text import TextMaker, model_texts
 from curate.text.normalise import normalise
 
 HEADLINES = {"field": "headline", "drop_questions": True}
+
+
+def model_text(headline, body, rules=None):
+    return TextMaker(rules).make([headline], [body], [None])[0]
 
 
 @pytest.mark.parametrize(

@@ -44,5 +44,6 @@ def test_word_classes_are_the_tokeniser_s(char):
 
 
 def test_one_text_does_not_load_numba():
-    code = "import sys, curate.text.model_text as m; m.model_text('a', 'b'); sys.exit('numba' in sys.modules)"
+    code = "import sys, curate.text.model_text as m; m.TextMaker().make('a', 'b', [None])"
+    code += "; sys.exit('numba' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
