@@ -72,7 +72,7 @@ def test_no_group_is_ever_split(workspace, seed):
     articles, story_of = tangled_corpus(seed)
     add_articles(workspace, articles)
     chooser, built = random.Random(seed), 0
-    before = ids(build(workspace)[1])
+    before, named_before = ids(build(workspace)[1]), {}
     tested = set().union(*(before[part] for part in before if part.startswith("test")))
     for _ in range(MIXES_A_CORPUS):
         options = {name: chooser.choice(values) for name, values in OPTIONS.items()}
@@ -100,7 +100,10 @@ def test_no_group_is_ever_split(workspace, seed):
         for row in usable.values():
             named = row.source in options["test_from"] and row.pinned_split is None
             pinned = row.pinned_split == "test" and not options["train_from"]
-            if (named or pinned) and row.lineage is None:
+            if named and options["keep_test"] and row.source in named_before:
+                # A kept test set gains no rows, and the rest of its source stays out of training.
+                assert row.id not in set(rows["id"][~is_test]), options
+            elif (named or pinned) and row.lineage is None:
                 assert row.id in set(rows["id"][is_test]), options
         if options["keep_test"]:
             for part in before.keys() - {"train", "val"}:
@@ -111,7 +114,7 @@ def test_no_group_is_ever_split(workspace, seed):
             file, size = manifest.files[part], options[f"{part}_size"]
             assert not (options["balanced"] and len(set(file.labels.values())) > 1), options
             assert not size or size < 1 or file.rows == size, options
-        before = ids(rows)
+        before, named_before = ids(rows), manifest.settings.named_tests
     assert built >= MIXES_A_CORPUS / 3
 
 
