@@ -25,6 +25,8 @@ SENTENCE_SHARE_OF_ROWS = 0.01
 VERBATIM = 0.95
 MOST_STORIES_CHAINED = 100
 FEWEST_STEMS, FEWEST_SHARED_STEMS = 3, 5
+STEMS_OF_A_STORY = 4
+"""A headline with fewer may be the title of a column."""
 LEAST_SHARE_OF_THE_LONGER = 0.6
 MOST_ADDED_WORDS = 2
 
@@ -73,11 +75,12 @@ def rewordings(
     has_a_claim = prints.is_bare[inner] | prints.is_bare[outer]
     is_long_enough = found["shared"] >= FEWEST_SHARED_STEMS
     are_full_headlines = np.minimum(prints.headline_keys[inner], prints.headline_keys[outer]) > 0
+    names_a_story = found["shared"] >= STEMS_OF_A_STORY
     is_close = np.where(
         has_a_claim,
         (is_long_enough & (found["shared"] >= LEAST_SHARE_OF_THE_LONGER * found["outer_size"]))
-        | (added == 0),
-        (is_long_enough | are_full_headlines)
+        | (added <= names_a_story),
+        (names_a_story | are_full_headlines)
         & (found["share"] == 1)
         & (added <= MOST_ADDED_WORDS * is_long_enough),
     )

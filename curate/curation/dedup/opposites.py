@@ -1,10 +1,19 @@
 """Copies that carry opposite labels: one of the labels is wrong, and only a person can say which."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
-from curate.curation.dedup.copies import family_leaders
+from curate.curation.dedup.copies import family_leaders, in_batches
+from curate.curation.dedup.shingles import without_links
 from curate.schemas.duplicates import MOST_REPOSTS, PARTIAL_KINDS
+from curate.store.texts import read_texts
+from curate.store.workspace import Workspace
+from curate.text.model_text import LONGEST_CLAIM
+from curate.text.negations import count_negations
+from curate.text.normalise import normalise
+from curate.text.tokens import match_key
 
 
 def same_stories(matches: pd.DataFrame, size: int) -> pd.DataFrame:
@@ -19,11 +28,12 @@ def same_stories(matches: pd.DataFrame, size: int) -> pd.DataFrame:
     return matches[~(is_partial & (np.bincount(family, is_partial)[family] >= MOST_REPOSTS))]
 
 
-def opposite_copies(rows: pd.DataFrame, pairs: pd.DataFrame) -> dict[str, str]:
+def opposite_copies(workspace: Workspace, rows: pd.DataFrame, pairs: pd.DataFrame) -> dict[str, str]:
     """The unadjudicated rows of each family that has both labels, with a sentence for the lead.
 
-    `rows` has `id`, `source`, `label` and `basis`; `pairs` holds positions in it.
+    `rows` has `seq`, `id`, `source`, `label` and `basis`; `pairs` holds positions in it.
     """
+    pairs = _without_contradictions(workspace, rows, pairs)
     families = family_leaders(pairs, len(rows))
     labelled = rows.assign(family=families)[(np.bincount(families)[families] > 1) & rows["label"].notna()]
     examples = labelled.sort_values("id").drop_duplicates(["family", "label"])
@@ -33,3 +43,25 @@ def opposite_copies(rows: pd.DataFrame, pairs: pd.DataFrame) -> dict[str, str]:
         id_: f"A copy of {other} ({source}), which is labelled {label}."
         for id_, other, source, label in both[["id", "id_other", "source_other", "label_other"]].to_numpy()
     }
+
+
+def _without_contradictions(workspace: Workspace, rows: pd.DataFrame, pairs: pd.DataFrame) -> pd.DataFrame:
+    """A short text with a negation added or a number changed can rightly have the other label."""
+    ends, seqs = pairs[["first", "second"]].to_numpy(), rows["seq"].to_numpy()
+    labels = pd.factorize(rows["label"])[0][ends]
+    differ = (labels[:, 0] != labels[:, 1]) & (labels >= 0).all(axis=1)
+    is_kept = np.ones(len(pairs), np.bool_)
+    for batch in in_batches(np.flatnonzero(differ & pairs["kind"].isin(["near", "claim"]).to_numpy())):
+        headlines, bodies, langs, _ = read_texts(workspace, seqs[ends[batch].ravel()])
+        texts = [" ".join(without_links(*fields)) for fields in zip(headlines, bodies, strict=True)]
+        is_kept[batch] = np.logical_not(list(map(_contradict, texts[::2], texts[1::2], langs[::2])))
+    return pairs[is_kept]
+
+
+def _contradict(one: str, other: str, lang: str | None) -> bool:
+    if max(len(one), len(other)) > LONGEST_CLAIM:
+        return False
+    if count_negations(normalise(one, lang), lang) != count_negations(normalise(other, lang), lang):
+        return True
+    first, second = (set(re.findall("[0-9]+", match_key(text, lang))) for text in (one, other))
+    return bool(first - second and second - first)

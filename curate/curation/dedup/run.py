@@ -66,7 +66,7 @@ def dedup(
     matches = read_matches(workspace)
     matched = _matched_rows(workspace)
     pairs = as_positions(matches, matched["id"])
-    opposites = opposite_copies(matched, same_stories(pairs, len(matched)))
+    opposites = opposite_copies(workspace, matched, same_stories(pairs, len(matched)))
     sizes = np.bincount(family_leaders(pairs, len(matched)))
     report = DedupReport(
         rows=rows,

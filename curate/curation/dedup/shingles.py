@@ -59,7 +59,7 @@ class Shingles(NamedTuple):
 
 
 def shingle(texts: TextBatch) -> Shingles:
-    fields = [spaced(text) for pair in map(_without_links, texts.headlines, texts.bodies) for text in pair]
+    fields = [spaced(text) for pair in map(without_links, texts.headlines, texts.bodies) for text in pair]
     codes, offsets = pack_normalised(fields, [lang for lang in texts.langs for _ in range(2)])
     lookups = word_classes(), caseless_codes()
     words = hash_words(codes, offsets, *lookups)
@@ -75,7 +75,7 @@ def _asides() -> Hashes:
     return np.sort(hashes[: word_offsets[-1]])
 
 
-def _without_links(headline: str, body: str) -> tuple[str, str]:
+def without_links(headline: str, body: str) -> tuple[str, str]:
     # Looking for one character is many times quicker than the pattern.
     if not ("/" in headline or "w" in headline or "/" in body or "w" in body):
         return headline, body

@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from curate.cluster import map_batches
 from curate.console.terminal import progress
 from curate.curation.dedup.copies import family_leaders, in_batches, partial_copies, verified_copies
 from curate.curation.dedup.fingerprints import Fingerprints, fingerprint, joined
 from curate.curation.dedup.opposites import opposite_copies, same_stories
 from curate.curation.dedup.run import as_positions
+from curate.curation.dedup.threads import map_hashing
 from curate.curation.splitting.drawing import in_large_group
 from curate.curation.splitting.rows import BuildLog, eligible, read_rows
 from curate.curation.splitting.rules import choose_rules, extended_rules
@@ -77,7 +77,8 @@ def group_rows(
     rows, found, texts = _compare_model_texts(workspace, rows, rules, _loosest(threshold), settings, cluster)
     is_copy = ~found["kind"].isin(PARTIAL_KINDS) & (found["similarity"] >= threshold)
     opposites = opposite_copies(
-        everything[["id", "source", "label", "basis"]],
+        workspace,
+        everything[["seq", "id", "source", "label", "basis"]],
         pd.concat([same_stories(stored, len(everything)), found[is_copy]]),
     )
     grouped = _with_groups(rows, everything, pd.concat([stored, found]))
@@ -161,7 +162,7 @@ def _compare_model_texts(
     def fingerprints() -> Iterator[Fingerprints]:
         batches = (read_texts(workspace, at) for at in in_batches(seqs))
         with progress("Hashing the model's text", len(rows)) as advance:
-            made = map_batches(describe, batches, cluster)
+            made = map_hashing(describe, batches, cluster)
             for (batch, texts, description), at in zip(made, in_batches(seqs), strict=True):
                 spool.add(at.tolist(), texts)
                 described.append(description)

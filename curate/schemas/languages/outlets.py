@@ -18,4 +18,4 @@ class Headlines(Table):
     key = "headlines"
 
     asides: tuple[Word, ...] = ()
-    """Words that are added to a claim or a headline without changing it, such as `video`."""
+    """Words that are added to a claim or a headline without changing it, such as `video` or `for`."""

@@ -92,6 +92,47 @@ def test_opposite_labels_are_referred_until_adjudicated(workspace, stories):
     assert not open_referrals(workspace, OPPOSITE_COPIES)
 
 
+CLOSED = "আগামীকাল থেকে দেশের সব শিক্ষাপ্রতিষ্ঠান বন্ধ থাকবে"
+ADMITTED = "The ministry said on Monday that the number of new patients in the hospitals of the capital was"
+
+
+@pytest.mark.parametrize(
+    ("lang", "one", "other", "held"),
+    [
+        ("bn", CLOSED, f"{CLOSED} না", 0),
+        (
+            "fa",
+            "مدارس تهران فردا به دلیل آلودگی هوا تعطیل است",
+            "مدارس تهران فردا به دلیل آلودگی هوا تعطیل نیست",
+            0,
+        ),
+        ("en", f"{ADMITTED} 12", f"{ADMITTED} 900", 0),
+        ("en", f"{ADMITTED} 12", f"{ADMITTED} 12 (2021)", 2),
+        ("en", f"{ADMITTED} 12 https://a.example/34", f"So: {ADMITTED} 12 https://a.example/56", 2),
+    ],
+)
+def test_claims_that_contradict_each_other_may_have_opposite_labels(
+    workspace, stories, lang, one, other, held
+):
+    claims = {"fake": one, "authentic": other}
+    add_articles(
+        workspace,
+        [stories.article(label, headline=text, body="", lang=lang) for label, text in claims.items()],
+    )
+    report = dedup(workspace)
+    assert (report.groups, report.opposite_labels) == (1, held)
+
+
+def test_short_headlines_and_claims_match_their_rewordings(workspace, stories):
+    headline = "শেষ ওভারে জিতল খুলনা"
+    rows = [stories.article("fake", headline=text) for text in (headline, f"{headline} (ভিডিও)")]
+    claims = "মেট্রোরেল নির্মাণে শিশুদের রক্ত লাগবে", "মেট্রোরেলের জন্য শিশুদের রক্ত লাগবে বলে দাবি"
+    rows += [stories.article("fake", headline=text, body="") for text in claims]
+    add_articles(workspace, rows)
+    report = dedup(workspace)
+    assert (report.groups, report.by_kind["reworded"]) == (2, 2)
+
+
 def test_groups_join_copies_and_lineage(workspace, stories):
     first = stories.article("fake")
     copy = stories.copy(first)
