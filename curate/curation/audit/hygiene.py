@@ -50,7 +50,7 @@ def class_sizes(rows: Rows) -> Finding:
 def few_outlets(rows: Rows) -> Finding:
     known = rows.table[rows.table["publisher"].notna()]
     if known.empty:
-        return not_measured("the publisher of every row is not known", risky=True)
+        return not_measured("no row has a known publisher", risky=True)
     counts = known.groupby(["label", "publisher"]).size().sort_values(ascending=False, kind="stable")
     top = counts.groupby(level="label").head(FEW_OUTLETS)
     shares = top.groupby(level="label").sum() / rows.table["label"].value_counts()

@@ -149,7 +149,8 @@ def rows_of_splits(workspace: Workspace, name: str, most: int, seed: int, *, has
     # A row can be in two test sets.
     chosen = _sampled(table.drop_duplicates(["id", "part"]), most, seed)
     wanted = table.index.isin(chosen.index)
-    texts, hashes, start = [], [], 0
+    hashes: list[int] = []
+    texts, start = [], 0
     for part in manifest.files:
         for batch in iter_split(workspace, name, part):
             texts.append(batch["text"][wanted[start : start + len(batch)]])

@@ -44,7 +44,8 @@ class CommonWords:
     def word(self, column: int) -> str:
         candidates = words(self._texts[self.holders(column)[0]])
         hashes, offsets = hash_words(*pack(candidates), word_classes(), self._lower)
-        return candidates[hashes[: offsets[-1]].tolist().index(self._hashes[column])].lower()
+        position: int = hashes[: offsets[-1]].tolist().index(self._hashes[column])
+        return candidates[position].lower()
 
 
 def _hashed(texts: Sequence[str], lower: Codes) -> tuple[Hashes, Offsets]:
