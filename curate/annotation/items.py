@@ -40,7 +40,9 @@ class Blinding(NamedTuple):
         if round_.form.field != "label":
             return []
         if len({row.label for row, _ in items} - {None}) < len(LABELS):
-            return ["Whether the items give their class away was not measured: it takes both labels."]
+            return [
+                "Whether the items give their class away was not measured: that needs rows of both labels."
+            ]
         maker, texts = TextMaker(round_.text_rules), [text for row, text in items if row.label]
         sample = random.Random(0).sample(texts, min(len(texts), MOST_ITEMS_CHECKED))
         blind = {text.id: "\n".join(_laid_out(_blind(text, maker), round_).values()) for text in sample}

@@ -112,4 +112,6 @@ def _gold_for(workspace: Workspace, round_: Round, seat: Seat, items: int) -> li
     assert round_.request
     had = seen_by(workspace, [seat.annotator])
     gold = [seq for seq, item in read_items(workspace, round_).items() if item.is_gold and seq not in had]
-    return gold[: round(items * round_.request.gold_share)]
+    blindness = Blindness(workspace, round_.form, [seat.annotator])
+    unseen = [text.seq for text in read_texts(workspace, gold) if blindness.allowed(text.id)]
+    return unseen[: round(items * round_.request.gold_share)]

@@ -145,6 +145,12 @@ def _plan(
     items = [Item(row.seq, False, row.truth, text.headline if is_claim else None) for row, text in picked]
     items += [Item(row.seq, True, row.truth) for row, _ in gold]
     notes += [*about_items, *about_gold, *about_language, *_about_answers(round_, request, allowed)]
+    has_articles = form.field == "label" and not all(map(is_claim_only, texts))
+    if has_articles and round_.layout == "headline" and request.show == "auto":
+        notes.append(
+            "Many rows are bare claims, so every item shows its headline alone. "
+            "To have whole articles read, start the round with --kind article, or with --show full."
+        )
     return Plan(
         round_, items, waivers, shares, notes + blinding.giveaways_in(workspace, round_, picked + gold)
     )
@@ -174,11 +180,6 @@ def _about_answers(round_: Round, request: RoundRequest, allowed: Mapping[int, l
         notes.append("With one annotator, each label rests on one answer, and agreement cannot be measured.")
     if fewer := sum(len(people) < per_item for people in allowed.values()):
         notes.append(f"Items with fewer answers, since someone has seen their fact-check: {fewer:,}.")
-    if round_.layout == "headline" and request.show == "auto" and round_.form.field == "label":
-        notes.append(
-            "Many rows are bare claims, so every item shows its headline alone. "
-            "To have whole articles read, start the round with --kind article, or with --show full."
-        )
     return notes
 
 
@@ -215,8 +216,9 @@ def _hidden_gold(
         return is_unseen and language_of(text) in languages and (bare_too or not is_claim_only(text))
 
     gold = first_distinct(workspace, rows, wanted, SeenTexts(workspace, list(used)), blends_in)
+    drawn = f"Only {len(gold)} of {wanted}" if gold else "No"
     too_few = (
-        f"Only {len(gold)} of {wanted} hidden gold items could be drawn from unseen rows that are "
+        f"{drawn} hidden gold items could be drawn from unseen rows that are "
         "like the round's in language and form. Name more sources with --gold."
     )
     return gold, [too_few] if len(gold) < wanted else []

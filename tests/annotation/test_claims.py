@@ -78,6 +78,18 @@ def test_whoever_saw_a_fact_check_never_gets_its_claim_or_a_copy_blind(workspace
     assert curate.annotate_reassign(workspace, leaving="c").moved == 0
 
 
+def test_a_newcomer_gets_no_hidden_gold_whose_fact_check_they_saw(workspace):
+    (claim,) = add_proposals(workspace, 1)
+    fill(workspace, deal(workspace).annotators[0], lambda _: "accept")
+    curate.annotate_close(workspace)
+    add_rows(workspace, "posts", 1, "fake", "imported", bare=True, headline=claim.headline)
+    add_rows(workspace, "blog", 2, bare=True)
+    options = {"source": ["blog"], "gold": ["posts"], "gold_share": 0.5, "offline": True}
+    assert curate.annotate_start(workspace, annotators="b", **options).hidden_gold == 1
+    (newcomer,) = curate.annotate_reassign(workspace, leaving="b", to="a").annotators
+    assert newcomer.items == 2
+
+
 def test_imported_debunks_are_proposed_when_the_round_starts(workspace, real_data):
     rumours = read_table(real_data / "data" / "topics" / "rumours.xlsx").head(60)
     curate.import_rows(workspace, rumours, name="rumours", fake="1")

@@ -151,6 +151,17 @@ def test_bare_claims_make_every_item_a_plain_headline(workspace):
     assert sorted(sheet["headline"]) == ["চাঁদে ধান হচ্ছে", "মেলা বসেছে", "সেতু খুলেছে"]
 
 
+def test_the_lead_hears_of_headlines_alone_only_where_articles_were_cut(workspace):
+    def says_so():
+        notes = api.annotate_start(workspace, annotators="a", dry_run=True).notes
+        return any("--kind article" in note for note in notes)
+
+    add_rows(workspace, "checker", 4, bare=True)
+    assert not says_so()
+    add_rows(workspace, "paper", 4)
+    assert says_so()
+
+
 def test_a_source_without_headlines_does_not_stand_out(workspace):
     add_rows(workspace, "titled", 3, "fake")
     add_rows(workspace, "untitled", 3, "authentic", headline="")

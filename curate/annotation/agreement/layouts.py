@@ -62,6 +62,11 @@ def as_long(table: pd.DataFrame, reading: Reading, notes: list[str]) -> tuple[An
     if layout == "counts" or (not layout and _is_counts(cells)):
         notes.append("Read as counts: a column a label, and in each cell how many chose it.")
         return "counts", _counts(items, cells)
+    if item and not (layout or reading.item) and _could_be_transposed(item, cells):
+        raise UsageError(
+            f"the column {item!r} could name the annotators or the items. "
+            "Say which with --layout transposed or --layout wide."
+        )
     chosen = [named_column(table.columns, name, "--annotator") for name in reading.annotators] or _annotators(
         cells, has_header=bool(matching_columns(table.columns, *ITEM))
     )
@@ -91,6 +96,13 @@ def _has_a_row_an_annotator(table: pd.DataFrame, reading: Reading) -> bool:
         or all(_stem(name) in _PEOPLE for name in names)
         or all(_stem(name) in ITEM for name in rest)
     )
+
+
+def _could_be_transposed(first: str, cells: pd.DataFrame) -> bool:
+    """No heading says what the rows are, and there would be far more annotators than items."""
+    if find_column([first], *ITEM) or any(_stem(name) in _ANNOTATOR_STEMS for name in cells.columns):
+        return False
+    return len(cells) > 1 and len(cells.columns) >= 2 * len(cells)
 
 
 def _column_of_people(table: pd.DataFrame, reading: Reading) -> str | None:

@@ -73,6 +73,15 @@ def test_the_names_of_rows_or_columns_tell_a_row_an_annotator(read, content):
     assert read(content).nunique()[["item", "worker"]].tolist() == [3, 2]
 
 
+@pytest.mark.parametrize("heading", ["name", "", "কোডার"])
+def test_a_few_long_rows_under_an_unknown_heading_are_not_taken_for_items(read, heading):
+    content = f"{heading},u1,u2,u3,u4\nnorth,fake,real,real,real\nsouth,fake,real,fake,real\n"
+    with pytest.raises(UsageError, match="--layout transposed"):
+        read(content)
+    assert read(content, layout="transposed")["worker"].nunique() == 2
+    assert read(content, layout="wide")["worker"].nunique() == 4
+
+
 def test_labels_stay_as_written(read):
     labels = ["01", "1", "-1", "+", "-", "NA", "Half True"]
     answers = read("item,worker,label\n" + "".join(f"00{n},w,{label}\n" for n, label in enumerate(labels)))

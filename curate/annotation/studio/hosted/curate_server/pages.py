@@ -1,5 +1,6 @@
 """What annotators see around Label Studio's editor: the login, their work, their answers, and its frame."""
 
+import os
 import re
 from typing import Any
 
@@ -71,7 +72,8 @@ def framed(content: bytes, project: int) -> bytes:
     """The editor's page, with the bar, the wording and the script that make it fit for a phone."""
     page = {key: value for key, value in page_of(project).items() if key != "solutions"}
     guidelines = Project.objects.values_list("expert_instruction", flat=True).get(pk=project)
-    context = {"page": page | {"project": project}, "guidelines": guidelines, "editor_files": EDITOR_FILES}
+    page |= {"project": project, "server": os.environ["CURATE_SERVER_ID"]}
+    context = {"page": page, "guidelines": guidelines, "editor_files": EDITOR_FILES}
     head, body = (
         render_to_string(f"curate/editor_{part}.html", context).encode() for part in ("head", "body")
     )

@@ -5,7 +5,8 @@
   const words = page.words;
   const opened = new URLSearchParams(location.search);
   const myAnswers = `/projects/${page.project}/?answers=1`;
-  const UNSENT = `unsent-${page.project}`;
+  // A later workspace may have the same address, and the same numbers for other items.
+  const UNSENT = `unsent-${page.server}-${page.project}`;
   const PATIENCE_MS = 30000;
   const RETRY_MS = 2000;
   const NOTICE_MS = 1500;
