@@ -1,4 +1,4 @@
-"""The annotate commands. Those that draw items need dedup and the audit, and are in curation.rounds."""
+"""The annotate commands. Those that draw items are in curation.rounds, which can propose claims."""
 
 from collections.abc import Sequence
 from functools import partial

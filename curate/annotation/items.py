@@ -1,20 +1,17 @@
 """What a person is shown of a row: its text, and nothing about where it came from."""
 
-import random
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import Literal, NamedTuple
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Literal
 
 from xxhash import xxh3_64_hexdigest
 
 from curate.annotation.forms import CLAIM_FORM, PARAPHRASE_FORM
 from curate.annotation.wording import filled, wording
 from curate.schemas.annotation import Layout, Round
-from curate.schemas.labels import LABELS
-from curate.schemas.text_rules import TextRules
 from curate.store.disputes import given_label
-from curate.store.round_rows import Row, RowText, hold_and_evidence, original_of, read_texts
+from curate.store.round_rows import RowText, hold_and_evidence, original_of, read_texts
 from curate.store.rounds import read_items
 from curate.store.workspace import Workspace
 from curate.text.model_text import TextMaker, is_bare
@@ -23,33 +20,7 @@ from curate.text.profiles import guess_language, profile
 from curate.text.questions import without_question_framing
 from curate.text.tokens import sentences
 
-MOST_ITEMS_CHECKED = 1000
 RIGHT_TO_LEFT_MARK = "\u200f"
-
-
-class Blinding(NamedTuple):
-    """The steps of curation that keep a round blind. They are passed down from that higher layer."""
-
-    rules: Callable[[Workspace], TextRules]
-    giveaways: Callable[[Workspace, dict[str, str]], list[str]]
-    """Takes what is shown of each row, by id, and says what in it gives the class away."""
-
-    def giveaways_in(
-        self, workspace: Workspace, round_: Round, items: Sequence[tuple[Row, RowText]]
-    ) -> list[str]:
-        if round_.form.field != "label":
-            return []
-        if len({row.label for row, _ in items} - {None}) < len(LABELS):
-            return [
-                "Whether the items give their class away was not measured: that needs rows of both labels."
-            ]
-        maker, texts = TextMaker(round_.text_rules), [text for row, text in items if row.label]
-        sample = random.Random(0).sample(texts, min(len(texts), MOST_ITEMS_CHECKED))
-        blind = {text.id: "\n".join(_laid_out(_blind(text, maker), round_).values()) for text in sample}
-        return self.giveaways(workspace, blind)
-
-
-AS_STORED = Blinding(lambda _: TextRules(), lambda *_: [])
 
 
 def is_claim_only(text: RowText) -> bool:
@@ -103,7 +74,7 @@ def shown(workspace: Workspace, round_: Round, seqs: Sequence[int]) -> Iterator[
         if is_claim:
             yield _proposal(workspace, round_, text, items[text.seq].note or "")
             continue
-        fields = _laid_out(_blind(text, maker), round_)
+        fields = as_shown(text, round_, maker)
         if round_.form.field == PARAPHRASE_FORM.field:
             fields = {"original": original_of(workspace, text.seq), **fields}
         elif round_.direction == "mixed" and _is_right_to_left(text):
@@ -125,12 +96,10 @@ def fingerprint(fields: Mapping[str, object]) -> str:
     return xxh3_64_hexdigest(content.encode("utf-8", "surrogatepass"))
 
 
-def _blind(text: RowText, maker: TextMaker) -> RowText:
+def as_shown(text: RowText, round_: Round, maker: TextMaker) -> dict[str, str]:
+    """The row without its stamps, in the round's layout."""
     headline, body = maker.shown(text.headline, text.body, text.lang, text.outlet)
-    return text._replace(headline=headline, body=body)
-
-
-def _laid_out(text: RowText, round_: Round) -> dict[str, str]:
+    text = text._replace(headline=headline, body=body)
     if round_.layout == "joined":
         return {"body": "\n".join(filter(None, (text.headline, text.body)))}
     if round_.layout == "full":

@@ -1,9 +1,10 @@
 """Giving candidates items with known answers: to be scored on, or to practise on."""
 
+from curate.annotation.blinding import giveaways_in, stamp_rules
 from curate.annotation.delivery import check_server, deliver
 from curate.annotation.forms import LABEL_FORM, worded
 from curate.annotation.guidelines import guidelines_for
-from curate.annotation.items import AS_STORED, Blinding, direction_for, language_of, layout_for
+from curate.annotation.items import direction_for, language_of, layout_for
 from curate.annotation.rounds import (
     annotator_names,
     next_name,
@@ -28,9 +29,7 @@ from curate.store.rounds import (
 from curate.store.workspace import Workspace
 
 
-def screen(
-    workspace: Workspace, request: ScreeningRequest, blinding: Blinding = AS_STORED
-) -> list[OpenRound]:
+def screen(workspace: Workspace, request: ScreeningRequest) -> list[OpenRound]:
     """Give items to those candidates who need them, and return the rounds that any of them is still in.
 
     Someone who has been scored is given new items only for practice or a retake.
@@ -55,17 +54,17 @@ def screen(
         notes = {}
         if newcomers := [name for name in people if name not in served]:
             check_server(workspace, offline=request.offline)
-            round_, about = _plan(workspace, request, kind, newcomers, blinding)
+            round_, about = _plan(workspace, request, kind, newcomers)
             rounds[round_.name], notes[round_.name] = round_, about
         return [deliver(workspace, round_, notes.get(name, ())) for name, round_ in rounds.items()]
 
 
 def _plan(
-    workspace: Workspace, request: ScreeningRequest, kind: RoundKind, people: list[str], blinding: Blinding
+    workspace: Workspace, request: ScreeningRequest, kind: RoundKind, people: list[str]
 ) -> tuple[Round, list[str]]:
     earlier = [round_ for round_ in read_rounds(workspace) if round_.kind in ("screening", "practice")]
     sources = request.gold or (earlier[-1].gold if earlier else [])
-    rules = blinding.rules(workspace)
+    rules = stamp_rules(workspace)
     picked = _draw(workspace, request, sources, people)
     texts = [text for _, text in picked]
     language, notes = form_language(request.language, map(language_of, texts))
@@ -86,7 +85,7 @@ def _plan(
         add_items(workspace, round_, (Item(row.seq, True, row.truth) for row, _ in picked))
         for seat in add_seats(workspace, round_, dict.fromkeys(people)).values():
             assign(workspace, seat, [row.seq for row, _ in picked])
-    return round_, notes + blinding.giveaways_in(workspace, round_, picked)
+    return round_, notes + giveaways_in(workspace, round_, picked)
 
 
 def _draw(

@@ -63,31 +63,37 @@ def _whole_key(text: RowText) -> str:
     return match_key(text.body or text.headline, text.lang)
 
 
+def rows_left(workspace: Workspace, request: RoundRequest, form: Form) -> tuple[list[Row], set[int]]:
+    """The rows that the round could take, in the order of drawing; and those that earlier rounds took."""
+    taken = taken_rows(workspace, form.field, form.task, second_look=request.pick == "suspect")
+    pool = read_pool(workspace, _POOLS.get(form.task, "originals"), request)
+    if ordered := _ordered(workspace, [row for row in pool if row.seq not in taken], request, form):
+        return ordered, taken
+    if not read_pool(workspace, "all", RowFilter()):
+        raise UsageError(NO_ARTICLES)
+    raise UsageError(_why_nothing(request, form, bool(taken)))
+
+
 def pick_items(
-    workspace: Workspace, request: RoundRequest, form: Form, can_be_asked: Callable[[Row], bool]
+    workspace: Workspace,
+    request: RoundRequest,
+    form: Form,
+    left: list[Row],
+    taken: set[int],
+    can_be_asked: Callable[[Row], bool],
 ) -> tuple[list[tuple[Row, RowText]], list[str]]:
     """The round's rows with their texts, and what to tell the lead about the choice."""
-    second_look, notes = request.pick == "suspect", []
-    taken = taken_rows(workspace, form.field, form.task, second_look=second_look)
-    left = [
-        row
-        for row in read_pool(workspace, _POOLS.get(form.task, "originals"), request)
-        if row.seq not in taken
-    ]
-    rows = list(filter(can_be_asked, left))
-    if barred := len(left) - len(rows):
+    ordered, notes = list(filter(can_be_asked, left)), []
+    if barred := len(left) - len(ordered):
         notes.append(f"Rows left out, since too many of these people would not be blind to them: {barred:,}.")
-    ordered = _ordered(workspace, rows, request, form)
 
     def first(fits: Callable[[RowText], bool] = lambda _: True) -> list[tuple[Row, RowText]]:
         seen = None if form.task in REVIEW_TASKS else SeenTexts(workspace, list(taken))
         return first_distinct(workspace, ordered, request.n, seen, fits)
 
     if not (picked := first()):
-        if not read_pool(workspace, "all", RowFilter()):
-            raise UsageError(NO_ARTICLES)
         raise UsageError(" ".join([_why_nothing(request, form, bool(taken)), *notes]))
-    if form.field == "label" and request.show == "auto" and _would_cut_articles(workspace, picked, rows):
+    if form.field == "label" and request.show == "auto" and _would_cut_articles(workspace, picked, ordered):
         picked = first(lambda text: not is_claim_only(text))
         notes.append(
             "Bare claims and short posts would stand out among the articles, so they wait for a later round."
@@ -96,7 +102,7 @@ def pick_items(
         notes.append(
             f"The round has {len(picked):,} of the {len(ordered):,} rows that are left. --n sets how many."
         )
-    if form.field != "label" or second_look:
+    if form.field != "label" or request.pick == "suspect":
         return [(row._replace(truth=None), text) for row, text in picked], notes
     if known := sum(bool(row.truth) for row, _ in picked):
         notes.append(

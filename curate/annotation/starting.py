@@ -5,14 +5,15 @@ import random
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
+from curate.annotation.blinding import giveaways_in, stamp_rules
 from curate.annotation.candidates import admit, screening_results
 from curate.annotation.claims import Blindness
 from curate.annotation.delivery import check_server, deliver
 from curate.annotation.forms import CLAIM_FORM, PARAPHRASE_FORM, REVIEW_TASKS, form_for, worded
 from curate.annotation.guidelines import guidelines_for
-from curate.annotation.items import AS_STORED, Blinding, direction_for, is_claim_only, language_of, layout_for
+from curate.annotation.items import direction_for, is_claim_only, language_of, layout_for
 from curate.annotation.rounds import annotator_names, find_round, next_name, one_at_a_time, open_rounds
-from curate.annotation.selection import SeenTexts, first_distinct, gold_rows, pick_items
+from curate.annotation.selection import SeenTexts, first_distinct, gold_rows, pick_items, rows_left
 from curate.annotation.syncing import sync
 from curate.annotation.wording import checked_language, form_language
 from curate.schemas.annotation import Access, Form, Layout, OpenRound, Round, RoundRequest
@@ -37,7 +38,6 @@ class Plan(NamedTuple):
 def start_round(
     workspace: Workspace,
     request: RoundRequest,
-    blinding: Blinding = AS_STORED,
     *,
     dry_run: bool = False,
     prepare: Callable[[], None] | None = None,
@@ -52,7 +52,7 @@ def start_round(
         for screening in open_rounds(workspace):
             if screening.kind == "screening" and not request.offline:
                 sync(workspace, screening.name)
-        plan = _plan(workspace, request, blinding, prepare, needs_server=not (request.offline or dry_run))
+        plan = _plan(workspace, request, prepare, needs_server=not (request.offline or dry_run))
         if dry_run:
             return _preview(plan)
         with workspace.transaction():
@@ -102,12 +102,13 @@ def _asks_for(request: RoundRequest, round_: Round) -> bool:
 def _plan(
     workspace: Workspace,
     request: RoundRequest,
-    blinding: Blinding,
     prepare: Callable[[], None] | None,
     *,
     needs_server: bool,
 ) -> Plan:
     form = form_for(request)
+    if request.gold and form.field != "label":
+        raise UsageError("Gold items have the answer fake or authentic, so --gold needs --task label.")
     checked_language(request.language)
     name = checked_name(request.name, "name of a round") if request.name else next_name(workspace, "round")
     people = _people(workspace, request)
@@ -116,10 +117,11 @@ def _plan(
     check_server(workspace, offline=not needs_server)
     if prepare:
         prepare()
-    rules = TextRules() if form.task in REVIEW_TASKS else blinding.rules(workspace)
+    left, taken = rows_left(workspace, request, form)
+    rules = TextRules() if form.task in REVIEW_TASKS else stamp_rules(workspace)
     blindness = Blindness(workspace, form, people)
     picked, about_items = pick_items(
-        workspace, request, form, lambda row: 2 * len(blindness.allowed(row.id)) > per_item
+        workspace, request, form, left, taken, lambda row: 2 * len(blindness.allowed(row.id)) > per_item
     )
     gold, about_gold = _hidden_gold(workspace, request, form, people, [text for _, text in picked], blindness)
     texts = [text for _, text in picked + gold]
@@ -151,9 +153,7 @@ def _plan(
             "Many rows are bare claims, so every item shows its headline alone. "
             "To have whole articles read, start the round with --kind article, or with --show full."
         )
-    return Plan(
-        round_, items, waivers, shares, notes + blinding.giveaways_in(workspace, round_, picked + gold)
-    )
+    return Plan(round_, items, waivers, shares, notes + giveaways_in(workspace, round_, picked + gold))
 
 
 def _people(workspace: Workspace, request: RoundRequest) -> list[str]:
@@ -200,8 +200,6 @@ def _hidden_gold(
     texts: Sequence[RowText],
     blindness: Blindness,
 ) -> tuple[list[tuple[Row, RowText]], list[str]]:
-    if request.gold and form.field != "label":
-        raise UsageError("Gold items have the answer fake or authentic, so --gold needs --task label.")
     screenings = [round_ for round_ in read_rounds(workspace) if round_.kind == "screening"]
     wanted = math.ceil(request.gold_share * len(texts))
     if form.field != "label" or not wanted or not (request.gold or screenings):

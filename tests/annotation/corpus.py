@@ -58,8 +58,10 @@ def add_rows(workspace, source, count, label=None, basis="presumed", lang="bn", 
     rows = []
     for number in range(count):
         chance = random.Random(f"{source}{label}{number}")
+        # With fewer different words, dedup would take two headlines for one claim.
+        compounds = ("".join(chance.choices(WORDS[lang], k=2)) for _ in range(7))
         text = {
-            "headline": " ".join([TELL[lang][label], *chance.choices(WORDS[lang], k=7)]),
+            "headline": " ".join([TELL[lang][label], *compounds]),
             "body": "" if bare else " ".join(chance.choices(WORDS[lang], k=90)),
         }
         rows.append(

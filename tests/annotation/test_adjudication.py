@@ -114,8 +114,8 @@ def test_real_disputes_come_before_guesses_and_a_copy_is_quoted(workspace):
     copy, other = add_rows(workspace, "twice", 2, "authentic", "imported")
     (disputed,) = add_rows(workspace, "blog", 1)
     refer(workspace, LIKELY_LABEL_ERROR, {row.id: "A model disagrees." for row in guesses})
-    refer(workspace, OPPOSITE_COPIES, {copy.id: f"A copy of {other.id} (twice), which is labelled fake."})
     opened = start_round(workspace, RoundRequest(annotators=["a", "b"], source=["blog"], offline=True))
+    refer(workspace, OPPOSITE_COPIES, {copy.id: f"A copy of {other.id} (twice), which is labelled fake."})
     for access, label in zip(opened.annotators, ("fake", "authentic"), strict=True):
         fill(workspace, access, lambda _, label=label: label)
     (project,) = adjudicate(workspace, offline=True, n=3)

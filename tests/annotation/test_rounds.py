@@ -23,7 +23,7 @@ from curate.schemas.reasons import LIKELY_LABEL_ERROR
 from curate.store.articles import add_articles
 from curate.store.corrections import correct_text
 from curate.store.decisions import decided_values, refer
-from curate.store.duplicates import save_matches
+from curate.store.duplicates import rows_checksum, save_matches
 from curate.store.rounds import round_progress
 from curate.store.scores import replace_scores
 from curate.tables.reader import read_table
@@ -78,7 +78,7 @@ def test_copies_finished_rows_and_generated_rows_are_left_out(workspace):
         ],
     )
     seqs = dict(workspace.db.execute("SELECT id, seq FROM articles"))
-    save_matches(workspace, [(seqs["near"], seqs[second.id], "near", 0.9)], {}, "")
+    save_matches(workspace, [(seqs["near"], seqs[second.id], "near", 0.9)], {}, rows_checksum(workspace))
     (access,) = start(workspace, "a").annotators
     picked = items_of(workspace, "round-1")
     assert len(picked) == 4 and {third.id, "same-opening"} <= picked
@@ -421,7 +421,7 @@ def test_no_stamp_is_shown_in_a_round_or_a_test(workspace, real_data):
     assert stored["headline"].str.contains("মতিকণ্ঠ").sum() > 20
     started = api.annotate_start(workspace, annotators="a", offline=True, n=200)
     (test,) = api.annotate_screen(workspace, annotators="b", offline=True, authentic=0, fake=60).rounds
-    for opened in (started, test):
+    for opened in (started, test, start(workspace, "c", n=100, allow_unscreened=True)):
         sheet = read_table(opened.annotators[0].sheet)
         assert (
             not sheet["headline"].str.contains("মতিকণ্ঠ").any()

@@ -1,4 +1,4 @@
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from curate.annotation import display
 from curate.annotation.commands import as_one, sync_if_possible
@@ -8,12 +8,8 @@ from curate.schemas.annotation import Guidelines, OpenRound, RoundRequest, Scree
 from curate.schemas.errors import UsageError
 from curate.schemas.options import Option
 from curate.schemas.proposals import ClaimModel
-from curate.schemas.text_rules import TextRules
 from curate.store.command_lines import command_line
 from curate.store.workspace import Workspace
-
-if TYPE_CHECKING:
-    from curate.annotation.items import Blinding
 
 
 class Screened(ScreeningResults):
@@ -41,7 +37,7 @@ def annotate_screen(
     pass_mark = candidates.as_share(pass_mark)
     sync_if_possible(workspace)
     request = request.model_copy(update={"guidelines": guidelines and read_guidelines(guidelines)})
-    rounds = screening.screen(workspace, request, _blinding())
+    rounds = screening.screen(workspace, request)
     results = candidates.change_screening_rule(workspace, pass_mark=pass_mark, select=select)
 
     def show_screened(screened: Screened) -> None:
@@ -89,24 +85,5 @@ def annotate_start(
         if found.imports and found.stored:
             say(f"Rows of {', '.join(found.imports)} are now claims, with their old text as the evidence.")
 
-    opened = start_round(
-        workspace, request, _blinding(), dry_run=dry_run, prepare=propose if is_claim else None
-    )
+    opened = start_round(workspace, request, dry_run=dry_run, prepare=propose if is_claim else None)
     return Result(opened, display.show_open_round, lambda each: map(dict, each.annotators))
-
-
-def _blinding() -> "Blinding":
-    """Showing scores, or a round that is open already, needs neither step, and they are slow to load."""
-    from curate.annotation.items import Blinding
-
-    def rules(workspace: Workspace) -> TextRules:
-        from curate.curation.blinding import round_rules
-
-        return round_rules(workspace)
-
-    def giveaways(workspace: Workspace, shown: dict[str, str]) -> list[str]:
-        from curate.curation import blinding
-
-        return blinding.giveaways(workspace, shown)
-
-    return Blinding(rules, giveaways)
