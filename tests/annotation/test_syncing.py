@@ -44,14 +44,17 @@ def test_the_human_baseline_gives_statsmodels_kappa(served, curate_in, real_data
     item_of = dict(zip(articles["news"].str.strip(), articles["articleID"], strict=True))
     curate("import", folder / "articles.csv", "--as", "baseline", "--fake", "0")
     started = curate.json("annotate", "start", "--annotators", *votes)
+    # Two of the 150 articles are one story, and a round leaves out duplicates.
+    tasks = Annotator(started["annotators"][0]).tasks()
+    votes = votes.loc[[item_of[task["data"]["body"].strip()] for task in tasks]]
     for access in started["annotators"]:
         own = votes[access["name"]].map({0: "fake", 1: "authentic"})
-        assert answer_all(access, lambda shown, own=own: own[item_of[shown["body"].strip()]]) == 150
-    assert curate.json("annotate", "sync")["new"] == 450
+        assert answer_all(access, lambda shown, own=own: own[item_of[shown["body"].strip()]]) == 149
+    assert curate.json("annotate", "sync")["new"] == 3 * 149
     kappa = curate.json("agreement", started["round"])["fleiss_kappa"]["value"]
     assert kappa == pytest.approx(fleiss_kappa(aggregate_raters(votes.to_numpy())[0]), abs=1e-9)
     (closed,) = curate.json("annotate", "close")["rounds"]
-    assert sum(closed["labels"].values()) == 150
+    assert sum(closed["labels"].values()) == 149
 
 
 def test_sync_counts_each_persons_latest_real_answer(served):
