@@ -50,7 +50,7 @@ def write_splits(
         with staged(folder) as draft:
             draft.mkdir()
             revisions = revisions_to_record(workspace, manifest)
-            (draft / REVISIONS_FILE).write_text(json.dumps(revisions, sort_keys=True))
+            (draft / REVISIONS_FILE).write_text(json.dumps(revisions, sort_keys=True), "utf-8")
             written = {
                 "name": folder.name,
                 "version_name": version_name,

@@ -53,7 +53,7 @@ class Seat:
     def finish(self, button="submit"):
         """Send the answer, and wait for the next item or the end."""
         before = self.page.locator(".item").first.inner_text()
-        with self.page.expect_response(lambda reply: "next_task" in reply.url):
+        with self.page.expect_response(lambda reply: "/annotations" in reply.url and reply.status == 201):
             self.page.get_by_test_id(f"bottombar-{button}-button").click()
         following = self.page.locator(".reading .item:first-of-type").filter(has_not_text=before)
         expect(following.or_(self.page.locator("body > h1")).first).to_be_visible()

@@ -86,18 +86,18 @@ def clean_steps(folder):
     return steps | {command: run(folder, "annotate", command).steps for command in ("sync", "close")}
 
 
-def test_the_server_dies_during_start_and_during_sync(folder, clean_steps):
+def test_the_server_dies_during_start_and_before_sync(folder, clean_steps):
     for point in range(POINTS):
         chance, round_ = random.Random(point), Round(folder, f"dying-{point}")
-        for command in (round_.start, ("annotate", "sync")):
-            replies = sorted(step for step in clean_steps[command[1]] if step.startswith("reply"))
-            # Each kind of call is made for every annotator, so more calls follow the first.
-            trap = Trap(chance.choice(replies), 1, partial(kill_server, folder))
-            stopped = run(folder, *command, trap=trap, expect=None)
-            assert stopped.code in (1, 2) and "curate studio up" in stopped.output, trap
-            run(folder, "studio", "up")
-            if command == round_.start:
-                round_.answer()
+        replies = sorted(step for step in clean_steps["start"] if step.startswith("reply"))
+        # Each kind of call is made for every annotator, so more calls follow the first.
+        trap = Trap(chance.choice(replies), 1, partial(kill_server, folder))
+        stopped = run(folder, *round_.start, trap=trap, expect=None)
+        assert stopped.code in (1, 2) and "curate studio up" in stopped.output, trap
+        run(folder, "studio", "up")
+        round_.answer()
+        # A sync reads the managed server's own database, so it needs no running server.
+        kill_server(folder)
         run(folder, "annotate", "sync")
         round_.assert_whole()
 

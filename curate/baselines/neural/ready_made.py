@@ -43,7 +43,9 @@ class ReadyMade(EncoderModel[ReadyMadeSettings]):
 
     def save(self, folder: Path) -> None:
         super().save(folder)
-        (folder / LABELS_FILE).write_text(json.dumps({"classes": self.classes, "outputs": self.outputs}))
+        (folder / LABELS_FILE).write_text(
+            json.dumps({"classes": self.classes, "outputs": self.outputs}), "utf-8"
+        )
 
     def load(self, folder: Path) -> None:
         super().load(folder)
