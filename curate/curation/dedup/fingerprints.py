@@ -1,8 +1,7 @@
 """All that is needed of a text to find its copies. Dedup stores it, so that a text is hashed only once."""
 
 from collections.abc import Iterable
-from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -74,10 +73,11 @@ def fingerprint(texts: TextBatch) -> Fingerprints:
 
 def joined(batches: Iterable[Fingerprints]) -> Fingerprints:
     """Growing buffers take half of the memory that concatenating the batches would."""
-    empty = fingerprint(TextBatch.of([]))
+    empty: list[Any] = list(fingerprint(TextBatch.of([])))
     buffers = [bytearray() for _ in empty]
-    for buffer, field in chain.from_iterable(zip(buffers, batch, strict=True) for batch in batches):
-        buffer += field.tobytes()
+    for batch in batches:
+        for buffer, field in zip(buffers, batch, strict=True):
+            buffer += np.asarray(field).tobytes()
     fields = (
         np.frombuffer(buffer, like.dtype).reshape(-1, *like.shape[1:])
         for buffer, like in zip(buffers, empty, strict=True)
