@@ -78,7 +78,7 @@ def test_from_published_files_to_scores(curate, real_data, inqilab, tmp_path):
     fakes = real_data / "data/banfakenews/LabeledFake-1K.csv"
     assert "--fake" in curate("import", fakes, "--as", "banfakenews", expect=2).stderr
     curate("import", fakes, "--as", "banfakenews", "--fake", "0")
-    assert "crawl" in curate("build-splits", "--balanced", expect=2).stderr
+    assert "Crawl a newspaper" in curate("build-splits", "--balanced", expect=2).stderr
     curate("import", tmp_path / "news.csv", "--as", "inqilab", "--all", "authentic")
     curate("build-splits", "--balanced")
     parts = parts_of(curate)

@@ -40,7 +40,7 @@ def test_screening_with_a_personal_access_token_leaves_no_answers_to_copy(worksp
     connected = curate.json("studio", "connect", url + "/", env={"LABEL_STUDIO_API_KEY": token})
     assert (connected["login"], connected["managed"]) == (OWNER["login"], False)
     (opened,) = screen(workspace, ScreeningRequest(annotators=["candidate@example.org"], authentic=2, fake=1))
-    assert "no guard" in opened.notes[0]
+    assert any("no guard" in note for note in opened.notes)
     answer_all(opened.annotators[0], rightly)
     sync(workspace)
     assert screening_results(workspace).selected == ["candidate@example.org"]

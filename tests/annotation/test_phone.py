@@ -1,5 +1,7 @@
 """Real Chromium with a phone's screen and touch, against the real guarded server."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -65,7 +67,7 @@ class Phone:
 
     def look(self, name):
         assert self.page.evaluate("document.documentElement.scrollWidth") <= WIDTH
-        assert not any("a" <= letter <= "z" for letter in self.page.locator("body").inner_text())
+        assert not re.findall("[a-z]+", self.page.locator("body").inner_text())
         self.page.screenshot(path=self.screenshots / f"{name}.png")
 
 
