@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from curate.baselines.neural.network import Network
@@ -12,6 +14,9 @@ from curate.text.pretrained.encoder import Encoder
 
 
 class EncoderNetwork(Network):
+    lower_states: NDArray[np.float16] | None = None
+    """The outputs of frozen layers for each token. While they are set, a text is its places in them."""
+
     def __init__(self, encoder: Encoder) -> None:
         super().__init__()
         self.encoder = encoder
@@ -19,7 +24,10 @@ class EncoderNetwork(Network):
         self.packs, self.tokens_at_once = encoder.packs, encoder.tokens_at_once
 
     def batch(self, rows: Sequence[Tokens]) -> tuple[Tensor, ...]:
-        return self.encoder.batch(rows)
+        inputs, *others = self.encoder.batch(rows)
+        if self.lower_states is not None:
+            inputs = torch.from_numpy(self.lower_states[inputs.numpy()])
+        return inputs, *others
 
     def rounded_parameters(self) -> list[nn.Parameter]:
         return self.encoder.rounded_parameters()

@@ -13,6 +13,7 @@ from transformers import AutoModelForSequenceClassification
 
 from curate.baselines.model import Model, TrainingData
 from curate.baselines.neural.encoder_networks import ConvolutionNetwork, EncoderNetwork
+from curate.baselines.neural.frozen import frozen_below
 from curate.baselines.neural.specs import (
     ConvolutionSettings,
     FineTuningSettings,
@@ -25,7 +26,7 @@ from curate.schemas.errors import UsageError
 from curate.text.pretrained.batches import Tokens, token_shares, tokenise
 from curate.text.pretrained.devices import best_device, compute_dtype
 from curate.text.pretrained.encoder import Encoder
-from curate.text.pretrained.loading import load_model, load_tokenizer, quiet
+from curate.text.pretrained.loading import load_config, load_model, load_tokenizer, quiet
 
 ENCODER_FOLDER = "encoder"
 HEAD_FILE = "head.safetensors"
@@ -75,9 +76,14 @@ class FineTuned(EncoderModel[TunedSettings]):
     def fit(self, data: TrainingData) -> None:
         with seeded(data.seed, best_device()):
             self.network = self._untrained(data.classes)
-            encoder, rows = self.network.encoder, self._tokens(data.train.texts)
-            with only_used_rows(encoder.model, rows, encoder.tokenizer.pad_token_id):
-                self.history = train(self.network, rows, self._tokens(data.val.texts), data, self.settings)
+            rows, count = [*self._tokens(data.train.texts), *self._tokens(data.val.texts)], len(data.train)
+            if top_layers := self.settings.top_layers:
+                with frozen_below(self.network, top_layers, rows, data.checkpoints) as read:
+                    self.history = train(self.network, read[:count], read[count:], data, self.settings)
+            else:
+                encoder = self.network.encoder
+                with only_used_rows(encoder.model, rows[:count], encoder.tokenizer.pad_token_id):
+                    self.history = train(self.network, rows[:count], rows[count:], data, self.settings)
 
     def diagnostics(self, texts: Sequence[str]) -> dict[str, Any]:
         return super().diagnostics(texts) | ({"training": asdict(self.history)} if self.history else {})
@@ -88,7 +94,7 @@ class FineTuned(EncoderModel[TunedSettings]):
             AutoModelForSequenceClassification,
             new_head=True,
             problem_type="single_label_classification",
-            **_label_names(classes),
+            **self._config(classes),
         )
         # A checkpoint that is a classifier already may have its labels in another order.
         layers = [layer for layer in model.modules() if isinstance(layer, torch.nn.Linear)]
@@ -97,6 +103,15 @@ class FineTuned(EncoderModel[TunedSettings]):
             for weight in output.parameters():
                 torch.nn.init.normal_(weight, std=0.02 if weight.dim() > 1 else 0.0)
         return EncoderNetwork(self._encoder(model))
+
+    def _config(self, classes: Sequence[str]) -> dict[str, Any]:
+        config: dict[str, Any] = {
+            "id2label": dict(enumerate(classes)),
+            "label2id": {name: index for index, name in enumerate(classes)},
+        }
+        if 0 < self.settings.layers < load_config(self.settings.checkpoint).num_hidden_layers:
+            config["num_hidden_layers"] = self.settings.layers
+        return config
 
 
 class Convolved(FineTuned[ConvolutionSettings]):
@@ -111,17 +126,10 @@ class Convolved(FineTuned[ConvolutionSettings]):
         self.network.head.load_state_dict(load_file(folder / HEAD_FILE))
 
     def _untrained(self, classes: Sequence[str]) -> ConvolutionNetwork:
-        return self._with_head(load_model(self.settings.checkpoint, **_label_names(classes)))
+        return self._with_head(load_model(self.settings.checkpoint, **self._config(classes)))
 
     def _with_head(self, model: Any) -> ConvolutionNetwork:
         return ConvolutionNetwork(self._encoder(model), self.settings, model.config.num_labels)
-
-
-def _label_names(classes: Sequence[str]) -> dict[str, Any]:
-    return {
-        "id2label": dict(enumerate(classes)),
-        "label2id": {name: index for index, name in enumerate(classes)},
-    }
 
 
 def _chosen_dtype(precision: Precision, device: torch.device) -> torch.dtype:

@@ -69,6 +69,10 @@ class FineTuningSettings(TrainingSettings):
     learning_rate: Annotated[Amount, Field(gt=0)] = 2e-5
     schedule: Literal["constant", "linear"] = "linear"
     weight_decay: Amount = 0.01
+    layers: Annotated[int, Field(ge=0)] = 0
+    """Keep only this many of the encoder's layers, from the bottom. 0 keeps all."""
+    top_layers: Annotated[int, Field(ge=0)] = 0
+    """Train only this many of the kept layers, from the top. 0 trains all, and the word embeddings."""
     precision: Precision = "auto"
 
 

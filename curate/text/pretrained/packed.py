@@ -47,14 +47,16 @@ def pack(rows: Sequence[Tokens], multiple: int) -> tuple[Tensor, Tensor, Tensor]
 
 
 def packed_states(
-    encoder: Any, ids: Tensor, positions: Tensor, starts: Tensor, longest: int, *, first_only: bool = False
+    encoder: Any, inputs: Tensor, positions: Tensor, starts: Tensor, longest: int, *, first_only: bool = False
 ) -> Tensor:
     """The last layer's output for every token, or for each text's first token alone.
 
-    The layers compute in the precision of their weights. No text, nor the filler, is over `longest`.
+    `inputs` are token ids, or the states that enter the first layer. The layers compute in the precision of
+    their weights. No text, nor the filler, is over `longest`.
     """
     *layers, last = encoder.encoder.layer
-    states = _embedded(encoder, ids, positions).to(last.output.dense.weight.dtype)
+    states = inputs if inputs.is_floating_point() else _embedded(encoder, inputs, positions)
+    states = states.to(last.output.dense.weight.dtype)
     for layer in layers:
         states = _whole_layer(layer, states, (starts, longest))
     return (_first_token_layer if first_only else _whole_layer)(last, states, (starts, longest))

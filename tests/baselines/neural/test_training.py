@@ -165,3 +165,20 @@ def test_an_epoch_has_each_row_once(by_length):
     assert sorted(np.concatenate(batches)) == list(range(1003))
     padded = sum(sizes[batch].max() * len(batch) for batch in batches)
     assert (padded < 1.1 * sizes.sum()) == by_length
+
+
+@pytest.mark.parametrize("name", ["mbert", "xlmr-cnn"])
+def test_kept_outputs_of_frozen_layers_train_as_the_layers_themselves(name, checkpoint, monkeypatch):
+    # One batch an epoch, since an encoder that is not packed groups its batches by length.
+    changes = {"layers": 2, "top_layers": 1, "epochs": 3, "batch_size": 96, "precision": "fp32"}
+    source = checkpoint(num_hidden_layers=3, **NO_DROPOUT)
+    kept, computed = (model(name, source, **changes) for _ in range(2))
+    kept.fit(training_data())
+    monkeypatch.setattr("curate.text.pretrained.encoder.can_pack", lambda *_: False)
+    computed.fit(training_data())
+    assert kept.history.val_macro_f1 == computed.history.val_macro_f1
+    assert kept.probabilities(TEXTS) == pytest.approx(computed.probabilities(TEXTS), abs=0.002)
+    before, after = load_model(source).state_dict(), kept.network.encoder.model.base_model.state_dict()
+    changed = {key[:15] for key in after if "pooler" not in key and not after[key].cpu().equal(before[key])}
+    assert changed == {"encoder.layer.1"}
+    assert not any(key.startswith("encoder.layer.2") for key in after)
