@@ -2,9 +2,10 @@
 
 import inspect
 import os
+import re
 import sqlite3
-from collections.abc import Callable, Iterable, Mapping
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from difflib import get_close_matches
 from functools import wraps
 from typing import Any, get_args, get_origin
@@ -12,11 +13,13 @@ from typing import Any, get_args, get_origin
 from curate.console.results import FrameResult, Result
 from curate.console.signatures import Declaration, Declared, validated, without_none
 from curate.console.terminal import silenced
-from curate.schemas.errors import UsageError, wrong_paths_explained
+from curate.schemas.errors import CurateError, UsageError, wrong_paths_explained
 from curate.store.workspace import Workspace
 
 _Parameter = inspect.Parameter
 _LISTS_OF_TEXTS = ("texts", "columns", "ids")
+_COMMAND = re.compile(r"(?:`|^ *)curate [^`\n]*", re.MULTILINE)
+_FLAG = re.compile(r"(?<![\w'-])--?[a-z][a-z-]*")
 
 
 def public(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -25,7 +28,7 @@ def public(function: Callable[..., Any]) -> Callable[..., Any]:
 
     def call(*arguments: Any, quiet: bool = False, **keywords: Any) -> Any:
         given = _bound(function.__name__, signature, arguments, keywords)
-        with ExitStack() as stack, silenced(quiet), wrong_paths_explained():
+        with ExitStack() as stack, silenced(quiet), wrong_paths_explained(), _in_keywords(declaration):
             workspace = _opened(given.pop("workspace"), stack) if declaration.takes_workspace else None
             checked = {name: _checked(declaration.options[name], value) for name, value in given.items()}
             result = declaration.call(workspace, checked)
@@ -62,6 +65,24 @@ def public_reader(function: Callable[..., Any]) -> Callable[..., Any]:
                 raise UsageError(f"curate.{function.__name__}: {error}. Check the columns' names.") from error
 
     return call
+
+
+@contextmanager
+def _in_keywords(declaration: Declaration) -> Iterator[None]:
+    """Add the keywords for the flags that a message names. It may quote users' text, so none is replaced."""
+    try:
+        yield
+    except CurateError as error:
+        keywords = {}
+        for name, each in declaration.options.items():
+            is_switch = without_none(each.type) is bool
+            keywords |= dict.fromkeys(each.flags, f"{name}=True" if is_switch else f"{name}=...")
+            if is_switch:
+                keywords[f"--no-{each.flags[0][2:]}"] = f"{name}=False"
+        flags = dict.fromkeys(_FLAG.findall(_COMMAND.sub("", str(error))))
+        if named := [f"{flag} is {keywords[flag]}" for flag in flags if flag in keywords]:
+            error.args = (f"{error}\nIn Python: {', '.join(named)}",)
+        raise
 
 
 def _signature(declaration: Declaration) -> inspect.Signature:

@@ -71,6 +71,12 @@ def test_a_function_has_the_options_of_its_command(name):
         ("build_splits", (), {"seed": "one"}, "seed"),
         ("import_rows", (POSTS,), {}, "name"),
         ("import_rows", ("no such file.csv",), {"name": "a"}, "no such file"),
+        (
+            "import_rows",
+            ([{"--lang": "x"}],),
+            {"name": "a"},
+            r"'--lang'.*\nIn Python: --text is text=\.\.\., --no-header is no_header=True, --label is \S+$",
+        ),
         ("import_rows", (42,), {"name": "a"}, "42 is not a table"),
         ("evaluate", (), {}, "build-splits"),
         ("status", ("one too many",), {}, "too many"),

@@ -127,10 +127,10 @@ def _parameter(declared: Declared) -> inspect.Parameter:
     if declared.positional:
         info = typer.Argument(**shared)
     else:
-        flag = "--" + declared.name.replace("_", "-")
+        flag, *others = declared.flags
         if kind is bool and default is not False:
             flag += f"/--no-{flag[2:]}"
-        info = typer.Option(*option.flags or [flag], **shared)
+        info = typer.Option(flag, *others, **shared)
     annotation = Annotated[kind if default is not None else kind | None, info]  # type: ignore[valid-type]
     return inspect.Parameter(
         declared.name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation

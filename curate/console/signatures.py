@@ -26,6 +26,10 @@ class Declared:
     record: str | None = None
     """The function's parameter whose record has this field."""
 
+    @property
+    def flags(self) -> tuple[str, ...]:
+        return self.option.flags or ("--" + self.name.replace("_", "-"),)
+
 
 class Declaration:
     def __init__(self, function: Callable[..., Any]) -> None:
