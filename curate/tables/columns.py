@@ -58,8 +58,8 @@ def named_column(columns: Iterable[str], name: str, option: str) -> str:
     return found
 
 
-def listed(values: Iterable[str]) -> str:
+def listed(values: Iterable[str | int]) -> str:
     """Names or values for a message, cut short where they are long or many."""
-    shown = [repr(value if len(value) <= 40 else value[:37] + "...") for value in values]
+    shown = [repr(value if len(str(value)) <= 40 else f"{value:.37}...") for value in values]
     more = f" and {len(shown) - _MOST_LISTED:,} more" if len(shown) > _MOST_LISTED else ""
     return ", ".join(shown[:_MOST_LISTED]) + more

@@ -1,5 +1,6 @@
 """Reading a table as people save it. Every cell is a string, and an empty one is ""."""
 
+import logging
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
@@ -9,7 +10,7 @@ from typing import TYPE_CHECKING
 from curate.schemas.errors import UsageError
 from curate.tables.binary import read_parquet, read_workbook
 from curate.tables.cells import continued_column
-from curate.tables.columns import column_key
+from curate.tables.columns import column_key, listed
 from curate.tables.delimited import read_delimited
 from curate.tables.header import Batch, is_unnamed
 from curate.tables.json_rows import read_json
@@ -70,13 +71,28 @@ def iter_table(
     if not (tables := each_table(table)):
         raise UsageError("No table was given. Name a file, or give a frame.")
     for each in tables:
-        for batch in iter_batches(each, sheet=sheet, expected=expected, encoding=encoding, header=header):
-            if batch.overflow:
-                raise UsageError(
-                    f"Cannot read {each}: row {min(batch.overflow):,} has more cells than the header has "
-                    "names. Put quotation marks around a cell that holds the separator, or name the column."
-                )
+        for batch in whole_rows(
+            each, iter_batches(each, sheet=sheet, expected=expected, encoding=encoding, header=header)
+        ):
             yield pd.DataFrame(batch.rows, index=batch.numbers, columns=batch.columns, dtype="str")
+
+
+def whole_rows(table: Path | Frame, batches: Iterable[Batch]) -> Iterator[Batch]:
+    """Refuse a row with too many cells, and warn of rows that may have been joined, even under --quiet."""
+    joined: list[int] = []
+    for batch in batches:
+        if batch.overflow:
+            raise UsageError(
+                f"Cannot read {table}: row {min(batch.overflow):,} has more cells than the header has "
+                "names. Put quotation marks around a cell that holds the separator, or name the column."
+            )
+        joined += (number for number in batch.numbers if number in batch.doubtful)
+        yield batch
+    if joined:
+        logging.getLogger(__name__).warning(
+            f"In {str(table)!r}, quotation marks enclose several lines, which are read as one text: row "
+            f"{listed(joined)}. If each of those lines is a row, delete the mark that opens the first line."
+        )
 
 
 def iter_batches(

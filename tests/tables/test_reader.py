@@ -157,6 +157,14 @@ def test_quotation_marks_that_nobody_doubled_are_text(read, separator, texts):
     assert read("a.txt", "".join(separator.join(row) + "\n" for row in rows)) == rows
 
 
+@pytest.mark.parametrize("name", ["a.csv", "a.tsv"])
+def test_lines_that_quotation_marks_may_have_joined_are_named(read, caplog, name):
+    read(name, 'text\n"One line"\nLast\n')
+    assert not caplog.text
+    assert len(read(name, 'text\nFirst\n"Miracle cure\nSecond\nA screen of 55"\nLast\n')) == 4
+    assert "read as one text: row 3." in caplog.text
+
+
 def test_only_curates_own_apostrophes_are_taken_off(read):
     rows = [["text", "label"], ["'-5 degrees", "fake"], ["'@home', he said", "real"]]
     for quoting, encoding in product([csv.QUOTE_MINIMAL, csv.QUOTE_ALL], ["utf-8", "utf-8-sig"]):

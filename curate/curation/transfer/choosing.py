@@ -14,7 +14,7 @@ from curate.store.filters import condition
 from curate.store.lookup import find_ids, read_rows, select_ids
 from curate.store.workspace import Workspace
 from curate.tables.columns import find_column, listed
-from curate.tables.reader import is_table, iter_batches
+from curate.tables.reader import is_table, iter_batches, whole_rows
 from curate.tables.sources import Frame, each_table
 from curate.tables.streams import format_of, read_text
 
@@ -71,13 +71,9 @@ def _read_ids(workspace: Workspace, table: Path | Frame, chosen: Chosen, encodin
         if lines and all(line.isalnum() for line in lines) and not find_column(lines[:1], "id"):
             chosen.ids += find_ids(workspace, lines)
             return
-    for batch in iter_batches(table, expected=EDITABLE, encoding=encoding):
+    for batch in whole_rows(table, iter_batches(table, expected=EDITABLE, encoding=encoding)):
         if not (id_column := find_column(batch.columns, "id", "item")):
             raise UsageError(f"{table} has no column named id. Its columns are {listed(batch.columns)}.")
-        if batch.overflow:
-            raise UsageError(
-                f"Row {min(batch.overflow):,} of {table} has more cells than the header has names."
-            )
         known = {name: find_column(batch.columns, name) for name in (*EDITABLE, "reason", "changes")}
         places = {name: batch.columns.index(column) for name, column in known.items() if column}
         chosen.other_columns = [name for name in batch.columns if name not in (id_column, *known.values())]
