@@ -42,7 +42,8 @@ class NoTextColumn(UsageError):
 class Fields:
     columns: dict[str, str]
     """By field, the column that holds it."""
-    is_claim: bool = False
+    claim_field: str | None = None
+    """`headline` or `body`, if that is read from a column of claims."""
     is_export: bool = False
 
     @property
@@ -132,7 +133,11 @@ def choose_fields(columns: Sequence[str], options: ImportOptions, first_id: str 
         raise NoTextColumn(_no_text(columns, options))
     if chosen.get("body") == chosen.get("headline"):
         del chosen["body"]
-    return Fields(chosen, "body" not in chosen and _is_claim(chosen["headline"]), is_export)
+    claim_field = next((field for field in ("headline", "body") if _is_claim(chosen.get(field, ""))), None)
+    rating = claim_field and _best_column(free, "rating", _ranked_names()["verdict"])
+    if rating and rating != chosen.get("label"):
+        chosen["rating"] = rating
+    return Fields(chosen, claim_field, is_export)
 
 
 def _named(columns: Sequence[str], name: str, option: str) -> str:

@@ -155,8 +155,8 @@ def _columns_used(survey: Survey) -> dict[str, str]:
     source = columns.pop("named_source", None)
     if source and not columns.keys() & {"outlet", "url"}:
         columns["outlet"] = source
-    if survey.fields.is_claim:
-        columns = {"claim": columns.pop("headline"), **columns}
+    if survey.fields.claim_field:
+        columns = {"claim": columns.pop(survey.fields.claim_field), **columns}
     return columns
 
 

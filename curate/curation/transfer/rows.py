@@ -149,14 +149,14 @@ class RowMaker:
         url = text("url")
         split = options.split or text("pinned_split")
         return Details(
-            "claim" if self._fields.is_claim or given.get("kind") == "claim" else "article",
+            "claim" if self._fields.claim_field or given.get("kind") == "claim" else "article",
             text("outlet") if self._fields.is_export else _outlet(text("outlet"), url, text("named_source")),
             url,
             lang,
             self._day(number, written, lang) if (written := text("published")) else None,
             text("topic"),
             None if label == AUTHENTIC and not self._fields.is_export else text("fake_kind"),
-            text("rating" if self._fields.is_export else "label"),
+            text("rating" if self._fields.is_export or "rating" in given else "label"),
             label,
             basis,
             split if split in ("train", "val", "test") else None,

@@ -55,11 +55,18 @@ def test_the_outlet_is_the_host_unless_that_is_a_platform(take, stored):
     assert stored("outlet") == ["daily.example", "Some TV", "Paper", None]
 
 
-def test_a_claim_is_the_row_and_the_text_beside_it_is_not_read(take, stored):
-    take("claim,headline,body,verdict\nThe moon is rice,No it is not,We checked,False\n")
-    assert stored("kind", "headline", "body", "label", "rating") == [
-        ("claim", "The moon is rice", "", F, "False")
-    ]
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ({}, ("The moon is rice", "", F)),
+        ({"label": "none"}, ("The moon is rice", "", None)),
+        ({"text": "claim"}, ("", "The moon is rice", F)),
+        ({"text": "claim", "headline": "headline"}, ("No it is not", "The moon is rice", F)),
+    ],
+)
+def test_a_claim_keeps_its_rating_and_the_text_beside_it_is_read_on_request(take, stored, options, expected):
+    take("claim,headline,body,verdict\nThe moon is rice,No it is not,We checked,False\n", **options)
+    assert stored("kind", "rating", "headline", "body", "label") == [("claim", "False", *expected)]
 
 
 def test_paragraphs_and_a_late_label_in_json(take, stored):
