@@ -1,6 +1,6 @@
 """Giving candidates items with known answers: to be scored on, or to practise on."""
 
-from curate.annotation.blinding import giveaways_in, stamp_rules
+from curate.annotation.blinding import Checks
 from curate.annotation.delivery import check_server, deliver
 from curate.annotation.forms import LABEL_FORM, worded
 from curate.annotation.guidelines import guidelines_for
@@ -12,6 +12,7 @@ from curate.annotation.rounds import (
 )
 from curate.annotation.selection import SeenTexts, first_distinct, gold_rows
 from curate.annotation.wording import form_language
+from curate.publishers.repairs import stamp_rules
 from curate.schemas.annotation import OpenRound, Round, RoundKind, ScreeningRequest
 from curate.schemas.errors import UsageError
 from curate.schemas.labels import AUTHENTIC, FAKE
@@ -29,7 +30,7 @@ from curate.store.rounds import (
 from curate.store.workspace import Workspace
 
 
-def screen(workspace: Workspace, request: ScreeningRequest) -> list[OpenRound]:
+def screen(workspace: Workspace, request: ScreeningRequest, checks: Checks | None = None) -> list[OpenRound]:
     """Give items to those candidates who need them, and return the rounds that any of them is still in.
 
     Someone who has been scored is given new items only for practice or a retake.
@@ -54,17 +55,18 @@ def screen(workspace: Workspace, request: ScreeningRequest) -> list[OpenRound]:
         notes = {}
         if newcomers := [name for name in people if name not in served]:
             check_server(workspace, offline=request.offline)
-            round_, about = _plan(workspace, request, kind, newcomers)
+            round_, about = _plan(workspace, request, kind, newcomers, checks)
             rounds[round_.name], notes[round_.name] = round_, about
         return [deliver(workspace, round_, notes.get(name, ())) for name, round_ in rounds.items()]
 
 
 def _plan(
-    workspace: Workspace, request: ScreeningRequest, kind: RoundKind, people: list[str]
+    workspace: Workspace, request: ScreeningRequest, kind: RoundKind, people: list[str], checks: Checks | None
 ) -> tuple[Round, list[str]]:
     earlier = [round_ for round_ in read_rounds(workspace) if round_.kind in ("screening", "practice")]
     sources = request.gold or (earlier[-1].gold if earlier else [])
-    rules = stamp_rules(workspace)
+    if checks:
+        checks.prepare()
     picked = _draw(workspace, request, sources, people)
     texts = [text for _, text in picked]
     language, notes = form_language(request.language, map(language_of, texts))
@@ -75,7 +77,7 @@ def _plan(
         language=language,
         layout=layout_for(texts),
         direction=direction_for(texts),
-        text_rules=rules,
+        text_rules=stamp_rules(workspace),
         guidelines=guidelines_for(workspace, LABEL_FORM, language, request.guidelines),
         gold=sources,
         offline=request.offline,
@@ -85,7 +87,7 @@ def _plan(
         add_items(workspace, round_, (Item(row.seq, True, row.truth) for row, _ in picked))
         for seat in add_seats(workspace, round_, dict.fromkeys(people)).values():
             assign(workspace, seat, [row.seq for row, _ in picked])
-    return round_, notes + giveaways_in(workspace, round_, picked)
+    return round_, notes + (checks.on_items(round_, picked) if checks else [])
 
 
 def _draw(

@@ -2,10 +2,10 @@
 
 import math
 import random
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from curate.annotation.blinding import giveaways_in, stamp_rules
+from curate.annotation.blinding import Checks
 from curate.annotation.candidates import admit, screening_results
 from curate.annotation.claims import Blindness
 from curate.annotation.delivery import check_server, deliver
@@ -16,6 +16,7 @@ from curate.annotation.rounds import annotator_names, find_round, next_name, one
 from curate.annotation.selection import SeenTexts, first_distinct, gold_rows, pick_items, rows_left
 from curate.annotation.syncing import sync
 from curate.annotation.wording import checked_language, form_language
+from curate.publishers.repairs import stamp_rules
 from curate.schemas.annotation import Access, Form, Layout, OpenRound, Round, RoundRequest
 from curate.schemas.errors import UsageError
 from curate.schemas.names import checked_name
@@ -36,23 +37,16 @@ class Plan(NamedTuple):
 
 
 def start_round(
-    workspace: Workspace,
-    request: RoundRequest,
-    *,
-    dry_run: bool = False,
-    prepare: Callable[[], None] | None = None,
+    workspace: Workspace, request: RoundRequest, *, dry_run: bool = False, checks: Checks | None = None
 ) -> OpenRound:
-    """Start a round. While it is open, the same request, or its name alone, only finishes delivering it.
-
-    `prepare` runs once the request is known to be sound, before any row is drawn.
-    """
+    """Start a round. While it is open, the same request, or its name alone, only finishes delivering it."""
     with one_at_a_time(workspace):
         if round_ := _already_started(workspace, request):
             return deliver(workspace, round_, [f"{round_.name} was open already, so nothing new was drawn."])
         for screening in open_rounds(workspace):
             if screening.kind == "screening" and not request.offline:
                 sync(workspace, screening.name)
-        plan = _plan(workspace, request, prepare, needs_server=not (request.offline or dry_run))
+        plan = _plan(workspace, request, checks, needs_server=not (request.offline or dry_run))
         if dry_run:
             return _preview(plan)
         with workspace.transaction():
@@ -99,13 +93,7 @@ def _asks_for(request: RoundRequest, round_: Round) -> bool:
     return round_.request is not None and essence(round_.request) == essence(request)
 
 
-def _plan(
-    workspace: Workspace,
-    request: RoundRequest,
-    prepare: Callable[[], None] | None,
-    *,
-    needs_server: bool,
-) -> Plan:
+def _plan(workspace: Workspace, request: RoundRequest, checks: Checks | None, *, needs_server: bool) -> Plan:
     form = form_for(request)
     if request.gold and form.field != "label":
         raise UsageError("Gold items have the answer fake or authentic, so --gold needs --task label.")
@@ -115,8 +103,8 @@ def _plan(
     per_item = _answers_per_item(request, form, people)
     waivers, notes = admit(workspace, people, form, request.allow_unscreened)
     check_server(workspace, offline=not needs_server)
-    if prepare:
-        prepare()
+    if checks:
+        checks.prepare()
     left, taken = rows_left(workspace, request, form)
     rules = TextRules() if form.task in REVIEW_TASKS else stamp_rules(workspace)
     blindness = Blindness(workspace, form, people)
@@ -153,7 +141,8 @@ def _plan(
             "Many rows are bare claims, so every item shows its headline alone. "
             "To have whole articles read, start the round with --kind article, or with --show full."
         )
-    return Plan(round_, items, waivers, shares, notes + giveaways_in(workspace, round_, picked + gold))
+    notes += checks.on_items(round_, picked + gold) if checks else []
+    return Plan(round_, items, waivers, shares, notes)
 
 
 def _people(workspace: Workspace, request: RoundRequest) -> list[str]:

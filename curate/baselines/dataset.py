@@ -11,7 +11,7 @@ import pyarrow as pa
 from curate.baselines.corpus import SharedTexts, group_folds, take
 from curate.baselines.model import Examples
 from curate.baselines.scope import Scope
-from curate.curation.splitting.publishers import publishers
+from curate.publishers.aliases import publishers
 from curate.schemas.errors import UsageError
 from curate.schemas.generation import AUGMENT_METHODS
 from curate.schemas.runs import CROSS_VALIDATION, Protocol

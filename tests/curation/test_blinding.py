@@ -1,5 +1,5 @@
-from curate.curation.blinding import giveaways, round_rules
-from curate.store.duplicates import dedup_is_due
+from curate.curation.rounds.giveaways import giveaways
+from curate.publishers.repairs import stamp_rules
 from curate.text.model_text import TextMaker
 from tests.curation.audit.invented import invented_rows, store
 
@@ -7,9 +7,8 @@ from tests.curation.audit.invented import invented_rows, store
 def test_rules_for_a_round_come_from_unlabelled_rows_too(workspace):
     rows = [row | {"given_label": None, "given_basis": None, "outlet": None} for row in invented_rows(20)]
     store(workspace, [row | {"headline": row["headline"] + " | Comic Times"} for row in rows])
-    maker = TextMaker(round_rules(workspace))
+    maker = TextMaker(stamp_rules(workspace))
     assert maker.shown("A story | Comic Times", "Its body.") == ("A story", "Its body.")
-    assert not dedup_is_due(workspace)
     assert "not measured" in giveaways(workspace, {row["id"]: row["body"] for row in rows})[0]
 
 

@@ -14,9 +14,9 @@ from xxhash import xxh3_64_intdigest
 
 from curate.curation.dedup.run import dedup
 from curate.curation.splitting.grouping import default_rules
-from curate.curation.splitting.publishers import publishers
 from curate.modelling.folds import fold_numbers
 from curate.modelling.logistic import spread_sample
+from curate.publishers.aliases import publishers
 from curate.schemas.errors import UsageError
 from curate.schemas.splits import Manifest
 from curate.store.audits import LABELLED

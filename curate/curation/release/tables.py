@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 
 from curate.annotation.facts import OWN_WORDS, RoundFacts
 from curate.console.terminal import progress
-from curate.curation.splitting.publishers import Aliases
+from curate.publishers.aliases import Aliases
 from curate.schemas.releases import ReleaseSettings
 from curate.schemas.splits import Manifest
 from curate.store.reading import WITH_DROPPED, read_articles

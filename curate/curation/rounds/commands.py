@@ -1,4 +1,5 @@
-from typing import Annotated
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Annotated
 
 from curate.annotation import display
 from curate.annotation.commands import as_one, sync_if_possible
@@ -9,7 +10,11 @@ from curate.schemas.errors import UsageError
 from curate.schemas.options import Option
 from curate.schemas.proposals import ClaimModel
 from curate.store.command_lines import command_line
+from curate.store.duplicates import count_compared, dedup_is_due
 from curate.store.workspace import Workspace
+
+if TYPE_CHECKING:
+    from curate.annotation.blinding import Checks
 
 
 class Screened(ScreeningResults):
@@ -37,7 +42,7 @@ def annotate_screen(
     pass_mark = candidates.as_share(pass_mark)
     sync_if_possible(workspace)
     request = request.model_copy(update={"guidelines": guidelines and read_guidelines(guidelines)})
-    rounds = screening.screen(workspace, request)
+    rounds = screening.screen(workspace, request, _checks(workspace))
     results = candidates.change_screening_rule(workspace, pass_mark=pass_mark, select=select)
 
     def show_screened(screened: Screened) -> None:
@@ -67,13 +72,13 @@ def annotate_start(
     ] = False,
 ) -> Result[OpenRound]:
     """Start a blind round, with a login and a project for each annotator. Run it again to see them."""
-    from curate.annotation.forms import CLAIM_FORM, form_for
+    from curate.annotation.forms import CLAIM_FORM, REVIEW_TASKS, form_for
     from curate.annotation.guidelines import read_guidelines
     from curate.annotation.starting import start_round
 
     request = request.model_copy(update={"guidelines": guidelines and read_guidelines(guidelines)})
-    is_claim = form_for(request).task == CLAIM_FORM.task
-    if chat.endpoint and not is_claim:
+    task = form_for(request).task
+    if chat.endpoint and task != CLAIM_FORM.task:
         raise UsageError("A model only proposes the wording of claims, so --endpoint needs --task claim.")
 
     def propose() -> None:
@@ -85,5 +90,25 @@ def annotate_start(
         if found.imports and found.stored:
             say(f"Rows of {', '.join(found.imports)} are now claims, with their old text as the evidence.")
 
-    opened = start_round(workspace, request, dry_run=dry_run, prepare=propose if is_claim else None)
+    checks = _checks(workspace)
+    if task in REVIEW_TASKS:
+        checks = checks._replace(prepare=propose if task == CLAIM_FORM.task else lambda: None)
+    opened = start_round(workspace, request, dry_run=dry_run, checks=checks)
     return Result(opened, display.show_open_round, lambda each: map(dict, each.annotators))
+
+
+def _checks(workspace: Workspace) -> "Checks":
+    from curate.annotation.blinding import Checks
+
+    def find_copies() -> None:
+        if count_compared(workspace) and dedup_is_due(workspace):
+            from curate.curation.dedup.run import dedup
+
+            dedup(workspace)
+
+    def find_giveaways(shown: Mapping[str, str]) -> list[str]:
+        from curate.curation.rounds.giveaways import giveaways
+
+        return giveaways(workspace, shown)
+
+    return Checks(find_copies, find_giveaways)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from xxhash import xxh3_64_intdigest
 
-from curate.curation.splitting.publishers import publishers
+from curate.publishers.aliases import publishers
 from curate.schemas import left_out, reasons, stages
 from curate.schemas.splits import SplitSettings
 from curate.store.classes import check_target, read_standings

@@ -3,8 +3,8 @@
 import pandas as pd
 
 from curate.curation.dedup.copies import in_batches
-from curate.curation.splitting.repairs import with_repairs
 from curate.curation.splitting.rows import in_pool
+from curate.publishers.repairs import with_repairs
 from curate.schemas.splits import SplitSettings
 from curate.schemas.text_rules import TextRules
 from curate.store.texts import read_texts

@@ -7,7 +7,7 @@ import pandas as pd
 
 from curate.crawlers.reasons import explain as explain_page
 from curate.curation.release.method import claim_wordings
-from curate.curation.splitting.publishers import publishers
+from curate.publishers.aliases import publishers
 from curate.schemas import reasons, stages
 from curate.schemas.labels import AUTHENTIC, FAKE, UNLABELLED
 from curate.store.claims import worded_by

@@ -3,10 +3,10 @@
 import pandas as pd
 import pytest
 
-from curate.curation.splitting.boilerplate import repeated_stamps
 from curate.curation.splitting.grouping import default_rules
-from curate.curation.splitting.publishers import publishers
 from curate.curation.splitting.rules import extended_rules
+from curate.publishers.aliases import publishers
+from curate.publishers.boilerplate import repeated_stamps
 from curate.schemas.errors import UsageError
 from curate.store.articles import add_articles
 from curate.store.duplicates import read_groups

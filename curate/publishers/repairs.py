@@ -5,11 +5,13 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from curate.curation.splitting.boilerplate import repeated_lines, repeated_openings, repeated_stamps
-from curate.curation.splitting.publishers import DOMAIN, Aliases, bare_host
+from curate.publishers.aliases import DOMAIN, Aliases, bare_host
+from curate.publishers.boilerplate import repeated_lines, repeated_openings, repeated_stamps
 from curate.schemas.errors import UsageError
 from curate.schemas.languages.outlets import Outlets
 from curate.schemas.text_rules import OwnNames, TextRules
+from curate.store.duplicates import COMPARED, read_groups
+from curate.store.reading import read_articles
 from curate.store.texts import read_texts
 from curate.store.workspace import Workspace
 from curate.text.language_files import tables
@@ -24,6 +26,13 @@ LEAST_SHARE_OF_THE_TOP_RATE = 1 / 3
 
 Stories = list[tuple[str, str]]
 """The normalised headline and body of each story."""
+
+
+def stamp_rules(workspace: Workspace) -> TextRules:
+    """The rules that take stamps and bylines out of any row. Copies that dedup has found count once."""
+    rows = read_articles(workspace, ("seq", "id", "source", "outlet"), where=COMPARED).sort_values("id")
+    groups = rows["id"].map(read_groups(workspace)).astype("str").fillna(rows["id"])
+    return with_repairs(workspace, rows.assign(group=groups), TextRules())
 
 
 def with_repairs(workspace: Workspace, rows: pd.DataFrame, rules: TextRules) -> TextRules:
@@ -80,7 +89,8 @@ def with_repairs(workspace: Workspace, rows: pd.DataFrame, rules: TextRules) -> 
 def _stories(workspace: Workspace, rows: pd.DataFrame) -> Stories:
     sample = rows.drop_duplicates("group").head(STORIES_A_PUBLISHER)
     headlines, bodies, langs, _ = read_texts(workspace, sample["seq"])
-    return list(zip(normalise_batch(headlines, langs), normalise_batch(bodies, langs), strict=True))
+    stories = zip(normalise_batch(headlines, langs), normalise_batch(bodies, langs), strict=True)
+    return list(dict.fromkeys(stories))
 
 
 def _own_names(declared: list[str], listed: list[str], stamps: Iterable[str]) -> OwnNames:

@@ -1,31 +1,17 @@
-"""What a round of annotation needs from curation, so that its items must be read to be labelled."""
+"""Whether the items of a round can be labelled without reading them."""
 
 from collections.abc import Mapping
 
-from curate.curation.dedup.run import dedup
-from curate.curation.splitting.grouping import default_rules
+from curate.curation.audit.rows import rows_as_shown
+from curate.curation.audit.run import run_checks
 from curate.schemas.audit import first_examples
-from curate.schemas.text_rules import TextRules
-from curate.store.duplicates import count_compared, dedup_is_due
 from curate.store.workspace import Workspace
 
 GIVEAWAY_CHECKS = ("content_blind", "length", "giveaway_words", "debunking")
 
 
-def round_rules(workspace: Workspace) -> TextRules:
-    """The rules that take stamps and bylines out of any row, after dedup has been brought up to date."""
-    if not count_compared(workspace):
-        return TextRules()
-    if dedup_is_due(workspace):
-        dedup(workspace)
-    return default_rules(workspace, unlabelled_too=True)
-
-
 def giveaways(workspace: Workspace, shown: Mapping[str, str]) -> list[str]:
     """Sentences on whether these texts, by id, give away the labels that their rows already have."""
-    from curate.curation.audit.rows import rows_as_shown
-    from curate.curation.audit.run import run_checks
-
     rows = rows_as_shown(workspace, shown)
     audit = run_checks(rows, GIVEAWAY_CHECKS) if rows else None
     if audit and audit.findings:
