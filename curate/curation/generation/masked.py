@@ -13,7 +13,6 @@ from transformers.modeling_outputs import BaseModelOutput
 
 from curate.curation.generation.engine import Input
 from curate.text.normalise import normalise
-from curate.text.pretrained.batches import length_batches
 from curate.text.pretrained.devices import best_device, compute_dtype
 from curate.text.pretrained.encoder import Encoder
 from curate.text.pretrained.loading import load_model, load_tokenizer
@@ -34,7 +33,8 @@ class Filler:
         device = best_device()
         dtype = torch.float32 if full_precision else compute_dtype(device)
         self.encoder = Encoder(network, self.tokenizer, None, device, dtype)
-        self.encoder.round_weights()
+        if not full_precision:
+            self.encoder.freeze()
         self.head_alone = copy(network)
         self.head_alone._modules = {**network._modules, network.base_model_prefix: _PassThrough()}
         self.projection = network.get_output_embeddings()
@@ -46,9 +46,8 @@ class Filler:
         """For each (before, word, after), the likeliest words of the same script, with their chances."""
         rows, places = self._masked(gaps)
         states = torch.empty(len(rows), self.head_alone.config.hidden_size, device=self.encoder.device)
-        for chosen in length_batches([len(row) for row in rows], self.encoder.tokens_at_once):
-            batch = self.encoder.batch([rows[index] for index in chosen])
-            every, _ = self.encoder.states(*(tensor.to(self.encoder.device) for tensor in batch))
+        for chosen, batch in self.encoder.batches(rows):
+            every, _ = self.encoder.states(*batch)
             states[chosen] = every[np.arange(len(chosen)), places[chosen]].float()
         features = self._before_projection(states)
         by_script = defaultdict(list)

@@ -23,14 +23,14 @@ def embed(
     max_tokens: int | None = None,
     advance: Callable[[int], None] | None = None,
 ) -> NDArray[np.float32]:
-    """A unit vector for each text, from its first `max_tokens` tokens.
+    """A unit vector for each text, from its first `max_tokens` tokens, or as many as the model names.
 
     `advance` is told how many more texts are done. The model stays loaded for the next call.
     """
     require_extra("neural", "Embedding texts")
     import torch
 
-    from curate.text.pretrained.batches import chunks, length_batches, tokenise
+    from curate.text.pretrained.batches import chunks, tokenise
     from curate.text.pretrained.devices import ONE_AT_A_TIME
 
     with ONE_AT_A_TIME, torch.no_grad():
@@ -38,10 +38,8 @@ def embed(
         encoder, vectors = pooled.encoder, np.empty((len(texts), pooled.size), np.float32)
         for number, chunk in enumerate(chunks(texts, TEXTS_AT_ONCE)):
             rows = tokenise(encoder.tokenizer, chunk, encoder.max_tokens)
-            for chosen in length_batches([len(row) for row in rows], encoder.tokens_at_once):
-                batch = encoder.batch([rows[index] for index in chosen])
-                found = pooled(*(tensor.to(encoder.device) for tensor in batch))
-                vectors[number * TEXTS_AT_ONCE + chosen] = found.cpu().numpy()
+            for chosen, batch in encoder.batches(rows):
+                vectors[number * TEXTS_AT_ONCE + chosen] = pooled(*batch).cpu().numpy()
                 if advance:
                     advance(len(chosen))
     return vectors
@@ -65,9 +63,9 @@ def _loaded(model: str, max_tokens: int | None) -> "Pooled":
     from curate.text.pretrained.devices import best_device, compute_dtype
     from curate.text.pretrained.encoder import Encoder
     from curate.text.pretrained.loading import load_model, load_tokenizer
-    from curate.text.pretrained.pooling import Pooled
+    from curate.text.pretrained.pooling import Pooled, trained_length
 
-    device = best_device()
+    device, max_tokens = best_device(), max_tokens or trained_length(model)
     encoder = Encoder(load_model(model), load_tokenizer(model), max_tokens, device, compute_dtype(device))
-    encoder.round_weights()
+    encoder.freeze()
     return Pooled(encoder, model).eval()

@@ -4,17 +4,22 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from curate.schemas.errors import UsageError
-from curate.text.pretrained.batches import Tokens, pad
+from curate.text.pretrained.batches import Tokens, length_batches, pad
 from curate.text.pretrained.devices import autocast
+from curate.text.pretrained.eight_bit import suits_eight_bits, to_eight_bits
 from curate.text.pretrained.loading import token_limit
 from curate.text.pretrained.packed import can_pack, pack, packed_states
 
 CPU_TOKENS_AT_ONCE = 2048
+EIGHT_BIT_TOKENS_AT_ONCE = 512
+"""Rounding passes over the states several times, so they should stay in the cache."""
 GPU_TOKENS_AT_ONCE = 16384
 # For each token, layer and unit of width, with what the captured graphs keep.
 GPU_BYTES_TO_TRAIN = 128
@@ -53,6 +58,14 @@ class Encoder(torch.nn.Module):
         for parameter in self.rounded_parameters():
             parameter.data = parameter.data.to(self.dtype)
 
+    def freeze(self) -> None:
+        """Make the layers as quick as the hardware allows. They can no longer be trained or saved."""
+        if self.packs and self.dtype == torch.float32 and suits_eight_bits(self.device):
+            to_eight_bits(self.model.base_model, self.tokenizer)
+            self.tokens_at_once = EIGHT_BIT_TOKENS_AT_ONCE
+        else:
+            self.round_weights()
+
     @contextmanager
     def rounded(self) -> Iterator[None]:
         """Round the weights for the block alone, so that the exact ones can still be saved."""
@@ -68,6 +81,11 @@ class Encoder(torch.nn.Module):
         if self.packs:
             return pack(rows, min(self.max_tokens, 256 if self.device.type == "cuda" else 16))
         return pad(rows, self.tokenizer.pad_token_id)
+
+    def batches(self, rows: Sequence[Tokens]) -> Iterator[tuple[NDArray[np.intp], list[Tensor]]]:
+        """The positions of some rows, and their batch on the device."""
+        for chosen in length_batches(list(map(len, rows)), self.tokens_at_once, padded=not self.packs):
+            yield chosen, [tensor.to(self.device) for tensor in self.batch([rows[index] for index in chosen])]
 
     def logits(self, *batch: Tensor) -> Tensor:
         if self.packs:

@@ -90,6 +90,10 @@ def _first_token_layer(layer: Any, states: Tensor, spans: Spans) -> Tensor:
 
 
 def _projected(states: Tensor, attention: Any, *projections: Any) -> tuple[Tensor, ...]:
+    if not isinstance(projections[0], torch.nn.Linear):  # 8-bit layers have no weights to join.
+        return tuple(
+            each(states).view(len(states), attention.num_attention_heads, -1) for each in projections
+        )
     weight = torch.cat([projection.weight for projection in projections])
     bias = torch.cat([projection.bias for projection in projections])
     shape = (len(states), len(projections), attention.num_attention_heads, -1)

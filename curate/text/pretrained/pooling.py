@@ -18,6 +18,19 @@ _ACTIVATIONS = {"Identity": nn.Identity, "Tanh": nn.Tanh}
 _MODES = {"pooling_mode_cls_token": "cls", "pooling_mode_mean_tokens": "mean"}
 
 
+def trained_length(checkpoint: str) -> int | None:
+    """The tokens at which sentence-transformers cuts a text for this checkpoint."""
+    with explained(checkpoint):
+        length: int | None = _settings(checkpoint, "sentence_bert_config.json").get("max_seq_length")
+    return length
+
+
+def _settings(checkpoint: str, name: str) -> Any:
+    """One of sentence-transformers' JSON files. A plain encoder has none."""
+    found = cached_file(located(checkpoint), name, _raise_exceptions_for_missing_entries=False)
+    return json.loads(Path(found).read_bytes()) if found else {}
+
+
 class Pooled(nn.Module):
     """Follows the modules.json of a sentence-transformers checkpoint. Others get the mean of the tokens."""
 
@@ -26,10 +39,7 @@ class Pooled(nn.Module):
         self.encoder, self.checkpoint, self.layers = encoder, checkpoint, nn.Sequential()
         self.mode, self.size = "mean", int(encoder.model.config.hidden_size)
         with explained(checkpoint):
-            listed = cached_file(
-                located(checkpoint), "modules.json", _raise_exceptions_for_missing_entries=False
-            )
-            for module in json.loads(Path(listed).read_bytes()) if listed else []:
+            for module in _settings(checkpoint, "modules.json"):
                 self._add(module["type"].rpartition(".")[2], module["path"])
         self.layers.to(encoder.device)
 

@@ -12,6 +12,7 @@ from transformers import AutoModelForSequenceClassification
 from curate.schemas.errors import UsageError
 from curate.text.pretrained.batches import length_batches, pad, token_shares, tokenise
 from curate.text.pretrained.devices import best_device
+from curate.text.pretrained.eight_bit import EightBitLinear
 from curate.text.pretrained.embedding import embed, embedding_shares
 from curate.text.pretrained.encoder import Encoder
 from curate.text.pretrained.loading import load_model, load_tokenizer
@@ -112,6 +113,30 @@ def test_an_embedding_is_the_mean_of_the_tokens(tmp_path, architecture, monkeypa
     assert sum(done) == len(TEXTS)
     assert embed([], checkpoint).shape == (0, 32)
     assert embedding_shares(TEXTS, checkpoint, max_tokens=16)["truncated_share"] == 0.2
+
+
+def test_a_vector_does_not_depend_on_the_other_texts(tmp_path):
+    checkpoint = tiny_checkpoint(tmp_path, TEXTS, initializer_range=0.2)
+    alone = np.concatenate([embed([text], checkpoint) for text in TEXTS])
+    assert embed(TEXTS, checkpoint) == pytest.approx(alone, abs=1e-6)
+
+
+def test_eight_bits_keep_small_inputs_beside_a_huge_one_and_never_overflow():
+    torch.manual_seed(0)
+    linear, inputs = torch.nn.Linear(256, 64).requires_grad_(False), torch.randn(32, 256)
+    inputs[:, 0] *= 300
+    linear.weight[:, 0] /= 300
+    assert relative_error(EightBitLinear(linear, inputs[:16])(inputs[16:]), linear(inputs[16:])) < 0.03
+    linear.weight.fill_(1)
+    largest = torch.ones(1, 256).index_fill(1, torch.tensor(0), 0)
+    assert relative_error(EightBitLinear(linear, torch.ones(1, 256))(largest), linear(largest)) < 1e-4
+
+
+def test_a_sentence_encoder_reads_as_many_tokens_as_it_was_trained_on(tmp_path):
+    checkpoint = tiny_checkpoint(tmp_path, TEXTS)
+    (tmp_path / "sentence_bert_config.json").write_text('{"max_seq_length": 16}')
+    assert embedding_shares(TEXTS, checkpoint)["truncated_share"] == 0.2
+    assert embedding_shares(TEXTS, checkpoint, max_tokens=64)["truncated_share"] == 0
 
 
 def add_modules(folder, **configs):
