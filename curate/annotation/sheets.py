@@ -110,7 +110,8 @@ def _sheets_of(workspace: Workspace, round_: Round, seat: Seat, folder: Path) ->
 def _write(workspace: Workspace, round_: Round, tickets: dict[str, int], path: Path) -> None:
     import pandas as pd
 
-    from curate.tables.writer import write_workbook
+    from curate.tables.workbooks import FormLayout
+    from curate.tables.writer import write_table
 
     words, choices = wording(round_.language), _drop_down_lists(round_)
     to_fill = [*choices, *([WORDING] if round_.form.task in REVIEW_TASKS else [])]
@@ -125,9 +126,7 @@ def _write(workspace: Workspace, round_: Round, tickets: dict[str, int], path: P
         filled(words.messages["fill_in"], columns=", ".join(to_fill)),
         as_plain_text(round_.guidelines),
     )
-    write_workbook(
-        frame,
-        path,
+    layout = FormLayout(
         choices=choices,
         widths={column: _WIDTHS.get(column, _TEXT_WIDTH) for column in frame.columns},
         right_to_left=round_.direction == "rtl",
@@ -135,6 +134,7 @@ def _write(workspace: Workspace, round_: Round, tickets: dict[str, int], path: P
         notes_title=words.messages["guidelines"],
         prompts={ANSWER: round_.form.question, REASON: words.messages["choose_reason"]},
     )
+    write_table(frame, path, layout)
 
 
 def _drop_down_lists(round_: Round) -> dict[str, list[str]]:

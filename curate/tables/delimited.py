@@ -5,7 +5,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Set
 from contextlib import suppress
-from itertools import chain
+from functools import partial
+from itertools import chain, filterfalse, islice
 from pathlib import Path
 from typing import IO
 
@@ -15,9 +16,8 @@ from curate.tables.cells import unguarded
 from curate.tables.header import (
     SAMPLE_ROWS,
     Batch,
-    Row,
-    batches_by_number,
-    batches_under_header,
+    Sample,
+    batches_of_sheet,
     extent,
     find_header,
     is_blank,
@@ -39,24 +39,19 @@ _LEAST_REGULAR = 0.6
 def read_delimited(path: Path, expected: Set[str], encoding: str | None, header: bool) -> Iterator[Batch]:
     csv.field_size_limit(max(csv.field_size_limit(), LONGEST_FIELD))
     with open_text(path, encoding) as file:
-        lines = _lines(file)
-        opening = _opening(lines)
+        opening, rest = _opening_and_rest(file)
         if opening and (declared := _SEPARATOR_LINE.fullmatch(opening[0])):
             separators, opening = declared[1], opening[1:]
         else:
             separators = "\t" + _SEPARATORS if format_of(path) in (".tsv", ".tab") else _SEPARATORS
-        samples = {separator: _sample(opening, separator) for separator in separators}
-        fits = {
-            mark: _fit(rows, expected) if header else _fit_unnamed(rows) for mark, rows in samples.items()
-        }
+        fit = partial(_fit, expected=expected) if header else _fit_unnamed
+        fits = {separator: fit(_sample(opening, separator)) for separator in separators}
         separator = max(fits, key=lambda separator: fits[separator][0])
         names = fits[separator][1]
         spaced = len(names) > 1 and all(cell.startswith(" ") for cell in names[1:])
         is_own = file.encoding == "utf-8-sig" and _is_written_by_curate(opening)
         doubtful: set[int] = set()
-        rows = quoted_rows(
-            chain(opening, lines), separator, len(names), doubtful, spaced=spaced, exact=is_own
-        )
+        rows = quoted_rows(chain(opening, rest), separator, len(names), doubtful, spaced=spaced, exact=is_own)
         if is_own or MARKS_OF_AN_EXPORT.issubset(names):
             rows = (
                 (n, [unguarded(cell) if cell[:1] == "'" else cell for cell in cells]) for n, cells in rows
@@ -64,7 +59,7 @@ def read_delimited(path: Path, expected: Set[str], encoding: str | None, header:
         if len(names) == 1:
             # Nothing needs quoting in a file of one column, so its commas are part of the text.
             rows = ((number, [separator.join(cells)]) for number, cells in rows)
-        for batch in batches_under_header(rows, expected) if header else batches_by_number(rows):
+        for batch in batches_of_sheet(rows, expected, header):
             batch.doubtful = doubtful
             yield batch
 
@@ -72,7 +67,7 @@ def read_delimited(path: Path, expected: Set[str], encoding: str | None, header:
 def has_header(path: Path, expected: Set[str], encoding: str | None) -> bool:
     """Whether a text file is a table with expected names, and not an article that starts with such a word."""
     with open_text(path, encoding) as file:
-        opening = _opening(_lines(file))
+        opening, _ = _opening_and_rest(file)
     (known, regular, width), names = max(_fit(_sample(opening, mark), expected) for mark in _SEPARATORS)
     return names[0] in expected if width == 1 else known > 0 and regular >= _LEAST_REGULAR
 
@@ -84,47 +79,40 @@ def _is_written_by_curate(opening: list[str]) -> bool:
     return _NOT_TEXT.fullmatch(_QUOTED_CELL.sub("", "".join(opening[1:]))) is not None
 
 
-def _lines(file: IO[str]) -> Iterator[str]:
-    while line := file.readline(LONGEST_ROW + 1):
-        yield line
-
-
-def _opening(lines: Iterator[str]) -> list[str]:
+def _opening_and_rest(file: IO[str]) -> tuple[list[str], Iterator[str]]:
+    lines = iter(partial(file.readline, LONGEST_ROW + 1), "")
     opening, size = [], 0
     for line in lines:
         opening.append(line)
         size += len(line)
         if size > _SAMPLE_CHARACTERS:
             break
-    return opening
+    return opening, lines
 
 
-def _sample(opening: list[str], separator: str) -> list[Row]:
-    sample: list[Row] = []
+def _sample(opening: list[str], separator: str) -> Sample:
+    sample: list[list[str]] = []
+    rows = csv.reader((line[:_SAMPLE_CHARACTERS] for line in opening), delimiter=separator)
     with suppress(csv.Error):
-        for cells in csv.reader((line[:_SAMPLE_CHARACTERS] for line in opening), delimiter=separator):
-            if not is_blank(cells):
-                sample.append((0, cells))
-            if len(sample) == SAMPLE_ROWS:
-                break
+        sample.extend(islice(filterfalse(is_blank, rows), SAMPLE_ROWS))
     return sample
 
 
-def _fit(sample: list[Row], expected: Set[str]) -> Fit:
+def _fit(sample: Sample, expected: Set[str]) -> Fit:
     if not sample:
         return (0, 0, 0), []
     place, header = find_header(sample, expected)
-    table = [cells for _, cells in sample[place:]]
+    table = sample[place:]
     regular = sum(len(cells) == len(header) for cells in table) / len(sample) if extent(header) > 1 else 0
     return (known_names(header, expected), regular, len(header)), header
 
 
-def _fit_unnamed(sample: list[Row]) -> Fit:
+def _fit_unnamed(sample: Sample) -> Fit:
     """With no header, the usual width of the rows tells. If none is usual, the file has one column."""
-    width, rows = max(Counter(len(cells) for _, cells in sample).most_common(1), default=(1, 0))
+    width, rows = max(Counter(map(len, sample)).most_common(1), default=(1, 0))
     if width == 1 or rows < _LEAST_REGULAR * len(sample):
         return (0, 0, 0), [""]
     # Texts may all hold one comma, but a space follows it.
-    usual = next(cells for _, cells in sample if len(cells) == width)
+    usual = next(cells for cells in sample if len(cells) == width)
     unspaced = sum(not cell.startswith(" ") for cell in usual[1:])
     return (unspaced > 0, rows / len(sample), 0), usual

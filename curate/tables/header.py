@@ -13,6 +13,9 @@ from curate.text.labels import meaning_of
 
 Row = tuple[int, list[str]]
 """A row's number, as a spreadsheet would show it, and its cells."""
+Sample = Sequence[list[str]]
+"""The cells of the first rows that are not blank."""
+EMPTY = "it is empty. Check that this is the right file."
 SAMPLE_ROWS = 60
 BATCH_ROWS = 5000
 BATCH_CHARACTERS = 8_000_000
@@ -84,24 +87,24 @@ def known_names(cells: Sequence[str], expected: Set[str]) -> int:
     return len({column_key(cell) for cell in cells if len(cell) <= _LONGEST_NAME} & expected)
 
 
-def find_header(sample: Sequence[Row], expected: Set[str]) -> tuple[int, list[str]]:
+def find_header(sample: Sample, expected: Set[str]) -> tuple[int, list[str]]:
     """The place of the header's last row in the sample, and the names that it gives."""
     place = _header_place(sample, expected)
     for top in (place, place - 1):
         if 0 <= top < len(sample) - 1 and (names := _two_rows_as_one(sample[top:], expected)):
             return top + 1, names
-    return place, sample[place][1]
+    return place, sample[place]
 
 
-def _two_rows_as_one(sample: Sequence[Row], expected: Set[str]) -> list[str] | None:
+def _two_rows_as_one(sample: Sample, expected: Set[str]) -> list[str] | None:
     """Some names stand in the upper row, merged down, and others in the lower, under one merged across."""
-    (_, upper), (_, lower), *below = sample
+    upper, lower, *below = sample
     pairs = [(above.strip(), under.strip()) for above, under in zip_longest(upper, lower, fillvalue="")]
     if sum(bool(above) for above, _ in pairs) < 2 or any(len(under) > _LONGEST_NAME for _, under in pairs):
         return None
     own = {place: under for place, (above, under) in enumerate(pairs) if under and under != above}
     is_data = any(
-        meaning_of(under) or any(cells[place : place + 1] == [under] for _, cells in below)
+        meaning_of(under) or any(cells[place : place + 1] == [under] for cells in below)
         for place, under in own.items()
     )
     is_across = any(left and above in ("", left) and under for (left, _), (above, under) in pairwise(pairs))
@@ -118,13 +121,13 @@ def _two_rows_as_one(sample: Sequence[Row], expected: Set[str]) -> list[str] | N
     ]
 
 
-def _header_place(sample: Sequence[Row], expected: Set[str]) -> int:
+def _header_place(sample: Sample, expected: Set[str]) -> int:
     """The header's place in the sample: below any title, and where the expected names are."""
-    extents = [extent(cells) for _, cells in sample]
+    extents = list(map(extent, sample))
     usual = sorted(extents)[len(extents) * 4 // 5]
     ranks = {}
     in_preamble = True
-    for place, (_, cells) in enumerate(sample):
+    for place, cells in enumerate(sample):
         known = 0 if place and _is_data(cells, sample, expected) else known_names(cells, expected)
         is_comment = cells[0].startswith("# ")
         if in_preamble or known > 1:
@@ -133,13 +136,13 @@ def _header_place(sample: Sequence[Row], expected: Set[str]) -> int:
     return max(ranks, key=ranks.__getitem__)
 
 
-def _is_data(cells: list[str], sample: Sequence[Row], expected: Set[str]) -> bool:
+def _is_data(cells: list[str], sample: Sample, expected: Set[str]) -> bool:
     """A value such as `article` looks like a column's name, but comes again in its column."""
     return any(
         other != cells and other[position : position + 1] == [cell] and extent(other) >= extent(cells)
         for position, cell in enumerate(cells)
         if known_names([cell], expected)
-        for _, other in sample
+        for other in sample
     )
 
 
@@ -147,35 +150,29 @@ def extent(cells: Sequence[str]) -> int:
     return next((place for place in range(len(cells), 0, -1) if cells[place - 1].strip()), 0)
 
 
-def batches_under_header(rows: Iterator[Row], expected: Set[str]) -> Iterator[Batch]:
-    """At least one batch, so that a table with no rows still gives its columns."""
-    sample = _opening(rows)
-    place, header = find_header(sample, expected)
-    return _batches(chain(sample[place + 1 :], rows), header, known_names(header, expected) > 0)
-
-
-def batches_by_number(rows: Iterator[Row]) -> Iterator[Batch]:
-    """For a table with no header: its columns are named 1, 2 and so on."""
-    sample = _opening(rows)
-    widths = sorted(len(cells) for _, cells in sample)
-    return _batches(chain(sample, rows), [str(place + 1) for place in range(widths[len(widths) // 2])], False)
-
-
-def _opening(rows: Iterator[Row]) -> list[Row]:
-    if not (sample := sample_of(rows)):
-        raise UsageError("it is empty. Check that this is the right file.")
-    if any("\0" in cell for cell in sample[0][1]):
+def batches_of_sheet(rows: Iterator[Row], expected: Set[str], has_header: bool) -> Iterator[Batch]:
+    """With no header, the columns are named 1, 2 and so on."""
+    if not (opening := sample_of(rows)):
+        raise UsageError(EMPTY)
+    sample = [cells for _, cells in opening]
+    if any("\0" in cell for cell in sample[0]):
         raise UnicodeError
-    return sample
-
-
-def _batches(rows: Iterable[Row], header: list[str], is_known: bool) -> Iterator[Batch]:
-    batch = Batch(column_names(header))
-    width = len(header)
+    if not has_header:
+        width = sorted(map(len, sample))[len(sample) // 2]
+        return batches_of_rows(chain(opening, rows), [str(place + 1) for place in range(width)])
+    place, header = find_header(sample, expected)
+    below: Iterator[Row] = chain(opening[place + 1 :], rows)
     # Files joined end to end repeat their header. Names such as A, B, C could be a row of answers.
-    repeated = header if width > 1 and is_known else None
+    if len(header) > 1 and known_names(header, expected):
+        below = (row for row in below if row[1] != header)
+    return batches_of_rows(below, header)
+
+
+def batches_of_rows(rows: Iterable[Row], header: list[str]) -> Iterator[Batch]:
+    """At least one batch, so that a table with no rows still gives its columns."""
+    batch, width = Batch(column_names(header)), len(header)
     for number, cells in rows:
-        if is_blank(cells) or cells == repeated:
+        if is_blank(cells):
             continue
         if batch.is_full:
             yield batch

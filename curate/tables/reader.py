@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from curate.schemas.errors import UsageError
-from curate.tables.binary import read_parquet, read_workbook
 from curate.tables.cells import continued_column
 from curate.tables.columns import column_key, listed
 from curate.tables.delimited import read_delimited
@@ -37,33 +36,21 @@ def is_table(value: object) -> bool:
 
 
 def read_table(
-    table: Table,
-    *,
-    sheet: str | None = None,
-    expected: Iterable[str] = (),
-    encoding: str | None = None,
-    header: bool = True,
+    table: Table, *, sheet: str | None = None, expected: Iterable[str] = (), encoding: str | None = None
 ) -> "pd.DataFrame":
     """The whole table, indexed by row number, without blank rows or columns.
 
     `expected` are names that its columns may have. They help to tell the header from a title above it,
-    and the table's sheet from the others. With no `header`, the columns are named 1, 2 and so on.
+    and the table's sheet from the others.
     """
     import pandas as pd
 
-    rows = pd.concat(
-        iter_table(table, sheet=sheet, expected=expected, encoding=encoding, header=header)
-    ).fillna("")
+    rows = pd.concat(iter_table(table, sheet=sheet, expected=expected, encoding=encoding)).fillna("")
     return rows.drop(columns=[name for name in rows.columns if is_unnamed(name) and not any(rows[name])])
 
 
 def iter_table(
-    table: Table,
-    *,
-    sheet: str | None = None,
-    expected: Iterable[str] = (),
-    encoding: str | None = None,
-    header: bool = True,
+    table: Table, *, sheet: str | None = None, expected: Iterable[str] = (), encoding: str | None = None
 ) -> Iterator["pd.DataFrame"]:
     """The table a batch of rows at a time."""
     import pandas as pd
@@ -71,9 +58,7 @@ def iter_table(
     if not (tables := each_table(table)):
         raise UsageError("No table was given. Name a file, or give a frame.")
     for each in tables:
-        for batch in whole_rows(
-            each, iter_batches(each, sheet=sheet, expected=expected, encoding=encoding, header=header)
-        ):
+        for batch in whole_rows(each, iter_batches(each, sheet=sheet, expected=expected, encoding=encoding)):
             yield pd.DataFrame(batch.rows, index=batch.numbers, columns=batch.columns, dtype="str")
 
 
@@ -121,12 +106,16 @@ def _batches(
         )
     ending = format_of(path)
     if ending in _WORKBOOKS:
+        from curate.tables.sheets import read_workbook
+
         return read_workbook(path, expected, sheet, header)
     if ending in _DELIMITED:
         return read_delimited(path, expected, encoding, header)
     if ending in _JSON:
         return read_json(path, encoding, header)
     if ending in _PARQUET:
+        from curate.tables.parquet import read_parquet
+
         return read_parquet(path)
     raise UsageError(
         "its name does not say what it holds. Use .csv, .tsv, .xlsx, .ods, .json, .jsonl or .parquet, "

@@ -6,7 +6,7 @@ from typing import Any
 
 from curate.schemas.errors import UsageError
 from curate.tables.cells import cell_text
-from curate.tables.header import Batch, check_width, column_names, is_blank
+from curate.tables.header import EMPTY, Batch, check_width, column_names, is_blank
 
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 _MOST_NESTED_KEYS, _MOST_NESTED_COLUMNS, _DEEPEST = 100, 1000, 4
@@ -39,7 +39,7 @@ def batches_of_records(
         if not is_blank(cells):
             batch.add(number, list(map(whole_characters, cells)) if may_hold_halves() else cells)
     if not keys:
-        raise UsageError("it is empty. Check that this is the right file.")
+        raise UsageError(EMPTY)
     yield batch
 
 

@@ -8,6 +8,7 @@ from typing import Annotated, Any, TypeAlias
 
 from curate.schemas.errors import UsageError
 from curate.schemas.options import Option
+from curate.tables.header import column_names
 
 Table: TypeAlias = str | os.PathLike[str] | Iterable[Any]
 Encoding = Annotated[
@@ -43,8 +44,6 @@ def each_table(table: Table) -> list[Path | Frame]:
 
 def _frame(table: Any) -> Frame:
     import pandas as pd
-
-    from curate.tables.header import column_names
 
     try:
         frame = pd.DataFrame(table)

@@ -2,6 +2,8 @@
 
 import codecs
 import io
+import shutil
+import tempfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -61,6 +63,18 @@ def open_bytes(path: Path) -> Iterator[io.BufferedReader]:
 
 
 @contextmanager
+def open_seekable(path: Path) -> Iterator[IO[bytes]]:
+    with open_bytes(path) as file:
+        if not is_gzipped(path):
+            yield file
+            return
+        with tempfile.TemporaryFile() as copy:
+            shutil.copyfileobj(file, copy, CHUNK)
+            copy.seek(0)
+            yield copy
+
+
+@contextmanager
 def open_text(path: Path, encoding: str | None = None) -> Iterator[io.TextIOWrapper]:
     """UTF-8, unless a byte-order mark or `encoding` says otherwise. Line ends are left as they are."""
     with open_bytes(path) as file:
@@ -72,9 +86,9 @@ def open_text(path: Path, encoding: str | None = None) -> Iterator[io.TextIOWrap
         yield text
 
 
-def read_text(path: Path, encoding: str | None = None) -> str:
+def read_text(path: Path, encoding: str | None = None, name: object = None) -> str:
     """A user's text file, whole."""
-    with unreadable_explained(path, encoding), open_text(path, encoding) as file:
+    with unreadable_explained(name or path, encoding), open_text(path, encoding) as file:
         if "\0" in (text := file.read()):
             raise UnicodeError
         return text

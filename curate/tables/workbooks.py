@@ -2,7 +2,7 @@
 
 import re
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
@@ -22,17 +22,18 @@ _LONGEST_PROMPT, _LONGEST_SHEET_NAME = 255, 31
 
 
 @dataclass(frozen=True)
-class Layout:
+class FormLayout:
+    """For a workbook to fill in: drop-down `choices`, their `prompts`, and a sheet of `notes`."""
+
     choices: Mapping[str, Sequence[str]] = field(default_factory=dict)
     widths: Mapping[str, int] = field(default_factory=dict)
     right_to_left: bool = False
     notes: str = ""
     notes_title: str = "Notes"
     prompts: Mapping[str, str] = field(default_factory=dict)
-    wrap: bool = False
 
 
-def write_sheet(tables: Iterator[pa.Table], path: Path, layout: Layout) -> None:
+def write_sheet(tables: Iterator[pa.Table], path: Path, form: FormLayout | None) -> None:
     """A cell too long for Excel goes on in columns to its right, which the reader joins again."""
     import xlsxwriter
 
@@ -43,12 +44,15 @@ def write_sheet(tables: Iterator[pa.Table], path: Path, layout: Layout) -> None:
         options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
         try:
             with xlsxwriter.Workbook(path, options) as workbook:
-                sheet = _Sheet(workbook, parts, layout)
-                sheet.lay_out(widths)
-                for batch in pa.ipc.open_stream(spool):
-                    for values in zip(*(column.to_pylist() for column in batch.columns), strict=True):
-                        sheet.add(values)
-                _add_notes_and_choices(workbook, sheet, rows, layout)
+                sheet = workbook.add_worksheet("Rows")
+                style = workbook.add_format({"num_format": "@", "valign": "top", "text_wrap": bool(form)})
+                places = _write_header(sheet, parts, workbook.add_format({"bold": True}))
+                for name, place in places.items():
+                    usual = min(widths[name] + 2, _WIDEST)
+                    sheet.set_column(place, place, form.widths.get(name, usual) if form else usual, style)
+                _write_rows(sheet, pa.ipc.open_stream(spool), places, style)
+                if form:
+                    _make_a_form(workbook, sheet, places, rows, form)
         except xlsxwriter.exceptions.FileCreateError as error:
             raise error.args[0] from error
 
@@ -92,37 +96,27 @@ def _pieces(text: str) -> list[str]:
     return [text[start : start + step] for start in range(0, len(text), step)]
 
 
-class _Sheet:
-    def __init__(self, workbook: Any, parts: Mapping[str, int], layout: Layout) -> None:
-        self.worksheet = workbook.add_worksheet("Rows")
-        self._layout = layout
-        self._bold = workbook.add_format({"bold": True})
-        self._text = workbook.add_format({"num_format": "@", "valign": "top", "text_wrap": layout.wrap})
-        self._row = 0
-        self._header: list[str] = []
-        self.places: dict[str, int] = {}
-        for name, count in parts.items():
-            self.places[name] = len(self._header)
-            self._header += [name, *(continuation_name(name, number) for number in range(2, count + 1))]
+def _write_header(sheet: Any, parts: Mapping[str, int], style: Any) -> dict[str, int]:
+    """Return the place of each column's first cell."""
+    header: list[str] = []
+    places = {}
+    for name, count in parts.items():
+        places[name] = len(header)
+        header += [name, *(continuation_name(name, number) for number in range(2, count + 1))]
+    for place, name in enumerate(header):
+        _write_text(sheet, 0, place, name, style)
+    sheet.freeze_panes(1, 0)
+    return places
 
-    def lay_out(self, widths: Mapping[str, int]) -> None:
-        if self._layout.right_to_left:
-            self.worksheet.right_to_left()
-        self.worksheet.freeze_panes(1, 0)
-        for name, place in self.places.items():
-            width = self._layout.widths.get(name, min(widths[name] + 2, _WIDEST))
-            self.worksheet.set_column(place, place, width, self._text)
-        for place, name in enumerate(self._header):
-            _write_text(self.worksheet, 0, place, name, self._bold)
 
-    def add(self, values: Sequence[object]) -> None:
-        self._row += 1
-        for place, value in zip(self.places.values(), values, strict=True):
+def _write_rows(sheet: Any, batches: Iterable[pa.RecordBatch], places: Mapping[str, int], style: Any) -> None:
+    for row, values in enumerate(chain.from_iterable(batch.to_pylist() for batch in batches), 1):
+        for name, value in values.items():
             if isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < 1e15:
-                self.worksheet.write_number(self._row, place, value)
+                sheet.write_number(row, places[name], value)
             elif text := cell_text(value):
-                for offset, piece in enumerate(_pieces(text)):
-                    _write_text(self.worksheet, self._row, place + offset, piece, self._text)
+                for place, piece in enumerate(_pieces(text), places[name]):
+                    _write_text(sheet, row, place, piece, style)
 
 
 def _write_text(worksheet: Any, row: int, column: int, text: str, style: Any) -> None:
@@ -138,25 +132,27 @@ def _sheet_name(title: str) -> str:
     return "Notes" if name.lower() in ("", "rows", "choices") else name
 
 
-def _add_notes_and_choices(workbook: Any, sheet: _Sheet, rows: int, layout: Layout) -> None:
+def _make_a_form(workbook: Any, sheet: Any, places: Mapping[str, int], rows: int, form: FormLayout) -> None:
     from xlsxwriter.utility import xl_range_abs
 
-    if layout.notes:
-        notes = workbook.add_worksheet(_sheet_name(layout.notes_title))
+    if form.right_to_left:
+        sheet.right_to_left()
+    if form.notes:
+        notes = workbook.add_worksheet(_sheet_name(form.notes_title))
         wrapped = workbook.add_format({"text_wrap": True, "valign": "top"})
         notes.set_column(0, 0, 100)
-        if layout.right_to_left:
+        if form.right_to_left:
             notes.right_to_left()
-        for row, line in enumerate(chain.from_iterable(map(_pieces, layout.notes.splitlines()))):
+        for row, line in enumerate(chain.from_iterable(map(_pieces, form.notes.splitlines()))):
             _write_text(notes, row, 0, line, wrapped)
-    if layout.choices and rows:
+    if form.choices and rows:
         # A list written into the rule itself is limited to 255 characters and cannot hold commas.
         lists = workbook.add_worksheet("Choices")
         lists.hide()
-        for row, (name, choices) in enumerate(layout.choices.items()):
+        for row, (name, choices) in enumerate(form.choices.items()):
             for column, choice in enumerate(choices):
                 _write_text(lists, row, column, choice, workbook.add_format())
             rule = {"validate": "list", "source": f"=Choices!{xl_range_abs(row, 0, row, len(choices) - 1)}"}
-            if prompt := layout.prompts.get(name):
+            if prompt := form.prompts.get(name):
                 rule["input_message"] = prompt[:_LONGEST_PROMPT]
-            sheet.worksheet.data_validation(1, sheet.places[name], rows, sheet.places[name], rule)
+            sheet.data_validation(1, places[name], rows, places[name], rule)

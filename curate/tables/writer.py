@@ -6,11 +6,10 @@ import gzip
 import io
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import IO, cast
 
 import pandas as pd
 import pyarrow as pa
@@ -22,7 +21,7 @@ from curate.schemas.errors import UsageError
 from curate.tables.cells import FORMULA_START, cell_text
 from curate.tables.files import staged
 from curate.tables.streams import format_of, is_gzipped
-from curate.tables.workbooks import Layout, write_sheet
+from curate.tables.workbooks import FormLayout, write_sheet
 
 TEXT_FORMATS = (".csv", ".tsv", ".jsonl", ".json")
 FORMATS = (*TEXT_FORMATS, ".xlsx", ".parquet")
@@ -38,7 +37,9 @@ def check_writable(path: Path | str) -> None:
         raise UsageError(f"{path} is a folder. Give the name of a file.")
 
 
-def write_table(rows: pd.DataFrame | Iterable[pd.DataFrame], path: Path | str) -> int:
+def write_table(
+    rows: pd.DataFrame | Iterable[pd.DataFrame], path: Path | str, form: FormLayout | None = None
+) -> int:
     """Write a frame, or batches with the same columns, and return the number of rows."""
     path = Path(path)
     check_writable(path)
@@ -53,11 +54,12 @@ def write_table(rows: pd.DataFrame | Iterable[pd.DataFrame], path: Path | str) -
 
     with staged(path) as draft:
         if ending == ".xlsx":
-            write_sheet(counted(), draft, Layout())
+            write_sheet(counted(), draft, form)
         elif ending == ".parquet":
             _write_parquet(counted(), draft)
         else:
-            with _opened(draft) as file:
+            zipped = partial(gzip.GzipFile, compresslevel=3, mtime=0)
+            with zipped(draft, "wb") if is_gzipped(path) else draft.open("wb") as file:
                 if ending in (".json", ".jsonl"):
                     _write_json(counted(), file, as_list=ending == ".json")
                 else:
@@ -67,23 +69,6 @@ def write_table(rows: pd.DataFrame | Iterable[pd.DataFrame], path: Path | str) -
                         file.write(codecs.BOM_UTF8)
                     _write_delimited(counted(), file, "\t" if ending == ".tsv" else ",")
     return written
-
-
-def write_workbook(
-    frame: pd.DataFrame,
-    path: Path | str,
-    *,
-    choices: Mapping[str, Sequence[str]] | None = None,
-    widths: Mapping[str, int] | None = None,
-    right_to_left: bool = False,
-    notes: str = "",
-    notes_title: str = "Notes",
-    prompts: Mapping[str, str] | None = None,
-) -> None:
-    """A workbook to fill in, with drop-down `choices`, their `prompts`, and a sheet of `notes`."""
-    layout = Layout(choices or {}, widths or {}, right_to_left, notes, notes_title, prompts or {}, wrap=True)
-    with staged(Path(path)) as draft:
-        write_sheet(_tables([frame]), draft, layout)
 
 
 def _tables(frames: Iterable[pd.DataFrame]) -> Iterator[pa.Table]:
@@ -108,16 +93,6 @@ def _is_plain(frame: pd.DataFrame) -> bool:
     return all(cell.isascii() and not re.match(FORMULA_START, cell) and "\n" not in cell for cell in cells)
 
 
-@contextmanager
-def _opened(path: Path) -> Iterator[IO[bytes]]:
-    with path.open("wb") as file:
-        if is_gzipped(path):
-            with gzip.GzipFile(fileobj=file, mode="wb", compresslevel=3, mtime=0) as zipped:
-                yield cast(IO[bytes], zipped)
-        else:
-            yield file
-
-
 def _write_parquet(tables: Iterator[pa.Table], path: Path) -> None:
     first = next(tables)
     with pq.ParquetWriter(path, first.schema, compression="zstd") as writer:
@@ -125,7 +100,7 @@ def _write_parquet(tables: Iterator[pa.Table], path: Path) -> None:
             writer.write_table(table)
 
 
-def _write_json(tables: Iterator[pa.Table], file: IO[bytes], *, as_list: bool) -> None:
+def _write_json(tables: Iterator[pa.Table], file: io.BufferedIOBase, *, as_list: bool) -> None:
     encode = json.JSONEncoder(ensure_ascii=False, default=cell_text).encode
     opening, between, closing = ("[\n", ",\n", "\n]\n") if as_list else ("", "\n", "\n")
     file.write(opening.encode())
@@ -141,7 +116,7 @@ def _write_json(tables: Iterator[pa.Table], file: IO[bytes], *, as_list: bool) -
         file.write(closing.encode())
 
 
-def _write_delimited(tables: Iterator[pa.Table], file: IO[bytes], separator: str) -> None:
+def _write_delimited(tables: Iterator[pa.Table], file: io.BufferedIOBase, separator: str) -> None:
     options = pyarrow.csv.WriteOptions(delimiter=separator, include_header=False)
     for place, table in enumerate(tables):
         names = _guarded(pa.array(table.column_names, pa.string())).to_pylist()

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from curate.schemas.errors import UsageError
 from curate.tables import header, json_rows
 from curate.tables.columns import find_column, named_column
-from curate.tables.reader import iter_table, read_table
+from curate.tables.reader import iter_batches, iter_table, read_table
 
 HEADER = ["id", "text", "label"]
 ROWS = [["1", 'খবর, "নতুন"; এক', "fake"], ["2", "NA", "real"], ["007", "two\nlines | پل", ""]]
@@ -180,9 +180,12 @@ def test_an_encoding_is_used_when_it_is_named(read):
 
 
 @pytest.mark.parametrize("name", ["a.csv", "a.tsv", "a.xlsx", "a.json"])
-def test_a_table_with_no_header_keeps_its_first_row(read, name):
+def test_a_table_with_no_header_keeps_its_first_row(tmp_path, name):
     saved = {"a.csv": delimited(ROWS), "a.tsv": delimited(ROWS, "\t"), "a.json": json.dumps(ROWS)}
-    assert read(name, saved.get(name) or workbook(a=ROWS), header=False) == [["1", "2", "3"], *ROWS]
+    content = saved.get(name, "").encode() or workbook(a=ROWS)
+    (tmp_path / name).write_bytes(content)
+    [batch] = iter_batches(tmp_path / name, header=False)
+    assert (batch.columns, batch.rows) == (["1", "2", "3"], ROWS)
 
 
 def test_a_header_of_two_merged_rows_is_one_header(read):

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 
 from curate.schemas.errors import UsageError
 from curate.tables.reader import read_table
-from curate.tables.writer import write_table, write_workbook
+from curate.tables.workbooks import FormLayout
+from curate.tables.writer import write_table
 
 ENDINGS = ["csv", "tsv.gz", "xlsx", "json", "jsonl", "parquet"]
 FORMULAS = ["=1+1", "+A1", "-2+3", "@SUM(A1)", "\t=1", " =1", "{=1}"]
@@ -61,9 +62,8 @@ def test_a_cell_too_long_for_excel_goes_on_in_further_columns(tmp_path, text):
 
 def test_a_workbook_to_fill_in_has_choices_and_notes(tmp_path):
     frame = pd.DataFrame({"text": ["خبر"], "answer": [""]})
-    write_workbook(
-        frame, tmp_path / "a.xlsx", choices={"answer": ["a, b", "=c"]}, right_to_left=True, notes="Hi"
-    )
+    form = FormLayout(choices={"answer": ["a, b", "=c"]}, right_to_left=True, notes="Hi")
+    write_table(frame, tmp_path / "a.xlsx", form)
     book = openpyxl.load_workbook(tmp_path / "a.xlsx")
     (rule,) = book.active.data_validations.dataValidation
     assert (str(rule.sqref), rule.formula1) == ("B2", "Choices!$A$1:$B$1")

@@ -26,7 +26,7 @@ from curate.tables.delimited import has_header
 from curate.tables.json_rows import json_records
 from curate.tables.reader import is_table
 from curate.tables.sources import Frame, Table, each_table
-from curate.tables.streams import check_expansion, format_of, open_text, unreadable_explained
+from curate.tables.streams import check_expansion, format_of, read_text, unreadable_explained
 from curate.text.labels import meaning_of
 
 _MOST_NOTES = 5
@@ -90,14 +90,11 @@ class _Articles:
         for found, cells in self.cells.items():
             relative = Path(storable(found.shown.relative_to(self.root)))
             place = {"file": relative.as_posix(), "folder": storable(found.shown.parent.name), **cells}
+            if format_of(found.shown) != ".json":
+                yield place | {"text": read_text(found.path, self.encoding, relative)}
+                continue
             with unreadable_explained(relative, self.encoding):
-                if format_of(found.shown) == ".json":
-                    records = list(json_records(found.path, self.encoding))
-                else:
-                    with open_text(found.path, self.encoding) as file:
-                        records = [{"text": file.read()}]
-                    if "\0" in records[0]["text"]:
-                        raise UnicodeError
+                records = list(json_records(found.path, self.encoding))
                 if not all(isinstance(record, dict) for record in records):
                     raise UsageError("it holds no article. Move it out of the folder.")
             yield from (place | record for record in records)
