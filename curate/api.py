@@ -73,7 +73,7 @@ def _in_keywords(declaration: Declaration) -> Iterator[None]:
     try:
         yield
     except CurateError as error:
-        keywords = {}
+        keywords: dict[str, str] = {}
         for name, each in declaration.options.items():
             is_switch = without_none(each.type) is bool
             keywords |= dict.fromkeys(each.flags, f"{name}=True" if is_switch else f"{name}=...")

@@ -62,10 +62,8 @@ def show_paragraph(text: str, indent: str = "", hanging: str = "  ") -> None:
     show(wrapped.replace("\0", " "))
 
 
-def show_json(result: Any) -> None:
-    """Print a record or a dict as one JSON object, with null for what is undefined."""
-    if not isinstance(result, dict):
-        result = result.model_dump(mode="json")
+def show_json(result: dict[str, Any]) -> None:
+    """Print one JSON object, with null for what is undefined."""
     finite = json.loads(json.dumps(result, default=str), parse_constant=lambda _: None)
     utf8 = (sys.stdout.encoding or "").lower() == "utf-8"
     written = json.dumps(finite, ensure_ascii=not utf8, indent=2)
@@ -120,11 +118,8 @@ def _logged_progress(description: str, total: int | None) -> Callable[[int], Non
         now = time.monotonic()
         if now - last_logged >= LOG_PROGRESS_EVERY_SECONDS:
             last_logged = now
-            left = (
-                f" of {total:,}, {(now - started) * (total - done) / done:.0f} s left"
-                if total and done
-                else ""
-            )
+            pace = (now - started) / max(done, 1)
+            left = f" of {total:,}, {pace * (total - done):.0f} s left" if total and done else ""
             say(f"{description}: {done:,}{left}")
 
     return advance

@@ -11,6 +11,7 @@ from curate.schemas.labels import DecidedBasis, GivenBasis, Label, SplitPart
 
 MARKS_OF_AN_EXPORT = frozenset({"id", "source", "headline", "body", "label", "basis", "kind"})
 """A table with all these columns was written by `curate export`."""
+_encode = json.JSONEncoder(ensure_ascii=False, default=str).encode
 
 
 def stable_id(*parts: str) -> str:
@@ -99,4 +100,4 @@ class Decision(Record):
 
 
 def json_or_none(fields: dict[str, Any]) -> str | None:
-    return json.dumps(fields, ensure_ascii=False, default=str) if fields else None
+    return _encode(fields) if fields else None

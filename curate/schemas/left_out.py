@@ -1,46 +1,32 @@
-"""Why a row is in no split. Manifests hold these codes, so the wording can change freely."""
+"""Why a row is in no split. Manifests hold these codes."""
 
 from curate.schemas import stages
+from curate.schemas.codes import Wordings
 
-NO_CLASS = "no_class"
-PRESUMED = "presumed"
-FILTERED = "filtered"
-OPPOSITE_COPIES = "opposite_copies"
-OTHER_SOURCE = "other_source"
-NO_DATE = "no_date"
-REPEATED_TEXT = "repeated_text"
-NEAR_TEST = "near_test"
-NEAR_VALIDATION = "near_validation"
-NEAR_HELD_OUT = "near_held_out"
-FORMER_TEST = "former_test"
-OTHER_PART = "other_part"
-HELD_OUT = "held_out"
-SURPLUS_CLASS = "surplus_class"
-SURPLUS_SIZE = "surplus_size"
+_WORDING = Wordings()
+_WORDING[stages.DROPPED] = "dropped"
+_WORDING[stages.HELD] = "waiting for its claim to be worded"
+_WORDING[stages.DISPUTED] = "the {target} is disputed"
+
+NO_CLASS = _WORDING.code("no_class", "no {target}")
+PRESUMED = _WORDING.code("presumed", "label presumed from the source")
+FILTERED = _WORDING.code("filtered", "not chosen by the filter")
+OPPOSITE_COPIES = _WORDING.code("opposite_copies", "duplicates that differ in {target}")
+OTHER_SOURCE = _WORDING.code("other_source", "not among the sources of --from")
+NO_DATE = _WORDING.code("no_date", "no date")
+REPEATED_TEXT = _WORDING.code("repeated_text", "exact duplicate of another row")
+NEAR_TEST = _WORDING.code("near_test", "duplicate of a test row")
+NEAR_VALIDATION = _WORDING.code("near_validation", "duplicate of a validation row")
+NEAR_HELD_OUT = _WORDING.code("near_held_out", "duplicate of a validation or test row")
+FORMER_TEST = _WORDING.code("former_test", "a test row in an earlier version")
+OTHER_PART = _WORDING.code("other_part", "its story is in another split since an earlier version")
+HELD_OUT = _WORDING.code("held_out", "of a publisher or a day that is kept for testing")
+SURPLUS_CLASS = _WORDING.code("surplus_class", "not needed for equal classes")
+SURPLUS_SIZE = _WORDING.code("surplus_size", "beyond the sizes asked for")
 
 NOT_READY = frozenset({stages.DROPPED, stages.HELD, stages.DISPUTED, NO_CLASS, PRESUMED, FILTERED})
 """A row that was left out for one of these counts as added once it is ready."""
 
-_WORDING = {
-    stages.DROPPED: "dropped",
-    stages.HELD: "waiting for its claim to be worded",
-    stages.DISPUTED: "the {target} is disputed",
-    NO_CLASS: "no {target}",
-    PRESUMED: "label presumed from the source",
-    FILTERED: "not chosen by the filter",
-    OPPOSITE_COPIES: "duplicates that differ in {target}",
-    OTHER_SOURCE: "not among the sources of --from",
-    NO_DATE: "no date",
-    REPEATED_TEXT: "exact duplicate of another row",
-    NEAR_TEST: "duplicate of a test row",
-    NEAR_VALIDATION: "duplicate of a validation row",
-    NEAR_HELD_OUT: "duplicate of a validation or test row",
-    FORMER_TEST: "a test row in an earlier version",
-    OTHER_PART: "its story is in another split since an earlier version",
-    HELD_OUT: "of a publisher or a day that is kept for testing",
-    SURPLUS_CLASS: "not needed for equal classes",
-    SURPLUS_SIZE: "beyond the sizes asked for",
-}
 # Format 1 stored sentences. Each is known by how it begins, and the first match counts.
 _FORMAT_1 = {
     "dropped: ": stages.DROPPED,

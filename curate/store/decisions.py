@@ -18,10 +18,7 @@ _CURRENT = "WHERE (seq, field, basis) = (?, ?, ?) AND is_current"
 def record_decisions(workspace: Workspace, decisions: Iterable[Decision], cause: Cause | None = None) -> int:
     """Make each decision the current one of its field and basis. Return how many changed anything."""
     changed = 0
-    steps = {
-        "annotators": Step(cause or Cause("round")),
-        "adjudicated": Step(cause or Cause("ruling")),
-    }
+    steps = {"annotators": Step(cause or Cause("round")), "adjudicated": Step(cause or Cause("ruling"))}
     with workspace.transaction() as db:
         for decision in decisions:
             key = (seq_of(db, decision.article_id), decision.field, decision.basis)

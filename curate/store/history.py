@@ -21,7 +21,6 @@ class Step:
     """Makes the changes of one action, which share its cause and its time."""
 
     def __init__(self, cause: Cause) -> None:
-        self.cause = cause
         self._shared = {**cause._asdict(), "at": f"{datetime.now(UTC):%Y-%m-%d %H:%M:%S}"}
         self._name = secrets.token_hex(8)
         self._numbers = count()

@@ -3,6 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager
 from typing import NamedTuple
 
 from curate.store.workspace import Workspace
@@ -36,6 +37,13 @@ class ImportedRow(NamedTuple):
     url: str | None
     became_a_claim: bool
     place: Place
+
+
+def import_lock(workspace: Workspace) -> AbstractContextManager[object]:
+    """A large import takes many transactions, and no other import or withdrawal may come between them."""
+    from filelock import FileLock
+
+    return FileLock(workspace.root / ".import.lock")
 
 
 def import_names(workspace: Workspace) -> list[str]:

@@ -5,13 +5,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from curate.curation.transfer.edited import EditedTable
 from curate.curation.transfer.inputs import storable
-from curate.curation.transfer.values import EDITABLE, checked_value
+from curate.curation.transfer.values import EDITABLE
 from curate.schemas.errors import UsageError
 from curate.schemas.filters import RowFilter
 from curate.store.filters import condition
-from curate.store.lookup import find_ids, read_rows, select_ids
+from curate.store.lookup import find_ids, select_ids
 from curate.store.workspace import Workspace
 from curate.tables.columns import find_column, listed
 from curate.tables.reader import is_table, iter_batches, whole_rows
@@ -28,8 +27,14 @@ class Chosen:
     other_columns: list[str] = field(default_factory=list)
 
 
-def choose_rows(workspace: Workspace, given: Any, rows: RowFilter, encoding: str | None) -> Chosen:
+def choose_rows(
+    workspace: Workspace, given: Any, rows: RowFilter, encoding: str | None, *, or_all: bool = False
+) -> Chosen:
     """The rows that are named and meet the filter. With no names, all that meet it."""
+    if not workspace.exists:
+        raise UsageError(f"There is no workspace in {workspace.root}. Name its folder with -C DIR.")
+    if given is None and not (rows.narrows or or_all):
+        raise UsageError("Say which rows: give their ids, a table of ids, or a filter such as --source NAME.")
     chosen = Chosen()
     is_one = is_table(given) or isinstance(given, str | os.PathLike) or not hasattr(given, "__iter__")
     for each in [] if given is None else [given] if is_one else given:
@@ -45,23 +50,6 @@ def choose_rows(workspace: Workspace, given: Any, rows: RowFilter, encoding: str
             raise UsageError("No row meets these options. `curate status` shows what the workspace holds.")
     chosen.ids = list(dict.fromkeys(chosen.ids))
     return chosen
-
-
-def edits_in_table(workspace: Workspace, chosen: Chosen) -> EditedTable:
-    """An empty cell leaves its field as it is. A label settles a dispute, unless the table is an export."""
-    table = EditedTable(workspace, chosen.table_name)
-    for article_id, stored in read_rows(workspace, chosen.ids).items():
-        cells = chosen.cells.get(article_id, {})
-        try:
-            values = {
-                name: checked_value(name, cells[name], stored["lang"]) for name in EDITABLE if name in cells
-            }
-        except UsageError as error:
-            raise UsageError(f"In {chosen.table_name}, at the id {article_id}: {error}") from error
-        table.compare(stored, values, cells.get("changes", ""))
-        if stored["conflict"] and "label" in values and "changes" not in cells:
-            table.edits.setdefault(article_id, {})["label"] = values["label"]
-    return table
 
 
 def _read_ids(workspace: Workspace, table: Path | Frame, chosen: Chosen, encoding: str | None) -> None:

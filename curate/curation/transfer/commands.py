@@ -1,8 +1,10 @@
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from curate.console.results import Result
 from curate.curation.transfer import display
+from curate.curation.transfer.choosing import choose_rows
 from curate.curation.transfer.dropped import DroppedRows, Withdrawal, list_dropped, withdraw_import
 from curate.curation.transfer.options import Corrected, ImportOptions, ImportResult
 from curate.schemas.errors import UsageError
@@ -12,7 +14,6 @@ from curate.store.workspace import Workspace
 from curate.tables.sources import Encoding, Table
 
 if TYPE_CHECKING:
-    from curate.curation.transfer.choosing import Chosen
     from curate.curation.transfer.showing import RowDetails
 
 Ids = Annotated[
@@ -35,7 +36,7 @@ def import_rows(
 
     return Result(
         import_files(workspace, files, options),
-        lambda result: display.show_import(workspace, result),
+        partial(display.show_import, workspace),
         lambda result: [{"path": file.path, "rows": file.rows, **file.columns} for file in result.files],
     )
 
@@ -44,7 +45,7 @@ def withdraw(
     workspace: Workspace, name: Annotated[str, Option("The import, as named by --as.", "NAME")]
 ) -> Result[Withdrawal]:
     """Take a mistaken import out of use. Importing it again brings it back."""
-    return Result(withdraw_import(workspace, name), lambda result: display.show_withdrawal(workspace, result))
+    return Result(withdraw_import(workspace, name), partial(display.show_withdrawal, workspace))
 
 
 def dropped(
@@ -57,11 +58,8 @@ def dropped(
     ] = None,
 ) -> Result[DroppedRows]:
     """List the rows that are out of use, each with its reason."""
-    return Result(
-        list_dropped(workspace, sources or (), limit=limit, output=output),
-        lambda result: display.show_dropped(workspace, result, output),
-        lambda result: result.rows,
-    )
+    listed = list_dropped(workspace, sources or (), limit=limit, output=output)
+    return Result(listed, partial(display.show_dropped, output=output), lambda result: result.rows)
 
 
 def show(
@@ -100,7 +98,7 @@ def edit(
     named = {"label": label, "headline": headline, "body": body, "topic": topic}
     values = {field: value for field, value in named.items() if value is not None}
     rows = RowFilter(source=source or [], where=where or [])
-    chosen = _chosen(workspace, ids, rows, encoding, needed=not map)
+    chosen = choose_rows(workspace, ids, rows, encoding, or_all=bool(map))
     return _corrected(workspace, edit_chosen(workspace, chosen, values, set or [], map or [], reason))
 
 
@@ -115,7 +113,7 @@ def drop(
     """Take rows out of use, by their ids or by a filter. Nothing is deleted: `restore` brings them back."""
     from curate.curation.transfer.correcting import drop_rows
 
-    chosen = _chosen(workspace, ids, rows, encoding)
+    chosen = choose_rows(workspace, ids, rows, encoding)
     return _corrected(workspace, drop_rows(workspace, chosen.ids, reason=reason))
 
 
@@ -136,28 +134,12 @@ def restore(
         if ids is not None or rows.narrows or original:
             raise UsageError("--last finds its own rows. Give it without ids, a filter or --original.")
         return _corrected(workspace, undo_last(workspace, reason=reason))
-    chosen = _chosen(workspace, ids, rows, encoding)
+    chosen = choose_rows(workspace, ids, rows, encoding)
     undo = original or ids is not None
-    return _corrected(
-        workspace, restore_rows(workspace, chosen.ids, original=original, undo=undo, reason=reason)
-    )
-
-
-def _chosen(
-    workspace: Workspace, ids: Any, rows: RowFilter, encoding: str | None, *, needed: bool = True
-) -> "Chosen":
-    from curate.curation.transfer.choosing import choose_rows
-
-    if not workspace.exists:
-        raise UsageError(f"There is no workspace in {workspace.root}. Name its folder with -C DIR.")
-    if needed and ids is None and not rows.narrows:
-        raise UsageError("Say which rows: give their ids, a table of ids, or a filter such as --source NAME.")
-    return choose_rows(workspace, ids, rows, encoding)
+    restored = restore_rows(workspace, chosen.ids, original=original, undo=undo, reason=reason)
+    return _corrected(workspace, restored)
 
 
 def _corrected(workspace: Workspace, result: Corrected) -> Result[Corrected]:
-    return Result(
-        result,
-        lambda corrected: display.show_corrected(workspace, corrected),
-        lambda corrected: [change.model_dump() for change in corrected.changes],
-    )
+    show = partial(display.show_corrected, workspace)
+    return Result(result, show, lambda corrected: [change.model_dump() for change in corrected.changes])

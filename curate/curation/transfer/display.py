@@ -5,14 +5,15 @@ from typing import TYPE_CHECKING, Any
 
 from curate.console.terminal import show, show_paragraph, show_table
 from curate.console.wording import counted
+from curate.curation.transfer.dropped import DroppedRows, Withdrawal
+from curate.curation.transfer.options import Corrected, ImportResult
 from curate.schemas.labels import LABELS
 from curate.store.command_lines import command_line
 from curate.store.workspace import Workspace
+from curate.text.profiles import GENERIC, profile
 
 if TYPE_CHECKING:
-    from curate.curation.transfer.dropped import DroppedRows, Withdrawal
     from curate.curation.transfer.exporting import Export
-    from curate.curation.transfer.options import Corrected, ImportResult
 
 _LINES_SHOWN = 10
 _OUTCOMES = {
@@ -22,7 +23,7 @@ _OUTCOMES = {
 }
 
 
-def show_import(workspace: Workspace, result: "ImportResult") -> None:
+def show_import(workspace: Workspace, result: ImportResult) -> None:
     for file in result.files[:_LINES_SHOWN]:
         columns = [
             field if field == name else f"{field} from {name!r}" for field, name in file.columns.items()
@@ -51,7 +52,7 @@ def show_import(workspace: Workspace, result: "ImportResult") -> None:
     _show_next_step(workspace)
 
 
-def show_corrected(workspace: Workspace, result: "Corrected") -> None:
+def show_corrected(workspace: Workspace, result: Corrected) -> None:
     from curate.curation.transfer.showing import what_changed
 
     for change in result.changes[:_LINES_SHOWN]:
@@ -76,7 +77,7 @@ def show_export(result: "Export") -> None:
         show_paragraph(note)
 
 
-def show_withdrawal(workspace: Workspace, result: "Withdrawal") -> None:
+def show_withdrawal(workspace: Workspace, result: Withdrawal) -> None:
     if result.withdrawn:
         show(f"Withdrew {counted(result.withdrawn, 'row')} of {result.name}.")
     else:
@@ -87,34 +88,28 @@ def show_withdrawal(workspace: Workspace, result: "Withdrawal") -> None:
     _show_next_step(workspace)
 
 
-def show_dropped(workspace: Workspace, result: "DroppedRows", output: Path | None) -> None:
+def show_dropped(result: DroppedRows, output: Path | None) -> None:
     if not result.total:
         show("No row has been dropped.")
         return
     show_table(("source", "reason", "rows"), (list(count.values()) for count in result.counts))
     if result.rows:
-        show_table(
-            ("id", "where", "reason", "text"),
-            (
-                (
-                    row["id"],
-                    _place(row),
-                    ": ".join(filter(None, (row["reason"], row["note"]))),
-                    " ".join((row["headline"] or row["body"])[:200].split())[:30],
-                )
-                for row in result.rows
-            ),
-        )
+        show_table(("id", "where", "reason", "text"), map(_dropped_cells, result.rows))
     if output:
         show(f"Wrote {counted(result.total, 'row')} to {output}.")
     elif result.total > len(result.rows):
         show(f"Shown: {len(result.rows):,} of {result.total:,}. For all of them, add `-o dropped.csv`.")
 
 
-def _place(row: dict[str, Any]) -> str | None:
-    return (
-        row["url"] if row["row"] is None else f"{Path(row['file']).name or row['source']}, row {row['row']}"
-    )
+def _dropped_cells(row: dict[str, Any]) -> list[str | None]:
+    place = row["row"] and f"{Path(row['file']).name or row['source']}, row {row['row']}"
+    why = ": ".join(filter(None, (row["reason"], row["note"])))
+    return [
+        row["id"],
+        place or row["url"],
+        why,
+        " ".join((row["headline"] or row["body"])[:200].split())[:30],
+    ]
 
 
 def _show_next_step(workspace: Workspace) -> None:
@@ -124,8 +119,6 @@ def _show_next_step(workspace: Workspace) -> None:
 
 
 def _languages(rows: dict[str, int]) -> str:
-    from curate.text.profiles import GENERIC, profile
-
     names = {code: "not known" if code == GENERIC.code else profile(code).name for code in rows}
     return ", ".join(f"{names[code]} ({count:,})" for code, count in rows.items())
 

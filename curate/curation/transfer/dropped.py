@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING, Any
 
 from curate.schemas.articles import Record
 from curate.schemas.errors import UsageError
+from curate.schemas.filters import RowFilter
 from curate.schemas.history import Cause
 from curate.schemas.names import checked_name
 from curate.schemas.reasons import OF_AN_IMPORT, WITHDRAWN, explain
 from curate.store.articles import drop_articles
+from curate.store.filters import Condition, condition
 from curate.store.history import read_history
-from curate.store.imports import files_and_numbers, import_names, imported_rows
+from curate.store.imports import files_and_numbers, import_lock, import_names, imported_rows
 from curate.store.lookup import count_dropped
 from curate.store.workspace import Workspace
 
@@ -39,14 +41,12 @@ class DroppedRows(Record):
 
 def withdraw_import(workspace: Workspace, name: str) -> Withdrawal:
     """Take an import's rows out of use. Nothing is deleted: importing a row again brings it back."""
-    from filelock import FileLock
-
     name = checked_name(name, "name of an import")
     known = import_names(workspace)
     if name not in known:
         choices = f"Choose from: {', '.join(known)}." if known else "Nothing has been imported."
         raise UsageError(f"This workspace has no import named {name!r}. {choices}")
-    with FileLock(workspace.root / ".import.lock"), workspace.transaction():
+    with import_lock(workspace), workspace.transaction():
         ids = [row.id for row in imported_rows(workspace, name) if row.dropped in (None, *OF_AN_IMPORT)]
         withdrawn = drop_articles(workspace, ids, WITHDRAWN, Cause("withdraw"))
     return Withdrawal(name=name, withdrawn=withdrawn, splits=_splits_holding(workspace, set(ids)))
@@ -58,39 +58,30 @@ def list_dropped(
     """Count the dropped rows and return the first `limit` of them. `output` gets them all, as a table."""
     from curate.tables.writer import write_table
 
-    counted = count_dropped(workspace, _among(workspace, sources), sources)
+    among, parameters = condition(workspace, RowFilter(source=list(sources)))
+    wanted = f"dropped IS NOT NULL AND {among}", parameters
+    counted = count_dropped(workspace, *wanted)
     counts = [{"source": source, "reason": explain(code), "rows": rows} for source, code, rows in counted]
     if output and counts:
-        write_table(iter_dropped(workspace, sources), output)
-    batches = (
-        json.loads(rows.head(limit).to_json(orient="records")) for rows in iter_dropped(workspace, sources)
-    )
+        write_table(_frames(workspace, wanted), output)
+    batches = (json.loads(rows.head(limit).to_json(orient="records")) for rows in _frames(workspace, wanted))
     first = list(islice(chain.from_iterable(batches), limit))
     return DroppedRows(total=sum(count["rows"] for count in counts), counts=counts, rows=first)
 
 
-def iter_dropped(workspace: Workspace, sources: Sequence[str] = ()) -> Iterator["pd.DataFrame"]:
+def _frames(workspace: Workspace, wanted: Condition) -> Iterator["pd.DataFrame"]:
     """Dropped rows with their `reason` and a person's `note`; imported ones with their `file` and `row`."""
-    import pandas as pd
-
     from curate.store.reading import iter_articles
 
-    for rows in iter_articles(workspace, _COLUMNS, where=_among(workspace, sources), parameters=sources):
-        places = files_and_numbers(workspace, rows["id"])
-        found = pd.DataFrame(places.values(), index=list(places), columns=["file", "row"])
-        found = found.astype({"file": "str", "row": "Int64"}).reindex(rows["id"]).set_axis(rows.index)
-        rows = rows.assign(reason=rows["dropped"].map(explain), file=found["file"], row=found["row"])
-        history = read_history(workspace, rows["id"])
+    for rows in iter_articles(workspace, _COLUMNS, where=wanted[0], parameters=wanted[1]):
+        ids = rows["id"]
+        places, history = files_and_numbers(workspace, ids), read_history(workspace, ids)
         notes = {change.article_id: change.reason for change in history if change.field == "dropped"}
-        rows["note"] = rows["id"].map(notes).astype("str")
+        rows["reason"] = rows["dropped"].map(explain)
+        rows["note"] = ids.map(notes).astype("str")
+        rows["file"] = ids.map({id_: file for id_, (file, _) in places.items()}).astype("str")
+        rows["row"] = ids.map({id_: number for id_, (_, number) in places.items()}).astype("Int64")
         yield rows[["id", "source", "reason", "note", "file", "row", *_COLUMNS[3:]]]
-
-
-def _among(workspace: Workspace, sources: Sequence[str]) -> str:
-    from curate.store.filters import check_sources
-
-    check_sources(workspace, sources)
-    return "dropped IS NOT NULL" + (f" AND source IN ({', '.join('?' * len(sources))})" if sources else "")
 
 
 def _splits_holding(workspace: Workspace, ids: set[str]) -> list[str]:

@@ -1,8 +1,7 @@
 """Telling the cells that a person corrected in a table from those that only look different."""
 
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from typing import Any
 
 from curate.console.wording import counted
@@ -12,65 +11,48 @@ from curate.store.workspace import Workspace
 from curate.tables.cells import cell_text
 from curate.tables.resaved import is_resaved, was_cut
 
+_OUTDATED = "{cells} of {table} with an older value, which was changed in the workspace after the export."
+_CUT = "{cells} of {table} that a spreadsheet cut short. To correct so long a text, export .xlsx."
+_GENERATED = "{cells} with a generated row's label or topic. Such a row follows its original: correct that."
 
-@dataclass
+
 class EditedTable:
     """Collects the corrections in a table whose rows have this workspace's ids."""
 
-    workspace: Workspace
-    name: str
-    edits: Edits = field(default_factory=dict)
-    _outdated: int = 0
-    _generated: int = 0
-    _cut: int = 0
+    def __init__(self, workspace: Workspace, name: str) -> None:
+        self._workspace, self.name = workspace, name
+        self.edits: Edits = {}
+        self._not_applied: Counter[str] = Counter()
 
     def compare(self, stored: Mapping[str, Any], cells: Mapping[str, str | None], changes_seen: str) -> bool:
         """Note what differs from the stored row. `changes_seen` is an export's count of the row's history."""
-        differing = {name: cell for name, cell in cells.items() if not _same(stored.get(name), cell)}
-        cut = [name for name, cell in differing.items() if was_cut(cell_text(stored.get(name)), cell or "")]
-        self._cut += len(cut)
-        differing = {name: cell for name, cell in differing.items() if name not in cut}
-        if stored["parent_id"] and differing.keys() & FOLLOW_THE_ORIGINAL:
-            self._generated += 1
-            differing = {name: cell for name, cell in differing.items() if name not in FOLLOW_THE_ORIGINAL}
-        if differing and changes_seen.isdecimal():
-            replaced = self._replaced_since(stored["id"], int(changes_seen))
-            outdated = [
-                name for name, cell in differing.items() if any(_same(old, cell) for old in replaced[name])
-            ]
-            self._outdated += len(outdated)
-            differing = {name: cell for name, cell in differing.items() if name not in outdated}
-        if differing:
-            self.edits[stored["id"]] = differing
-        return bool(differing)
+        for name, cell in cells.items():
+            if _same(stored.get(name), cell):
+                continue
+            if was_cut(cell_text(stored.get(name)), cell or ""):
+                self._not_applied[_CUT] += 1
+            elif stored["parent_id"] and name in FOLLOW_THE_ORIGINAL:
+                self._not_applied[_GENERATED] += 1
+            elif changes_seen.isdecimal() and self._was_replaced(stored["id"], name, cell, int(changes_seen)):
+                self._not_applied[_OUTDATED] += 1
+            else:
+                self.edits.setdefault(stored["id"], {})[name] = cell
+        return stored["id"] in self.edits
 
     @property
     def notes(self) -> list[str]:
-        notes = []
-        if self._outdated:
-            notes.append(
-                f"Not applied: {counted(self._outdated, 'cell')} of {self.name} with an older value, which "
-                "was changed in the workspace after the export."
-            )
-        if self._cut:
-            notes.append(
-                f"Not applied: {counted(self._cut, 'cell')} of {self.name} that a spreadsheet cut short. To "
-                "correct so long a text, export .xlsx."
-            )
-        if self._generated:
-            notes.append(
-                f"Not applied: the label or topic of {counted(self._generated, 'generated row')}. Such a row "
-                "follows its original, so correct that one."
-            )
-        return notes
+        return [
+            "Not applied: " + sentence.format(cells=counted(count, "cell"), table=self.name)
+            for sentence, count in self._not_applied.items()
+        ]
 
-    def _replaced_since(self, article_id: str, seen: int) -> dict[str, list[str | None]]:
+    def _was_replaced(self, article_id: str, field: str, cell: str | None, seen: int) -> bool:
         """What this same file changed does not count, so that a cell can be corrected and then put back."""
-        replaced = defaultdict(list)
-        for change in read_history(self.workspace, [article_id])[seen:]:
-            if (change.action, change.who) != ("edit", self.name):
-                replaced[change.field].append(change.old)
-        return replaced
+        return any(
+            change.field == field and _same(change.old, cell)
+            for change in read_history(self._workspace, [article_id])[seen:]
+            if (change.action, change.who) != ("edit", self.name)
+        )
 
 
 def _same(stored: object, cell: str | None) -> bool:

@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 
-from curate.curation.transfer.choosing import Chosen, edits_in_table
+from curate.curation.transfer.choosing import Chosen
 from curate.curation.transfer.correcting import apply_edits, by_hand
+from curate.curation.transfer.edited import EditedTable
 from curate.curation.transfer.fields import field_named
 from curate.curation.transfer.options import Corrected
 from curate.curation.transfer.values import EDITABLE, Edits, checked_value, editable_field
@@ -39,7 +40,7 @@ def edit_chosen(
         return apply_edits(workspace, dict.fromkeys(chosen.ids, values), cause)
     if not any(cells.keys() & EDITABLE for cells in chosen.cells.values()):
         raise UsageError("Say what to change, with --label, --headline, --body, --topic, --set or --map.")
-    table = edits_in_table(workspace, chosen)
+    table = _edits_in_table(workspace, chosen)
     reasons = {article_id: cells["reason"] for article_id, cells in chosen.cells.items() if "reason" in cells}
     result = apply_edits(workspace, table.edits, cause._replace(who=table.name), reasons)
     notes = [*result.notes, *table.notes]
@@ -47,6 +48,23 @@ def edit_chosen(
         editable = ", ".join(EDITABLE)
         notes.append(f"Columns that were not read: {listed(chosen.other_columns)}. A table edits {editable}.")
     return result.model_copy(update={"notes": notes, "unchanged": len(chosen.ids) - result.rows})
+
+
+def _edits_in_table(workspace: Workspace, chosen: Chosen) -> EditedTable:
+    """An empty cell leaves its field as it is. A label settles a dispute, unless the table is an export."""
+    table = EditedTable(workspace, chosen.table_name)
+    for article_id, stored in read_rows(workspace, chosen.ids).items():
+        cells = chosen.cells.get(article_id, {})
+        try:
+            values = {
+                name: checked_value(name, cells[name], stored["lang"]) for name in EDITABLE if name in cells
+            }
+        except UsageError as error:
+            raise UsageError(f"In {chosen.table_name}, at the id {article_id}: {error}") from error
+        table.compare(stored, values, cells.get("changes", ""))
+        if stored["conflict"] and "label" in values and "changes" not in cells:
+            table.edits.setdefault(article_id, {})["label"] = values["label"]
+    return table
 
 
 def _read_assignment(written: str, imported: Sequence[str]) -> tuple[str, str]:

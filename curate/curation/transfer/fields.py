@@ -49,9 +49,8 @@ class Fields:
     @property
     def label_is_verdict(self) -> bool:
         """In a column of verdicts, `false` means fake. In one called `label` it could mean the opposite."""
-        return bool(
-            matching_columns([_leaf(self.columns.get("label", ""))], FOLDER_LABEL, *_names("verdict"))
-        )
+        heading = _leaf(self.columns.get("label", ""))
+        return bool(matching_columns([heading], FOLDER_LABEL, *_names("verdict")))
 
     def kept_as_extra(self, column: str) -> bool:
         """Every column is kept as written, unless a field holds just that."""
@@ -173,13 +172,8 @@ def _with_claim(asked: dict[str, str | None], free: Sequence[str]) -> dict[str, 
     texts = [column for field in ("headline", "body") if (column := asked.get(field))]
     if any(map(_is_claim, texts)):
         return {"headline": None, "body": None, **asked}
-    if (
-        not texts
-        and "headline" not in asked
-        and (claim := _best_column(free, "headline", _ranked_names()["claim"]))
-    ):
-        return {**asked, "headline": claim, "body": None}
-    return asked
+    claim = None if texts or "headline" in asked else _best_column(free, "headline", _ranked_names()["claim"])
+    return {**asked, "headline": claim, "body": None} if claim else asked
 
 
 def _is_claim(column: str) -> bool:

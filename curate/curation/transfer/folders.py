@@ -17,17 +17,15 @@ from typing import Any, NamedTuple
 
 from curate.curation.transfer.fields import FOLDER_LABEL, FOLDER_SPLIT, expected_names
 from curate.curation.transfer.inputs import Input, storable
-from curate.curation.transfer.labels import label_key
+from curate.curation.transfer.labels import class_of, label_key
 from curate.curation.transfer.options import ImportOptions
 from curate.schemas.errors import UsageError
-from curate.schemas.labels import LABELS
 from curate.tables.columns import column_key, table_words
 from curate.tables.delimited import has_header
 from curate.tables.json_rows import json_records
 from curate.tables.reader import is_table
 from curate.tables.sources import Frame, Table, each_table
 from curate.tables.streams import check_expansion, format_of, read_text, unreadable_explained
-from curate.text.labels import meaning_of
 
 _MOST_NOTES = 5
 _FILES_THAT_DECIDE = 5
@@ -52,14 +50,14 @@ def gather_inputs(tables: Table, options: ImportOptions, stack: ExitStack) -> tu
             found += inside
         else:
             named.append(table)
-    loose = {each: Found(each, each.resolve()) for each in named if isinstance(each, Path) and each.is_file()}
+    files = (each for each in named if isinstance(each, Path) and each.is_file())
+    loose: dict[Path | Frame, Found] = {each: Found(each, each.resolve()) for each in files}
     if len(loose) == 1 and not _is_label(next(iter(loose.values())).shown.parent.name, options):
         loose = {}
-    documents = _documents([*loose.values(), *(each for each in found if not _is_notice(each))], options)
-    as_articles = {path for path, each in loose.items() if each in documents}
-    inputs = [Input(each, options) for each in named if each not in as_articles]
-    tables_found = [each for each in found if is_table(each.shown) and not _is_notice(each)]
-    tables_found = [each for each in tables_found if each not in documents]
+    readable = [each for each in found if is_table(each.shown) and not _is_notice(each)]
+    documents = _documents([*loose.values(), *readable], options)
+    inputs = [Input(each, options) for each in named if loose.get(each) not in documents]
+    tables_found = [each for each in readable if each not in documents]
     # A few texts that lie directly beside tables describe them.
     with_tables = {each.shown.parent for each in tables_found}
     texts = Counter(each.shown.parent for each in documents)
@@ -200,7 +198,7 @@ def _folder_cells(
 
 def _is_label(name: str, options: ImportOptions) -> bool:
     stated = map(label_key, (*options.fake, *options.authentic))
-    return meaning_of(name, rating=True) in LABELS or label_key(name) in stated
+    return bool(class_of(name, rating=True)) or label_key(name) in stated
 
 
 def _split_in(names: Sequence[str], *, whole: bool = False) -> str | None:

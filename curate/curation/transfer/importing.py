@@ -4,11 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, nullcontext
 
-from filelock import FileLock
-
 from curate.console.terminal import progress
 from curate.console.wording import counted
-from curate.curation.transfer import rows as remarks
 from curate.curation.transfer.exported import ExportedRows
 from curate.curation.transfer.fields import FOLDER_SPLIT
 from curate.curation.transfer.folders import gather_inputs
@@ -18,24 +15,14 @@ from curate.curation.transfer.rows import RowMaker
 from curate.curation.transfer.storing import Importer
 from curate.curation.transfer.survey import Survey, survey_files
 from curate.schemas.errors import UsageError
-from curate.schemas.labels import LABELS, Label
+from curate.schemas.labels import LABELS, UNLABELLED, Label
 from curate.schemas.reasons import explain
-from curate.store.imports import source_names
+from curate.store.imports import import_lock, source_names
 from curate.store.workspace import Workspace
 from curate.tables.columns import listed
 from curate.tables.sources import Table
 from curate.text.profiles import GENERIC
 
-_REMARKS = {
-    remarks.OTHER_LABEL: "Left unlabelled, since the value is neither class: {}.",
-    remarks.AMBIGUOUS_DATE: "Date not read, since day and month could be either way round: {}. "
-    "Import again with --date-order day-first or month-first.",
-    remarks.UNREAD_DATE: "Date not read, since it names no single day: {}.",
-    remarks.UNNAMED_CELL: "Kept, but with a cell under no heading, so its cells may be shifted: {}.",
-    remarks.NO_BODY: "Kept, with a headline and no body: {}.",
-    remarks.JOINED_LINES: "Read as one text, since quotation marks enclose its several lines: {}. If each of "
-    "those lines is a row, delete the mark that opens the first line, and import again with --replace.",
-}
 _CHANGES = {
     "relabelled": "Now labelled otherwise than by the earlier import: {}.",
     "replaced": "Taken out of use, since these options read other text from the same file: {}.",
@@ -64,20 +51,16 @@ def import_files(workspace: Workspace, paths: Table, options: ImportOptions) -> 
     with ExitStack() as stack:
         inputs, skipped = gather_inputs(paths, options, stack)
         with progress("Reading") as advance:
-            surveys, without_text = survey_files(inputs, options, advance)
+            surveys, without_text = survey_files(inputs, advance)
         meanings = _label_meanings(surveys, options)
         makers = [RowMaker(survey, meanings) for survey in surveys]
-        exports = {
-            place: ExportedRows(workspace, each)
-            for place, each in enumerate(surveys)
-            if each.fields.is_export
-        }
-        total = sum(len(survey.text_keys) for survey in surveys)
+        exports = {maker: ExportedRows(workspace, maker.survey) for maker in makers if maker.is_export}
+        total = sum(len(survey.numbers) for survey in surveys)
         workspace.create()
-        with FileLock(workspace.root / ".import.lock"), progress("Storing", total) as advance:
-            counts = _store(workspace, surveys, makers, exports, advance)
+        with import_lock(workspace), progress("Storing", total) as advance:
+            counts = _store(workspace, makers, exports, advance)
     notes = [
-        *_notes(surveys, makers, counts),
+        *_notes(makers, counts, options),
         *(note for each in exports.values() for note in each.table.notes),
     ]
     if skipped := [*skipped, *(each.name for each in without_text)]:
@@ -85,19 +68,11 @@ def import_files(workspace: Workspace, paths: Table, options: ImportOptions) -> 
     identified = sum((maker.identified for maker in makers), Counter[str | None]())
     return ImportResult(
         name=options.name,
-        files=[
-            ImportedFile(
-                path=str(survey.input),
-                rows=len(survey.text_keys),
-                columns=_columns_used(survey),
-                is_export=survey.fields.is_export,
-            )
-            for survey in surveys
-        ],
+        files=list(map(_described, surveys)),
         rows=total,
         **{outcome: counts[outcome] for outcome in ("added", "updated", "unchanged")},
         dropped=Counter(explain(reason) for survey in surveys for reason in survey.reasons.values()),
-        labels={label: counts[label] for label in (*LABELS, "unlabelled")},
+        labels={label: counts[label] for label in (*LABELS, UNLABELLED)},
         languages={lang or GENERIC.code: rows for lang, rows in identified.most_common()},
         notes=notes,
     )
@@ -123,23 +98,21 @@ def _label_meanings(surveys: Sequence[Survey], options: ImportOptions) -> Mappin
 
 def _store(
     workspace: Workspace,
-    surveys: Sequence[Survey],
     makers: Sequence[RowMaker],
-    exports: Mapping[int, ExportedRows],
+    exports: Mapping[RowMaker, ExportedRows],
     advance: Callable[[int], None],
 ) -> Counter[str]:
+    surveys = [maker.survey for maker in makers]
     # One transaction over a large import would lock out a running crawl, and double the disk needed.
     in_steps = any(survey.held is None for survey in surveys)
     with nullcontext() if in_steps else workspace.transaction():
         importer = Importer(workspace, surveys, in_steps=in_steps)
-        for place, (survey, maker) in enumerate(zip(surveys, makers, strict=True)):
-            importer.start_file(survey, maker.label_of)
-            for batch in survey.batches():
+        for maker in makers:
+            importer.start_file(maker.survey, maker.label_of)
+            for batch in maker.survey.batches():
                 rows = list(maker.rows(batch))
                 with workspace.transaction():
-                    importer.store(
-                        exports[place].new_among(rows, batch.columns) if place in exports else rows
-                    )
+                    importer.store(exports[maker].new_among(rows, batch.columns) if maker.is_export else rows)
                 advance(len(rows))
         with workspace.transaction():
             importer.finish(set().union(*(each.known for each in exports.values())))
@@ -148,7 +121,7 @@ def _store(
     return sum((each.counts for each in exports.values()), importer.counts)
 
 
-def _columns_used(survey: Survey) -> dict[str, str]:
+def _described(survey: Survey) -> ImportedFile:
     columns = dict(survey.fields.columns)
     if "own_id" in columns:
         columns = {"id": columns.pop("own_id"), **columns}
@@ -157,17 +130,15 @@ def _columns_used(survey: Survey) -> dict[str, str]:
         columns["outlet"] = source
     if survey.fields.claim_field:
         columns = {"claim": columns.pop(survey.fields.claim_field), **columns}
-    return columns
+    return ImportedFile(
+        path=str(survey.input), rows=len(survey.numbers), columns=columns, is_export=survey.fields.is_export
+    )
 
 
-def _notes(surveys: Sequence[Survey], makers: Sequence[RowMaker], counts: Counter[str]) -> Iterator[str]:
-    for survey, maker in zip(surveys, makers, strict=True):
-        where = f" of {survey.input.name}" if len(surveys) > 1 else ""
-        for kind, rows in sorted(maker.remarks.items()):
-            yield _REMARKS[kind].format(f"{counted(rows, 'row')}{where} ({maker.examples[kind]})")
-    if any(
-        each.fields.columns.get("pinned_split") == FOLDER_SPLIT and not each.options.split for each in surveys
-    ):
+def _notes(makers: Sequence[RowMaker], counts: Counter[str], options: ImportOptions) -> Iterator[str]:
+    for maker in makers:
+        yield from maker.notes(f" of {maker.survey.input.name}" if len(makers) > 1 else "")
+    if not options.split and any(FOLDER_SPLIT in maker.survey.fields.columns.values() for maker in makers):
         yield (
             "The names of folders or files, such as train and test, pin rows to those splits. To free them, "
             "import again with --split none."

@@ -1,9 +1,9 @@
 """What an import reads: a file or a frame, with what tells it from others."""
 
+import hashlib
 import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import partial
 from pathlib import Path
 
 import xxhash
@@ -13,7 +13,6 @@ from curate.curation.transfer.options import ImportOptions
 from curate.tables.header import Batch
 from curate.tables.reader import iter_batches
 from curate.tables.sources import Frame
-from curate.tables.streams import CHUNK
 
 
 def storable(path: Path | str) -> str:
@@ -66,6 +65,5 @@ class Input:
                 digest.update(json.dumps(list(record.items()), default=str).encode())
         else:
             with self.table.open("rb") as file:
-                for chunk in iter(partial(file.read, CHUNK), b""):
-                    digest.update(chunk)
+                hashlib.file_digest(file, lambda: digest)
         return digest.hexdigest()

@@ -94,10 +94,8 @@ def _is_other_class(
 ) -> bool:
     if _pairs_with(key, stated):
         return True
-    if key.startswith(tuple(table_words("never_authentic"))) or meaning_of(key, rating=True) not in (
-        None,
-        AUTHENTIC,
-    ):
+    is_another_rating = meaning_of(key, rating=True) not in (None, AUTHENTIC)
+    if is_another_rating or key.startswith(tuple(table_words("never_authentic"))):
         return False
     return not stated.keys().isdisjoint(keys.values()) and AUTHENTIC not in meanings.values()
 

@@ -1,6 +1,5 @@
 """From a file's cells to the fields of articles."""
 
-import json
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -8,9 +7,11 @@ from contextlib import suppress
 from datetime import date
 from typing import NamedTuple
 
+from curate.console.wording import counted
 from curate.curation.transfer.fields import imported_name
 from curate.curation.transfer.labels import Written
 from curate.curation.transfer.survey import Survey, cells_of
+from curate.schemas.articles import json_or_none
 from curate.schemas.errors import UsageError
 from curate.schemas.labels import AUTHENTIC, Label
 from curate.schemas.reasons import NO_CLAIM_FOUND, PROPOSAL
@@ -25,9 +26,19 @@ _ISO_DATE = re.compile(r"(?:19[0-9]|20[0-5])[0-9]-[0-9]{2}-[0-9]{2}(?![0-9])")
 _HOST = re.compile(r"(?:https?://)?(?:(?:www|m)\.)?((?:[\w-]+\.)+[^\W\d]{2,})(?![\w@.-])", re.IGNORECASE)
 _PLATFORMS = {"youtube.com", "youtu.be", "facebook.com", "twitter.com", "x.com", "t.me", "instagram.com"}
 _LANGUAGE_SAMPLE = 300
-_encode = json.JSONEncoder(ensure_ascii=False).encode
 
-UNREAD_DATE, AMBIGUOUS_DATE, UNNAMED_CELL, NO_BODY, OTHER_LABEL, JOINED_LINES = range(6)
+_UNREAD_DATE = "Date not read, since it names no single day: {}."
+_AMBIGUOUS_DATE = (
+    "Date not read, since day and month could be either way round: {}. "
+    "Import again with --date-order day-first or month-first."
+)
+_UNNAMED_CELL = "Kept, but with a cell under no heading, so its cells may be shifted: {}."
+_NO_BODY = "Kept, with a headline and no body: {}."
+_OTHER_LABEL = "Left unlabelled, since the value is neither class: {}."
+_JOINED_LINES = (
+    "Read as one text, since quotation marks enclose its several lines: {}. If each of those lines is a "
+    "row, delete the mark that opens the first line, and import again with --replace."
+)
 
 
 class Details(NamedTuple):
@@ -47,7 +58,7 @@ class Details(NamedTuple):
     hold: str | None
 
 
-class Row(NamedTuple):
+class FileRow(NamedTuple):
     number: int
     key: str
     """A hash of the import's name and the row's text."""
@@ -57,7 +68,6 @@ class Row(NamedTuple):
     body: str
     extra: str | None
     details: Details
-    label: str | None
     cells: dict[str, str]
     """By field, the cell as it is written."""
     id: str | None = None
@@ -69,24 +79,25 @@ class RowMaker:
     """Makes the rows of one file, and counts what the user should hear about."""
 
     def __init__(self, survey: Survey, meanings: Mapping[Written, Label | None]) -> None:
-        self._survey, self._fields, self._options = survey, survey.fields, survey.options
+        self.survey, self._fields, self._options = survey, survey.fields, survey.options
+        self.is_export = survey.fields.is_export
         is_verdict = survey.fields.label_is_verdict
         self._labels = {cell.text: label for cell, label in meanings.items() if cell.is_verdict == is_verdict}
         order = survey.options.date_order
         unusual_dates = (text for text in survey.dates if not _ISO_DATE.match(text))
         self._day_first = order == "day-first" if order else day_first_in(unusual_dates)
         self._keys = iter(survey.text_keys)
-        self.remarks: Counter[int] = Counter()
-        self.examples: dict[int, str] = {}
+        self._remarks: Counter[str] = Counter()
+        self._examples: dict[str, str] = {}
         self.identified: Counter[str | None] = Counter()
 
-    def rows(self, batch: Batch) -> Iterator[Row]:
+    def rows(self, batch: Batch) -> Iterator[FileRow]:
         kept = [
-            (place, imported_name(name) if self._fields.is_export else name)
+            (place, imported_name(name) if self.is_export else name)
             for place, name in enumerate(batch.columns)
             if self._fields.kept_as_extra(name)
         ]
-        has_unnamed = not self._fields.is_export and any(is_unnamed(name) for place, name in kept if place)
+        unheaded = [name for place, name in kept if place and is_unnamed(name) and not self.is_export]
         names = list(self._fields.columns)
         columns = [cells_of(batch, self._fields, name) for name in names]
         written = [dict(zip(names, values, strict=True)) for values in zip(*columns, strict=True)]
@@ -94,31 +105,22 @@ class RowMaker:
         for number, cells, given, lang in zip(batch.numbers, batch.rows, written, languages, strict=True):
             extra = {name: cells[place] for place, name in kept if cells[place]}
             if number in batch.overflow:
-                extra |= {
-                    unnamed(place): cell for place, cell in enumerate(batch.overflow[number], len(cells))
-                }
-            elif has_unnamed and (
-                stray := [name for name in extra if is_unnamed(name) and name != unnamed(0)]
-            ):
-                self._remark(UNNAMED_CELL, number, extra[stray[0]])
+                beyond = enumerate(batch.overflow[number], len(cells))
+                extra |= {unnamed(place): cell for place, cell in beyond}
+            elif stray := [name for name in unheaded if name in extra]:
+                self._remark(_UNNAMED_CELL, number, extra[stray[0]])
             headline, body = given.get("headline", ""), given.get("body", "")
-            if not body and "body" in given and not self._fields.is_export:
-                self._remark(NO_BODY, number, headline)
+            if not body and "body" in given and not self.is_export:
+                self._remark(_NO_BODY, number, headline)
             if number in batch.doubtful:
-                self._remark(JOINED_LINES, number, body or headline)
-            key, reason = next(self._keys), self._survey.reasons.get(number)
+                self._remark(_JOINED_LINES, number, body or headline)
+            key, reason = next(self._keys), self.survey.reasons.get(number)
             details = self._details(number, given, lang)
-            yield Row(
-                number,
-                key,
-                reason,
-                headline,
-                body,
-                _encode(extra) if extra else None,
-                details,
-                details.given_label,
-                given,
-            )
+            yield FileRow(number, key, reason, headline, body, json_or_none(extra), details, given)
+
+    def notes(self, where: str) -> Iterator[str]:
+        for sentence, rows in self._remarks.items():
+            yield sentence.format(f"{counted(rows, 'row')}{where} ({self._examples[sentence]})")
 
     def label_of(self, written: str) -> str | None:
         return self._labels.get(written) or self._options.all
@@ -128,18 +130,14 @@ class RowMaker:
         languages = [
             self._options.lang or (_language(row["lang"]) if "lang" in row else None) for row in rows
         ]
-        unknown = [
-            place
+        openings = {
+            place: f"{row.get('headline', '')} {row.get('body', '')[:_LANGUAGE_SAMPLE]}"
             for place, row in enumerate(rows)
             if not (languages[place] or ("lang" in row and row.get("id")))
-        ]
-        openings = [
-            f"{rows[place].get('headline', '')} {rows[place].get('body', '')[:_LANGUAGE_SAMPLE]}"
-            for place in unknown
-        ]
-        for place, lang in zip(unknown, identify_languages(openings), strict=True):
+        }
+        for place, lang in zip(openings, identify_languages(list(openings.values())), strict=True):
             languages[place] = lang
-            self.identified[lang] += numbers[place] not in self._survey.reasons
+            self.identified[lang] += numbers[place] not in self.survey.reasons
         return languages
 
     def _details(self, number: int, given: dict[str, str], lang: str | None) -> Details:
@@ -150,13 +148,13 @@ class RowMaker:
         split = options.split or text("pinned_split")
         return Details(
             "claim" if self._fields.claim_field or given.get("kind") == "claim" else "article",
-            text("outlet") if self._fields.is_export else _outlet(text("outlet"), url, text("named_source")),
+            text("outlet") if self.is_export else _outlet(text("outlet"), url, text("named_source")),
             url,
             lang,
             self._day(number, written, lang) if (written := text("published")) else None,
             text("topic"),
-            None if label == AUTHENTIC and not self._fields.is_export else text("fake_kind"),
-            text("rating" if self._fields.is_export or "rating" in given else "label"),
+            None if label == AUTHENTIC and not self.is_export else text("fake_kind"),
+            text("rating" if self.is_export or "rating" in given else "label"),
             label,
             basis,
             split if split in ("train", "val", "test") else None,
@@ -168,7 +166,7 @@ class RowMaker:
         if label := self._labels.get(written):
             return label, given["basis"] if given.get("basis") in ("presumed", "verdict") else "imported"
         if written.strip() and (self._options.fake or not self._options.all):
-            self._remark(OTHER_LABEL, number, written)
+            self._remark(_OTHER_LABEL, number, written)
             return None, None
         return (self._options.all, "presumed") if self._options.all else (None, None)
 
@@ -178,13 +176,13 @@ class RowMaker:
                 return date.fromisoformat(iso[0]).isoformat()
         if day := excel_day(written) or parse_date(written, lang, day_first=self._day_first):
             return day.isoformat()
-        self._remark(AMBIGUOUS_DATE if is_ambiguous(written) else UNREAD_DATE, number, written)
+        self._remark(_AMBIGUOUS_DATE if is_ambiguous(written) else _UNREAD_DATE, number, written)
         return None
 
-    def _remark(self, kind: int, number: int, value: str) -> None:
-        if number not in self._survey.reasons:
-            self.remarks[kind] += 1
-            self.examples.setdefault(kind, f"row {number:,}: {value[:30]!r}")
+    def _remark(self, sentence: str, number: int, value: str) -> None:
+        if number not in self.survey.reasons:
+            self._remarks[sentence] += 1
+            self._examples.setdefault(sentence, f"row {number:,}: {value[:30]!r}")
 
 
 @cached

@@ -1,6 +1,7 @@
 """`curate show`: all that is known of one row."""
 
 import json
+from os.path import commonprefix
 from typing import Any
 
 from curate.console.terminal import show, show_paragraph, show_table
@@ -22,6 +23,7 @@ from curate.store.workspace import Workspace
 _LONGEST_VALUE = 60
 _CONTEXT = 20
 _ONLY_FOR_PROGRAMS = ("given_basis",)
+_CONFLICTS = {"tie": "the annotators tied", "merge": "the merged workspaces disagree"}
 
 
 class Duplicate(Record):
@@ -75,14 +77,10 @@ def describe_row(workspace: Workspace, written_id: str) -> RowDetails:
     given = article.model_dump(mode="json") | {"label": row["given_label"]}
     given = {name: given[name] for name in EDITABLE if not (name == "topic" and article.lineage)}
     given |= {EXTRA + name: value for name, value in article.extra.items()}
+    row["found_by"] = json.loads(row["found_by"] or "{}")
     return RowDetails(
-        **{
-            name: value
-            for name, value in row.items()
-            if name in RowDetails.model_fields and name != "found_by"
-        },
+        **{name: value for name, value in row.items() if name in RowDetails.model_fields},
         extra={name.removeprefix(EXTRA): value for name, value in row.items() if name.startswith(EXTRA)},
-        found_by=json.loads(row["found_by"] or "{}"),
         imported_from=files_and_numbers(workspace, [article_id]).get(article_id),
         original={name: value for name, value in given.items() if value != row.get(name)},
         evidence=article.evidence,
@@ -97,6 +95,7 @@ def describe_row(workspace: Workspace, written_id: str) -> RowDetails:
 
 
 def show_row(row: RowDetails) -> None:
+    contradicted = f"the annotators contradict the {row.conflict} label"
     facts = {
         "Id": row.id,
         "Source": row.source + (", row {1:,} of {0}".format(*row.imported_from) if row.imported_from else ""),
@@ -104,7 +103,7 @@ def show_row(row: RowDetails) -> None:
         "Stage": ": ".join(
             [stages.WORDING[row.stage], *map(explain, filter(None, [row.dropped or row.hold]))]
         ),
-        "Conflict": _conflict(row),
+        "Conflict": row.conflict and _CONFLICTS.get(row.conflict, contradicted),
         "Kind": ", ".join(filter(None, (row.kind, row.fake_kind))),
         "Rating": row.rating,
         "Topic": row.topic,
@@ -136,9 +135,8 @@ def show_row(row: RowDetails) -> None:
         )
         show_table(("annotator", "answer", "reason", "time"), answers, "Answers")
     if row.copies:
-        show_table(
-            list(Duplicate.model_fields), ([*vars(each).values()] for each in row.copies), "Duplicates"
-        )
+        duplicates = (list(vars(each).values()) for each in row.copies)
+        show_table(list(Duplicate.model_fields), duplicates, "Duplicates")
     show("History:" if row.history else "The row has not been changed.")
     for change in row.history:
         if change.field not in _ONLY_FOR_PROGRAMS:
@@ -167,9 +165,7 @@ def what_changed(change: Change) -> str:
     if old == new:
         return f"{field} {_short(new)} {'no longer ' * bool(change.undoes)}confirmed"
     # Two long texts are shown from shortly before their first difference.
-    shared = next(
-        (place for place, (a, b) in enumerate(zip(old, new, strict=False)) if a != b), min(len(old), len(new))
-    )
+    shared = len(commonprefix([old, new]))  # noqa: RUF071 (these are texts, not paths)
     start = max(0, shared - _CONTEXT) if max(len(old), len(new)) > _LONGEST_VALUE else 0
     return f"{field} from {_short(old, start)} to {_short(new, start)}"
 
@@ -179,14 +175,6 @@ def _short(value: str, start: int = 0) -> str:
         return "nothing"
     end = start + _LONGEST_VALUE
     return f'"{"..." * bool(start)}{" ".join(value[start:end].split())}{"..." * (len(value) > end)}"'
-
-
-def _conflict(row: RowDetails) -> str | None:
-    if row.conflict == "tie":
-        return "the annotators tied"
-    if row.conflict == "merge":
-        return "the merged workspaces disagree"
-    return row.conflict and f"the annotators contradict the {row.conflict} label"
 
 
 def _parts(workspace: Workspace, article_id: str) -> dict[str, str]:

@@ -7,17 +7,26 @@ duplicates, and duplicates with opposite labels, are all stored.
 import json
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence, Set
+from itertools import islice
 
 import xxhash
 
 from curate.curation.transfer.matching import Match, match_file
-from curate.curation.transfer.rows import Details, Row
+from curate.curation.transfer.rows import Details, FileRow
 from curate.curation.transfer.survey import Survey
 from curate.schemas.articles import stable_id
 from curate.schemas.history import Cause
 from curate.schemas.labels import UNLABELLED
-from curate.schemas.reasons import LEFT_THE_FILE, OF_AN_IMPORT, REPLACED, UNFINISHED, VACATED, WITHDRAWN
-from curate.store.articles import drop_articles, finish_articles, insert_articles, update_articles
+from curate.schemas.reasons import (
+    LEFT_THE_FILE,
+    MISALIGNED,
+    NO_TEXT,
+    OF_AN_IMPORT,
+    REPLACED,
+    UNFINISHED,
+    VACATED,
+)
+from curate.store.articles import Values, drop_articles, finish_articles, insert_articles, update_articles
 from curate.store.corrections import correct_articles
 from curate.store.fields import TEXT_FIELDS
 from curate.store.imports import (
@@ -89,7 +98,7 @@ class Importer:
         for row in self._match.corrected.values():
             self._take(row.place.text_key, self._unclaimed[row.place.text_key].index(row))
 
-    def store(self, rows: Iterable[Row]) -> None:
+    def store(self, rows: Iterable[FileRow]) -> None:
         """Store the new rows of the current file. Known ones change in `finish`, all at once."""
         articles, texts, places = [], [], []
         for row in rows:
@@ -112,7 +121,7 @@ class Importer:
                 places.append((self._file, row.number, row.key, fingerprint))
             if not row.reason:
                 self.counts[outcome] += 1
-                self.counts[row.label or UNLABELLED] += 1
+                self.counts[row.details.given_label or UNLABELLED] += 1
         seqs = insert_articles(self._workspace.db, _COLUMNS, articles, texts)
         save_places(self._workspace.db, (Place(seq, *place) for seq, place in zip(seqs, places, strict=True)))
 
@@ -124,7 +133,7 @@ class Importer:
             save_path(workspace.db, files, path)
         for file, name in self._files.items():
             renewed = self._renewed.get(file, [])
-            updates = ((each[0].id, _new_values(*each) | {"batch": name}) for each in renewed)
+            updates = ((each[0].id, {**_new_values(*each), "batch": name}) for each in renewed)
             update_articles(workspace, updates, Cause("import", name))
             correct_articles(workspace, self._changed_texts(file), Cause("import", name))
             self.counts["reworded"] += len(self._reworded.get(file, ()))
@@ -147,11 +156,8 @@ class Importer:
         rows = [row for rows in self._unclaimed.values() for row in rows if row.dropped not in VACATED]
         if own := [row for row in rows if row.place.file in versions]:
             return [row for row in own if row.place.file != self._file or row.id in self._keys_now]
-        return [
-            row
-            for row in rows
-            if self._options.split in (None, "none") or row.pinned_split in (None, self._options.split)
-        ]
+        split = self._options.split
+        return [row for row in rows if split in (None, "none") or row.pinned_split in (None, split)]
 
     def _changed_texts(self, file: int) -> dict[str, dict[str, str | None]]:
         """Only what changed in the file, so that a person's edit of the other part stays."""
@@ -169,23 +175,20 @@ class Importer:
         """Another reading of the same bytes replaces a row. One that left its file goes only on request."""
         replace = self._options.replace
         is_any_file = replace and (bool(self._exports) or not self._all_versions)
-        retired: dict[str, list[str]] = {REPLACED: [], LEFT_THE_FILE: []}
+        replaced, left = [], []
         for row in unread:
-            if not (is_any_file or row.place.file in self._all_versions) or row.dropped in (
-                REPLACED,
-                LEFT_THE_FILE,
-                WITHDRAWN,
-            ):
+            if not (is_any_file or row.place.file in self._all_versions):
                 continue
-            if row.dropped in OF_AN_IMPORT:
-                retired[REPLACED] += [row.id] * (not self._exports)
+            if row.dropped in (NO_TEXT, MISALIGNED, UNFINISHED) and not self._exports:
+                replaced.append(row.id)
+            elif row.dropped is None and row.place.file in self._files:
+                self.counts["replaced"] += 1
+                replaced.append(row.id)
             elif row.dropped is None:
-                is_read_again = row.place.file in self._files
-                self.counts["replaced" if is_read_again else "removed" if replace else "left"] += 1
-                if is_read_again or replace:
-                    retired[REPLACED if is_read_again else LEFT_THE_FILE].append(row.id)
-        for reason, ids in retired.items():
-            drop_articles(self._workspace, ids, reason, Cause("import"))
+                left.append(row.id)
+        self.counts["removed" if replace else "left"] += len(left)
+        drop_articles(self._workspace, replaced, REPLACED, Cause("import"))
+        drop_articles(self._workspace, left if replace else (), LEFT_THE_FILE, Cause("import"))
 
     def _new_id(self, key: str) -> str:
         while True:
@@ -200,38 +203,32 @@ class Importer:
             del self._unclaimed[key]
         return stored
 
-    def _claim(self, row: Row, fingerprint: int) -> ImportedRow | None:
-        """The stored row that this one is: from its own file, or equal in everything, or out of use."""
-        candidates = self._unclaimed[row.key]
-        best = self._best_candidate(row.key, candidates, fingerprint)
-        if best is None:
-            label = row.details.given_label
-            nearest = candidates[-_DUPLICATES_COMPARED:]
-            self.counts["opposed"] += bool(label) and any(each.label not in (None, label) for each in nearest)
-            return None
-        return self._take(row.key, best)
+    def _claim(self, row: FileRow, fingerprint: int) -> ImportedRow | None:
+        """The stored row that this one is: from its own file, or equal in everything, or out of use.
 
-    def _best_candidate(self, key: str, candidates: list[ImportedRow], fingerprint: int) -> int | None:
-        """The likeliest candidates come last. Only the last few are compared, to avoid quadratic time."""
+        The likeliest candidates come last. Only the last few are compared, to avoid quadratic time.
+        """
 
         def is_own(stored: ImportedRow) -> bool:
             return stored.place.file in self._versions
 
-        if len(candidates) > 1 and key not in self._fingerprints:
+        candidates = self._unclaimed[row.key]
+        if len(candidates) > 1 and row.key not in self._fingerprints:
             candidates.sort(key=lambda stored: (is_own(stored), stored.dropped in VACATED))
-            self._fingerprints[key] = {stored.place.fingerprint for stored in candidates}
-        indices = range(len(candidates) - 1, -1, -1)
+            self._fingerprints[row.key] = {stored.place.fingerprint for stored in candidates}
         has_own = is_own(candidates[-1])
-        if has_own:
-            indices = indices[:_DUPLICATES_COMPARED]
-        if fingerprint in self._fingerprints.get(key, [fingerprint]):
-            for index in indices:
+        if fingerprint in self._fingerprints.get(row.key, [fingerprint]):
+            for index in islice(reversed(range(len(candidates))), _DUPLICATES_COMPARED if has_own else None):
                 stored = candidates[index]
                 if stored.place.fingerprint == fingerprint and is_own(stored) == has_own:
-                    return index
-        return indices[0] if has_own or candidates[-1].dropped in VACATED else None
+                    return self._take(row.key, index)
+        if has_own or candidates[-1].dropped in VACATED:
+            return self._take(row.key, -1)
+        label, nearest = row.details.given_label, candidates[-_DUPLICATES_COMPARED:]
+        self.counts["opposed"] += bool(label) and any(each.label not in (None, label) for each in nearest)
+        return None
 
-    def _renew(self, stored: ImportedRow, fingerprint: int, row: Row) -> str:
+    def _renew(self, stored: ImportedRow, fingerprint: int, row: FileRow) -> str:
         is_same = stored.place.fingerprint == fingerprint and stored.dropped not in VACATED
         if is_same and stored.place.file not in self._versions:
             return "unchanged"
@@ -249,9 +246,7 @@ class Importer:
         return "updated"
 
 
-def _new_values(
-    stored: ImportedRow, details: Details, extra: str | None, reason: str | None
-) -> dict[str, object]:
+def _new_values(stored: ImportedRow, details: Details, extra: str | None, reason: str | None) -> Values:
     values = {**details._asdict(), "extra": json.loads(extra or "{}")}
     if stored.dropped in (None, *OF_AN_IMPORT):
         values["dropped"] = reason

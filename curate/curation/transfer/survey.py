@@ -38,7 +38,7 @@ class Survey:
     label_places: dict[Written, str] = field(default_factory=dict)
     dates: set[str] = field(default_factory=set)
     characters: int = 0
-    held: list[Batch] | None = None
+    held: list[Batch] | None = field(default_factory=list)
 
     @property
     def identity(self) -> FileIdentity:
@@ -54,9 +54,7 @@ class Survey:
             raise CurateError(f"{self.input} changed while it was being read. Run the import again.")
 
 
-def survey_files(
-    inputs: Sequence[Input], options: ImportOptions, advance: Callable[[int], None]
-) -> tuple[list[Survey], list[Input]]:
+def survey_files(inputs: Sequence[Input], advance: Callable[[int], None]) -> tuple[list[Survey], list[Input]]:
     """One survey for each distinct file, and the files in folders that hold no texts."""
     if not inputs:
         raise UsageError("Name at least one file to import.")
@@ -65,7 +63,7 @@ def survey_files(
     room = HELD_CHARACTERS
     for each in inputs:
         try:
-            survey = _survey(each, options, room, advance)
+            survey = _survey(each, room, advance)
         except NoTextColumn:
             skipped.append(each)
             if not each.is_optional or len(skipped) == len(inputs):
@@ -96,8 +94,8 @@ def _paragraphs_joined(cell: str) -> str:
         return cell
 
 
-def _survey(source: Input, options: ImportOptions, room: int, advance: Callable[[int], None]) -> Survey:
-    survey = Survey(source, options, held=[])
+def _survey(source: Input, room: int, advance: Callable[[int], None]) -> Survey:
+    survey = Survey(source, source.options)
     columns = None
     for batch in source.batches():
         if batch.columns != columns:
@@ -115,12 +113,11 @@ def _survey(source: Input, options: ImportOptions, room: int, advance: Callable[
             survey.held = None
         advance(len(batch.rows))
     if len(survey.reasons) == len(survey.text_keys):
-        why = ", ".join(
-            f"{rows:,} with {explain(reason)}" for reason, rows in Counter(survey.reasons.values()).items()
+        reasons = Counter(map(explain, survey.reasons.values()))
+        why = (
+            ", ".join(f"{rows:,} with {reason}" for reason, rows in reasons.items()) or "it is only a header"
         )
-        raise UsageError(
-            f"{source} has no usable row ({why or 'it is only a header'}). Check the file, and --text."
-        )
+        raise UsageError(f"{source} has no usable row ({why}). Check the file, and --text.")
     _check_header(survey)
     survey.bytes_digest = source.digest()
     return survey
@@ -146,9 +143,8 @@ def _check_header(survey: Survey) -> None:
     """A label column that is headed by one of its own values has no heading."""
     columns = survey.fields.columns
     text, label = columns.get("body") or columns["headline"], columns.get("label")
-    is_a_value = any(cell.text == label for cell in survey.label_places) or (
-        label and meaning_of(label, rating=True)
-    )
+    values = {cell.text for cell in survey.label_places}
+    is_a_value = label and (label in values or meaning_of(label, rating=True))
     if is_a_value and not (survey.options.no_header or field_named(text)) and len(text.split()) > 2:
         raise UsageError(
             f"The first row of {survey.input} is data, not a header. Add --no-header, and give each column "
