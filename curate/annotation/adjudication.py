@@ -4,7 +4,7 @@ from collections import Counter
 
 from curate.annotation.delivery import check_server, deliver
 from curate.annotation.disputes import KINDS, questions_for_the_lead
-from curate.annotation.forms import LABEL_FORM, REVIEW_TASKS, TOPICS, adjudication_form
+from curate.annotation.forms import LABEL_FORM, MERGE_FORM, REVIEW_TASKS, TOPICS, adjudication_form
 from curate.annotation.items import direction_for, language_of
 from curate.annotation.rounds import LEAD, count_waiting, next_name, one_at_a_time, open_rounds, read_round
 from curate.annotation.syncing import sync
@@ -31,7 +31,7 @@ def adjudicate(
     """
     with one_at_a_time(workspace):
         rounds = [read_round(workspace, round)] if round else read_rounds(workspace)
-        forms = {} if round else {LABEL_FORM.field: LABEL_FORM}
+        forms = {} if round else {form.field: form for form in (LABEL_FORM, MERGE_FORM)}
         if not round and unruled_referrals(workspace, "topic"):
             forms["topic"] = _form_of_the_rows_topics(workspace)
         forms |= {each.form.field: each.form for each in rounds if each.kind == "labelling"}

@@ -4,9 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from pydantic import TypeAdapter
+
+from curate.annotation.forms import MERGE_FORM
 from curate.schemas import reasons
 from curate.schemas.annotation import Form
+from curate.schemas.merging import Conflict
 from curate.store import disputes
+from curate.store.conflicts import open_conflicts
 from curate.store.workspace import Workspace
 
 KINDS = {
@@ -19,6 +24,8 @@ KINDS = {
 }
 """In the order that the lead gets them: what is certainly in dispute comes before guesses."""
 LONGEST_QUOTED_COPY = 1500
+CONFLICTS = TypeAdapter(list[Conflict])
+"""The note of an item of `MERGE_FORM`. A ruling gives the values that the lead saw, in any workspace."""
 _KIND_OF_REFERRAL = {
     **dict.fromkeys((reasons.OPPOSITE_COPIES, reasons.OPPOSITE_MODEL_TEXTS), "opposite_copies"),
     **dict.fromkeys((reasons.RULINGS_DIFFER, reasons.GIVEN_LABELS_DIFFER), "merged"),
@@ -37,6 +44,8 @@ class Question(NamedTuple):
 
 def questions_for_the_lead(workspace: Workspace, form: Form, only: str | None = None) -> dict[int, Question]:
     """Why each waiting row needs a ruling, with its votes, by `seq` and in the order of `KINDS`."""
+    if form == MERGE_FORM:
+        return _merged_values(workspace)
     votes = disputes.unruled_votes(workspace, form, only)
     found: dict[int, list[Question]] = defaultdict(list)
     for seq, cast in votes.items():
@@ -60,6 +69,13 @@ def questions_for_the_lead(workspace: Workspace, form: Form, only: str | None = 
         ]
         questions[seq] = Question(min((question.kind for question in why), key=rank), "\n".join(lines))
     return dict(sorted(questions.items(), key=lambda entry: rank(entry[1].kind)))
+
+
+def _merged_values(workspace: Workspace) -> dict[int, Question]:
+    seqs, by_row = disputes.rows_in_conflict(workspace), defaultdict(list)
+    for conflict in open_conflicts(workspace, seqs):
+        by_row[seqs[conflict.id]].append(conflict)
+    return {seq: Question("merged", CONFLICTS.dump_json(own).decode()) for seq, own in by_row.items()}
 
 
 def _unread(workspace: Workspace) -> Iterator[tuple[int, Question]]:

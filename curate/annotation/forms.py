@@ -1,10 +1,13 @@
 """The questions that rounds ask, and which answers they accept."""
 
+from typing import get_args
+
 from curate.annotation.wording import filled, wording
 from curate.schemas.annotation import Choice, Form, FormRequest, WordingRequest
 from curate.schemas.errors import UsageError
 from curate.schemas.labels import AUTHENTIC, FAKE
 from curate.schemas.languages.form import FormWording
+from curate.schemas.merging import Side
 from curate.schemas.names import checked_name
 from curate.text.labels import meaning_of
 from curate.text.language_files import cached, tables
@@ -52,6 +55,12 @@ PARAPHRASE_FORM = Form(
 CLAIM_FORM = Form(task="claim", field="claim", choices=PARAPHRASE_FORM.choices)
 REVIEW_TASKS = (PARAPHRASE_FORM.task, CLAIM_FORM.task)
 """These ask to accept, edit or reject a text."""
+MERGE_FORM = Form(
+    task="merged values",
+    field="merged values",
+    question="Which workspace has the right values?",
+    choices=tuple(Choice(value=side, title=side) for side in get_args(Side)),
+)
 
 
 def form_for(request: FormRequest) -> Form:
@@ -104,6 +113,8 @@ def _own_reasons(written: list[str], titles: dict[str, str]) -> dict[str, str]:
 
 def adjudication_form(form: Form, language: str) -> Form:
     """The lead gives no reason, and may rule that nothing fits."""
+    if form == MERGE_FORM:
+        return form
     plain = form.model_copy(update={"choices": tuple(Choice(value=choice.value) for choice in form.choices)})
     plain = worded(plain, language, WordingRequest(), None if form.field == "label" else form.question)
     nothing = Choice(value=UNDECIDABLE, title=wording(language).titles[UNDECIDABLE])

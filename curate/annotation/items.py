@@ -7,7 +7,8 @@ from typing import Literal
 
 from xxhash import xxh3_64_hexdigest
 
-from curate.annotation.forms import CLAIM_FORM, PARAPHRASE_FORM
+from curate.annotation.disputes import CONFLICTS
+from curate.annotation.forms import CLAIM_FORM, MERGE_FORM, PARAPHRASE_FORM
 from curate.annotation.wording import filled, wording
 from curate.schemas.annotation import Layout, Round
 from curate.store.disputes import given_label
@@ -82,7 +83,7 @@ def shown(workspace: Workspace, round_: Round, seqs: Sequence[int]) -> Iterator[
         if round_.kind == "practice":
             fields["solution"] = solution(round_, items[text.seq].truth)
         elif round_.kind == "adjudication":
-            fields |= _for_the_lead(workspace, text, items[text.seq].note or "")
+            fields |= _for_the_lead(workspace, round_, text, items[text.seq].note or "")
         yield fields
 
 
@@ -125,11 +126,12 @@ def _proposal(workspace: Workspace, round_: Round, text: RowText, proposed: str)
     return {"headline": proposed, "evidence": "\n".join(evidence)}
 
 
-def _for_the_lead(workspace: Workspace, text: RowText, note: str) -> dict[str, str]:
+def _for_the_lead(workspace: Workspace, round_: Round, text: RowText, note: str) -> dict[str, str]:
     hold, evidence = hold_and_evidence(workspace, text.seq)
-    return {
-        "votes": note,
-        "evidence": "\n".join([f"Source: {text.source}", *evidence]),
-        # A held row's headline is the fact-checker's, which may tell the verdict.
-        "wording": "" if hold else claim_of(text),
-    }
+    fields = {"votes": note, "evidence": "\n".join([f"Source: {text.source}", *evidence])}
+    if round_.form.task == MERGE_FORM.task:
+        return fields | {
+            "votes": "\n".join(line for each in CONFLICTS.validate_json(note) for line in each.lines())
+        }
+    # A held row's headline is the fact-checker's, which may tell the verdict.
+    return fields | {"wording": "" if hold else claim_of(text)}

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from curate.annotation.answer_files import Written
-from curate.annotation.forms import ACCEPT, CLAIM_FORM, EDIT, PARAPHRASE_FORM
+from curate.annotation.forms import ACCEPT, CLAIM_FORM, EDIT, MERGE_FORM, PARAPHRASE_FORM
 from curate.annotation.items import RIGHT_TO_LEFT_MARK, is_claim_only, shown
 from curate.annotation.sheets import WORDING, note_written, text_digest
 from curate.schemas.annotation import Round
@@ -47,7 +47,7 @@ def _with_edit(
         for field, cell in cells.items()
         if cell.strip() and (field, text_digest(cell)) not in sent
     }
-    if round_.kind == "adjudication" and answer.label:
+    if round_.kind == "adjudication" and answer.label and round_.form.task != MERGE_FORM.task:
         answer = answer._replace(wording=_ruled_wording(workspace, round_, written, text, edited))
     elif round_.form.task in _EDITABLE and answer.label in (ACCEPT, EDIT):
         wording = _one_wording(written, edited, _EDITABLE[round_.form.task])

@@ -1,11 +1,16 @@
 """Making the lead's answers the rows' labels and wording."""
 
-from curate.annotation.forms import UNDECIDABLE
+from typing import get_args
+
+from curate.annotation.disputes import CONFLICTS
+from curate.annotation.forms import MERGE_FORM, UNDECIDABLE
 from curate.annotation.items import claim_of, is_claim_only
 from curate.annotation.sheets import WORDING, text_digest
 from curate.schemas.annotation import Round
 from curate.schemas.articles import Decision
 from curate.schemas.history import Cause
+from curate.schemas.merging import Side
+from curate.store.conflicts import settle_conflicts
 from curate.store.corrections import correct_text
 from curate.store.decisions import record_decisions
 from curate.store.history import read_history
@@ -15,6 +20,7 @@ from curate.store.judgments import (
 from curate.store.round_rows import hold_and_evidence, read_texts
 from curate.store.rounds import (
     read_assignments,
+    read_items,
     read_seats,
     written_digests,
 )
@@ -35,6 +41,15 @@ def apply_rulings(workspace: Workspace, round_: Round) -> list[Decision]:
         )
         for ruling, text in zip(rulings, texts, strict=True)
     ]
+    cause = Cause("ruling", round=round_.name)
+    if round_.form.task == MERGE_FORM.task:
+        items = read_items(workspace, round_)
+        with workspace.transaction():
+            for side in get_args(Side):
+                notes = (items[ruling.seq].note or "[]" for ruling in rulings if ruling.label == side)
+                conflicts = [conflict for note in notes for conflict in CONFLICTS.validate_json(note)]
+                settle_conflicts(workspace, conflicts, side, cause)
+        return decisions
     tickets = {each.seq: each.ticket for each in read_assignments(workspace, seat)}
     history = read_history(workspace, [text.id for text in texts])
     reworded = {each.article_id for each in history if (each.round, each.field) == (round_.name, "headline")}
@@ -51,6 +66,5 @@ def apply_rulings(workspace: Workspace, round_: Round) -> list[Decision]:
             if is_held or text.id in reworded or (WORDING, text_digest(ruling.wording)) not in untouched:
                 # A bare claim's body is its old wording.
                 body = "" if is_claim_only(text) else None
-                cause = Cause("ruling", round=round_.name)
                 correct_text(workspace, text.id, headline=ruling.wording, body=body, cause=cause)
     return decisions

@@ -44,7 +44,7 @@ def merge_workspace(workspace: Workspace, folder: Path) -> Merged:
 def show_merged(merged: Merged, step: NextStep) -> None:
     taken = {
         "new rows": merged.rows,
-        "rows that their source changed": merged.updated,
+        "rows changed or withdrawn by an import or crawl": merged.updated,
         "rounds": len(merged.rounds),
         "answers": merged.answers,
         "decisions and corrections": merged.decisions,
@@ -62,19 +62,16 @@ def show_merged(merged: Merged, step: NextStep) -> None:
 
 
 def _show_conflicts(merged: Merged) -> None:
-    shown = sorted(merged.conflicts, key=lambda each: each.is_referred)[:CONFLICTS_SHOWN]
-    lines = [(each.id, each.field, _short(each.ours), _short(each.theirs)) for each in shown]
+    shown = merged.conflicts[:CONFLICTS_SHOWN]
+    lines = [(each.id, each.title, *map(_short, each.in_words())) for each in shown]
     show_table(["conflict in", "field", "ours", "theirs"], lines)
     if len(shown) < len(merged.conflicts):
         show_paragraph(f"These are {len(shown)} of {len(merged.conflicts):,} conflicts.")
-    if referred := sum(each.is_referred for each in merged.conflicts):
-        show_paragraph(f"The lead must settle {counted(referred, 'conflict')} in adjudication.")
-    if kept := len(merged.conflicts) - referred:
-        show_paragraph(
-            f"In {counted(kept, 'conflict')} over a text, a drop or another field, our value stands. "
-            "`curate show` gives both values of a row, and `curate edit` or `curate drop` changes it."
-        )
+    show_paragraph(
+        f"The lead must settle {counted(len(merged.conflicts), 'conflict')} in adjudication, or with "
+        "`curate edit`, `drop` or `restore`. `curate show ID` gives both sides."
+    )
 
 
-def _short(value: str | None) -> str | None:
-    return value if value is None or len(value) <= LONGEST_VALUE_SHOWN else "(a text)"
+def _short(value: str) -> str:
+    return value if len(value) <= LONGEST_VALUE_SHOWN else "(a text)"

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from curate.schemas.annotation import Form
 from curate.schemas.reasons import PROPOSAL
+from curate.schemas.stages import DROPPED
 from curate.store.workspace import Workspace
 
 _UNRULED = """dropped IS NULL AND kind != 'copy' AND parent_id IS NULL AND seq NOT IN (
@@ -63,6 +64,12 @@ def unruled_referrals(workspace: Workspace, field: str) -> list[tuple[int, str, 
     query = f"""SELECT seq, reason, detail FROM referrals JOIN resolved USING (seq) WHERE {_UNRULED}
         AND :field = iif(instr(reason, ':'), substr(reason, instr(reason, ':') + 1), 'label')"""
     return workspace.db.execute(query, {"field": field}).fetchall()
+
+
+def rows_in_conflict(workspace: Workspace) -> dict[str, int]:
+    """The `seq`, by id, of the rows with an open conflict. It does not matter in a row that both dropped."""
+    query = "SELECT id, seq FROM resolved WHERE seq IN (SELECT seq FROM open_conflicts) AND stage != ?"
+    return dict(workspace.db.execute(query, [DROPPED]))
 
 
 def rows_named_in(workspace: Workspace, detail: str) -> list[tuple[str, str]]:

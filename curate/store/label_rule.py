@@ -7,7 +7,8 @@ The view has the columns of `articles`, and:
 label, basis  the winning label and what it rests on
 topic         the topic that people decided, or else the one that came with the row
 conflict      'verdict', 'imported' or 'presumed' when annotators contradict such a label, 'tie' when
-              they could not decide, 'merge' when a merged workspace has another label; null once adjudicated
+              they could not decide, 'merge' when a merged workspace has another label, text or field, or
+              differs on dropping the row; null once that is decided
 usable        the text may enter splits: not dropped, not waiting for its claim, not an augmented copy
 settled       the label may enter splits
 stage         how far the row has come: a code of `curate.schemas.stages`
@@ -21,13 +22,14 @@ from curate.schemas.reasons import GIVEN_LABELS_DIFFER, RULINGS_DIFFER
 _SETTLED = """label IS NOT NULL AND conflict IS NOT 'merge'
     AND NOT (conflict IS NOT NULL AND basis IN ('annotators', 'presumed'))"""
 _MERGE_CONFLICTS = f"SELECT seq FROM referrals WHERE reason IN ('{RULINGS_DIFFER}', '{GIVEN_LABELS_DIFFER}')"
+_CONTESTED_DROPS = "SELECT seq FROM open_conflicts WHERE field = 'dropped'"
 RESOLVED_VIEW = f"""
 CREATE TEMP VIEW resolved AS
 SELECT *,
     dropped IS NULL AND hold IS NULL AND kind != 'copy' AS usable,
     {_SETTLED} AS settled,
     CASE
-        WHEN dropped IS NOT NULL THEN '{stages.DROPPED}'
+        WHEN dropped IS NOT NULL AND seq NOT IN ({_CONTESTED_DROPS}) THEN '{stages.DROPPED}'
         WHEN kind = 'copy' THEN '{stages.AUGMENTED}'
         WHEN hold IS NOT NULL THEN '{stages.HELD}'
         WHEN {_SETTLED} THEN '{stages.READY}'
@@ -56,6 +58,8 @@ FROM (
             ELSE origin.given_basis
         END AS basis,
         CASE
+            WHEN a.seq IN (SELECT seq FROM open_conflicts) THEN 'merge'
+            WHEN a.origin_seq IN (SELECT seq FROM open_conflicts) THEN 'merge'
             WHEN lead.seq IS NOT NULL THEN NULL
             WHEN origin.seq IN ({_MERGE_CONFLICTS}) THEN 'merge'
             WHEN crowd.seq IS NULL THEN NULL

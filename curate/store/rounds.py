@@ -115,6 +115,14 @@ def read_seats(workspace: Workspace, round_: "Round | None" = None) -> list[Seat
     return [Seat(*row) for row in workspace.db.execute(query, [round_ and round_.name])]
 
 
+def rounds_of_the_lead(workspace: Workspace) -> dict[str, str]:
+    """The server of each adjudication that has a project."""
+    query = (
+        "SELECT name, server FROM seats JOIN rounds ON name = round WHERE kind = 'adjudication' AND project"
+    )
+    return dict(workspace.db.execute(query))
+
+
 def save_project(workspace: Workspace, seat: Seat, server: str, project: int | None) -> None:
     with workspace.transaction() as db:
         db.execute("UPDATE seats SET server = ?, project = ? WHERE id = ?", (server, project, seat.id))

@@ -9,10 +9,13 @@ from curate.schemas.history import EXTRA, Cause, Change
 from curate.schemas.merging import Conflict
 from curate.schemas.reasons import GIVEN_LABELS_DIFFER, RULINGS_DIFFER, UNFINISHED
 from curate.store.articles import add_articles, stored_articles, update_articles
+from curate.store.conflicts import as_text
 from curate.store.corrections import IN_PLACE, take_changes
 from curate.store.decisions import record_decisions, refer
 from curate.store.fields import TEXT_FIELDS
 from curate.store.history import Step, read_history
+from curate.store.merging.values import compare_values
+from curate.store.merging.versions import History, is_in_the_row
 from curate.store.workspace import Workspace
 
 _GIVEN_LABEL = ("given_label", "given_basis", "rating")
@@ -42,13 +45,13 @@ def take_history(
         change.model_copy(update={"round": round_names.get(change.round or "", change.round)})
         for change in merge.unknown_changes()
     ]
-    updated = merge.choose_given([change for change in new if _is_in_the_row(change)])
-    merge.choose_decided([change for change in new if not _is_in_the_row(change)])
+    updated = merge.choose_given([change for change in new if is_in_the_row(change)])
+    merge.choose_decided([change for change in new if not is_in_the_row(change)])
     for change in new:
         take_changes(workspace, [change], apply=change.id in merge.applied)
     merge.take_evidence(updated)
     merge.refer_conflicts()
-    updated |= merge.compare_given_labels()
+    updated |= merge.compare_given_labels() | merge.compare_other_values()
     # A new row that was dropped there is stored as dropped, so that change needs no applying.
     made = [
         change
@@ -65,68 +68,73 @@ class _HistoryMerge:
     def __init__(self, workspace: Workspace, other: Workspace, new_ids: set[str]) -> None:
         self.workspace, self.other, self.new_ids = workspace, other, new_ids
         self.cause = Cause("merge", who=other.root.name)
-        self.ours = read_history(workspace)
-        self.theirs = _told_apart(read_history(other), self.ours)
-        self.their_order = {change.id: number for number, change in enumerate(self.theirs)}
+        self.ours = self._our_history()
+        changes = _told_apart(read_history(other), self.ours.changes)
+        self.theirs = History(changes, other.root.name, workspace.root.name)
         self.applied: set[str] = set()
         self.conflicts: list[Conflict] = []
         self.contested: list[tuple[list[Change], Change]] = []
         """Our standing decisions on one field of a row, and the one of theirs that contradicts them."""
 
     def unknown_changes(self) -> list[Change]:
-        known = {change.id for change in self.ours}
         stored = {id_ for (id_,) in self.workspace.db.execute("SELECT id FROM articles")}
-        return [change for change in self.theirs if change.id not in known and change.article_id in stored]
+        unknown = (change for change in self.theirs.changes if change.id not in self.ours.order)
+        return [change for change in unknown if change.article_id in stored]
 
     def choose_given(self, changes: list[Change]) -> set[str]:
         """What a later import or crawl changed, and drops. Return the rows that the former renew."""
-        by_row: dict[tuple[str, bool], dict[str, list[Change]]] = defaultdict(lambda: defaultdict(list))
+        by_row: dict[tuple[str, bool], set[str]] = defaultdict(set)
         for change in changes:
             if change.article_id not in self.new_ids:
-                by_row[change.article_id, change.field == "dropped"][change.field].append(change)
+                by_row[change.article_id, change.field == "dropped"].add(change.field)
         ids = {id_ for id_, _ in by_row}
-        updated: set[str] = set()
-        ours, theirs = (
+        our_rows, their_rows = (
             {row.id: row for row in stored_articles(each, ids)} for each in (self.workspace, self.other)
         )
-        for (id_, _), by_field in by_row.items():
-            values = {field: (_value(ours[id_], field), _value(theirs[id_], field)) for field in by_field}
-            differing = [field for field, (one, other) in values.items() if one != other]
+        taken: list[Change] = []
+        for (id_, is_a_drop), fields in by_row.items():
+            ours = [self.ours.given(id_, field, _value(our_rows[id_], field)) for field in fields]
+            theirs = [self.theirs.given(id_, field, _value(their_rows[id_], field)) for field in fields]
+            # A drop that changes nothing here may settle a conflict.
+            pairs = [
+                (one, two)
+                for one, two in zip(ours, theirs, strict=True)
+                if is_a_drop or one.value != two.value
+            ]
             # A label goes with its basis and a headline with its body, so a row is renewed as a whole.
-            if all(values[field] == (by_field[field][0].old, by_field[field][-1].new) for field in differing):
-                taken = [change for field in differing for change in by_field[field]]
-                self.applied.update(change.id for change in taken)
-                updated.update(change.article_id for change in taken if change.basis == "given")
-                continue
-            for field in differing:
-                if field not in ("label", *_GIVEN_LABEL):
-                    self._note(id_, field, *values[field], is_referred=False)
-        return updated
+            if all(two.is_ahead_of(one) for one, two in pairs):
+                taken += [two.changes[-1] for _, two in pairs if two.changes[-1].id not in self.ours.order]
+        self.applied.update(change.id for change in taken)
+        return {change.article_id for change in taken if change.basis == "given"}
 
     def choose_decided(self, changes: list[Change]) -> None:
         undone = {change.undoes for change in changes}
-        standing = _by_field(change for change in self.ours if change.stands and change.id not in undone)
+        standing = _by_field(
+            change for change in self.ours.changes if change.stands and change.id not in undone
+        )
         # A ruling that an earlier merge set aside for adjudication is not overruled by merging again.
-        set_aside = {change.undoes for change in self.ours if change.action == "merge"}
-        waiting = _by_field(change for change in self.ours if change.id in set_aside)
+        set_aside = {change.undoes for change in self.ours.changes if change.action == "merge"}
+        waiting = _by_field(change for change in self.ours.changes if change.id in set_aside)
         self.applied.update(change.id for change in changes if change.undoes)
         for key, theirs in _by_field(change for change in changes if change.stands).items():
             ours, latest = standing.get(key) or waiting.get(key), theirs[-1]
             is_agreed = key not in standing and ours and ours[-1].new == latest.new
             if not ours or is_agreed or self._came_before(ours[-1], latest):
                 self.applied.update(change.id for change in theirs)
-            elif ours[-1].new != latest.new:
+            elif ours[-1].new != latest.new and not _is_a_correction(latest.field):
                 self.contested.append((ours, latest))
         self._follow_their_disputes(changes, standing)
 
     def _follow_their_disputes(self, changes: list[Change], standing: dict[FieldKey, list[Change]]) -> None:
         """Where they found the conflict first and have not settled it, our ruling is set aside too."""
         set_aside = {change.undoes for change in changes if change.action == "merge"}
-        settled = _by_field(change for change in self.theirs if change.stands)
-        for key, theirs in _by_field(change for change in self.theirs if change.id in set_aside).items():
+        settled = _by_field(change for change in self.theirs.changes if change.stands)
+        for key, theirs in _by_field(
+            change for change in self.theirs.changes if change.id in set_aside
+        ).items():
             if key in settled or not (ours := standing.get(key)):
                 continue
-            if ours[-1].id in self.their_order and ours[-1].new != theirs[-1].new:
+            if ours[-1].id in self.theirs.order and ours[-1].new != theirs[-1].new:
                 self.contested.append((ours, theirs[-1]))
 
     def take_evidence(self, ids: set[str]) -> None:
@@ -144,7 +152,6 @@ class _HistoryMerge:
         ties = []
         for ours, theirs in self.contested:
             id_, field, value = theirs.article_id, theirs.field, ours[-1].new
-            is_decision = not (field in (*TEXT_FIELDS, *IN_PLACE) or field.startswith(EXTRA))
             if theirs.basis == "annotators":
                 ties.append(
                     Decision(
@@ -153,7 +160,7 @@ class _HistoryMerge:
                 )
                 if self._is_ruled(id_, field):
                     continue
-            elif is_decision:
+            else:
                 undoing = [
                     step.change(id_, field, "adjudicated", each.new, each.old, undoes=each.id)
                     for each in ours[::-1]
@@ -161,7 +168,7 @@ class _HistoryMerge:
                 take_changes(self.workspace, undoing, apply=True)
                 reason = RULINGS_DIFFER if field == "label" else f"{RULINGS_DIFFER}:{field}"
                 referred[reason][id_] = self._both(value, theirs.new)
-            self._note(id_, field, value, theirs.new, is_referred=is_decision)
+            self._note(id_, field, value, theirs.new)
         record_decisions(self.workspace, ties, self.cause)
         waiting = _referrals(self.workspace, RULINGS_DIFFER)
         for reason, details in referred.items():
@@ -176,8 +183,8 @@ class _HistoryMerge:
         # Where we have since changed the label that they still have, they are only behind.
         replaced = {
             (change.article_id, change.old)
-            for change in self.ours
-            if (change.field, change.basis) == ("label", "given") and change.id not in self.their_order
+            for change in self.ours.changes
+            if (change.field, change.basis) == ("label", "given") and change.id not in self.theirs.order
         }
         before = _referrals(self.workspace, GIVEN_LABELS_DIFFER)[GIVEN_LABELS_DIFFER]
         differing, lacking = {id_: detail for id_, detail in before.items() if id_ not in theirs}, {}
@@ -190,14 +197,23 @@ class _HistoryMerge:
                 continue
             differing[id_] = self._both(own, other)
             if id_ not in before and not self._is_ruled(id_, "label"):
-                self._note(id_, "label", own, other, is_referred=True)
+                self._note(id_, "label", own, other)
         refer(self.workspace, GIVEN_LABELS_DIFFER, differing)
         update_articles(self.workspace, lacking, self.cause)
         return set(lacking)
 
+    def compare_other_values(self) -> set[str]:
+        updated, conflicts = compare_values(self.workspace, self.other, self._our_history(), self.theirs)
+        self.conflicts += conflicts
+        return updated
+
+    def _our_history(self) -> History:
+        return History(read_history(self.workspace), self.workspace.root.name, self.other.root.name)
+
     def _came_before(self, ours: Change, theirs: Change) -> bool:
         """Whether they had merged our change when they made theirs."""
-        return self.their_order.get(ours.id, len(self.theirs)) < self.their_order[theirs.id]
+        order = self.theirs.order
+        return order.get(ours.id, len(order)) < order[theirs.id]
 
     def _is_ruled(self, id_: str, field: str) -> bool:
         ruling = self.workspace.db.execute(
@@ -210,9 +226,9 @@ class _HistoryMerge:
     def _both(self, ours: str | None, theirs: str | None) -> str:
         return f"{ours or 'undecidable'} here, and {theirs or 'undecidable'} in {self.other.root.name}."
 
-    def _note(self, id_: str, field: str, ours: str | None, theirs: str | None, *, is_referred: bool) -> None:
+    def _note(self, id_: str, field: str, ours: str | None, theirs: str | None) -> None:
         self.conflicts.append(
-            Conflict(id=id_, field=field, ours=ours, theirs=theirs, is_referred=is_referred)
+            Conflict(id=id_, field=field, ours=ours, theirs=theirs, workspace=self.theirs.name)
         )
 
 
@@ -227,9 +243,9 @@ def _told_apart(theirs: list[Change], ours: list[Change]) -> list[Change]:
     ]
 
 
-def _is_in_the_row(change: Change) -> bool:
-    """Such a change replaces the stored value. Any other lies over it, and can be undone."""
-    return change.basis == "given" or change.field == "dropped"
+def _is_a_correction(field: str) -> bool:
+    """Nobody votes on such a field, so `compare_values` finds its conflicts."""
+    return field in (*TEXT_FIELDS, *IN_PLACE) or field.startswith(EXTRA)
 
 
 def _value(row: Article, field: str) -> str | None:
@@ -238,7 +254,7 @@ def _value(row: Article, field: str) -> str | None:
         value = row.extra.get(field.removeprefix(EXTRA))
     else:
         value = getattr(row, "given_label" if field == "label" else field, getattr(row.lineage, field, None))
-    return None if value is None else str(value)
+    return as_text(value)
 
 
 def _by_field(changes: Iterable[Change]) -> dict[FieldKey, list[Change]]:
