@@ -13,6 +13,7 @@ from curate.text.labels import meaning_of
 
 _SPACE_AFTER_QUOTE = re.compile(r'" +(?=[,;|]|\r?\n?$)')
 _LINES_COMPARED = 50
+_WORDS_IN_A_LABEL = 4
 
 
 def quoted_rows(
@@ -60,7 +61,7 @@ def quoted_rows(
             if (len(record) > 1 or len(cells) < width) and not exact and _are_rows(record, separator, width):
                 cells = first_line_alone()
                 reader = csv.reader(recorded(), delimiter=separator, skipinitialspace=spaced, strict=True)
-            elif len(record) > 1 and not exact and _could_be_rows(record, separator, width):
+            elif len(record) > 1 and not exact and _could_be_rows(record, cells, separator, width):
                 doubtful.add(number)
         check_width(len(cells))
         yield number, cells
@@ -91,8 +92,14 @@ def _are_rows(record: Sequence[str], separator: str, width: int) -> bool:
     )
 
 
-def _could_be_rows(record: Sequence[str], separator: str, width: int) -> bool:
-    return width == 1 or all(line.count(separator) == width - 1 for line in record if line.strip())
+def _could_be_rows(record: Sequence[str], cells: Sequence[str], separator: str, width: int) -> bool:
+    """Not if running text would then stand in the column of the row's number or label."""
+    rows = [line.split(separator) for line in record if line.strip()]
+    short = [place for place, cell in enumerate(cells[:width]) if cell.isdecimal() or meaning_of(cell)]
+    return width == 1 or all(
+        len(row) == width and all(len(row[place].split()) <= _WORDS_IN_A_LABEL for place in short)
+        for row in rows
+    )
 
 
 def _is_one_row(record: Sequence[str], separator: str, width: int, is_unclosed: bool) -> bool:

@@ -8,7 +8,7 @@ import curate
 from curate.curation.dedup.copies import find_copies
 from curate.text.ngrams import Ngrams, Tfidf
 
-NOT_HERE = (".hosted", ".neural", ".pretrained", ".masked", ".conversion", "__main__")
+NOT_HERE = (".hosted", ".neural", ".pretrained", ".masked", ".conversion", ".on_cpu", ".on_gpu", "__main__")
 LIBRARIES = ("label_studio_sdk.base_client", "pytest", "sklearn.linear_model", "skops.io", "xlsxwriter")
 
 for module in pkgutil.walk_packages(curate.__path__, "curate."):

@@ -77,6 +77,7 @@ class CleanRun:
 
 def without_a_translation_model():
     """Loading one takes seconds, and what is stored does not depend on where the words come from."""
+    Seq2Seq.batch_rows, Seq2Seq.batch_characters = 128, 24_000
     Seq2Seq.__call__ = lambda _, batch: [
         {"texts": [text.lower().translate(TO_BENGALI_LETTERS)]} for (text,) in batch
     ]

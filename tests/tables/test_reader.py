@@ -160,6 +160,7 @@ def test_quotation_marks_that_nobody_doubled_are_text(read, separator, texts):
 @pytest.mark.parametrize("name", ["a.csv", "a.tsv"])
 def test_lines_that_quotation_marks_may_have_joined_are_named(read, caplog, name):
     read(name, 'text\n"One line"\nLast\n')
+    read(name, 'id,text,label\n1,"Yes, it cures all that ails you\nas we have long known, and more",fake\n')
     assert not caplog.text
     assert len(read(name, 'text\nFirst\n"Miracle cure\nSecond\nA screen of 55"\nLast\n')) == 4
     assert "read as one text: row 3." in caplog.text
