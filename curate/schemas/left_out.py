@@ -6,7 +6,7 @@ from curate.schemas.codes import Wordings
 _WORDING = Wordings()
 _WORDING[stages.DROPPED] = "dropped"
 _WORDING[stages.HELD] = "waiting for its claim to be worded"
-_WORDING[stages.DISPUTED] = "the {target} is disputed"
+_WORDING[stages.DISPUTED] = "disputed, until the lead decides"
 
 NO_CLASS = _WORDING.code("no_class", "no {target}")
 PRESUMED = _WORDING.code("presumed", "label presumed from the source")

@@ -59,7 +59,7 @@ class Changes:
         noun = self.target if self.target in ("label", "topic") else f"{self.target} value"
         kinds = (
             (self.relabelled, noun, "changed"),
-            (self.disputed, noun, "disputed"),
+            (self.disputed, "row", "disputed"),
             (self.dropped, "row", "dropped"),
             (self.reworded, "text", "corrected"),
             (self.added, "row", "added"),

@@ -80,7 +80,8 @@ def _unready(workspace: Workspace, settings: SplitSettings) -> Condition:
     disputed = f"stage = '{stages.DISPUTED}'"
     if settings.target != "label":
         disputed = """seq IN (SELECT seq FROM referrals WHERE reason = ? EXCEPT
-            SELECT seq FROM decisions WHERE field = ? AND basis = 'adjudicated' AND is_current)"""
+            SELECT seq FROM decisions WHERE field = ? AND basis = 'adjudicated' AND is_current
+            UNION SELECT seq FROM open_conflicts)"""
         parameters = [f"{RULINGS_DIFFER}:{settings.target}", settings.target, *parameters]
     presumed = f"WHEN basis = 'presumed' THEN '{left_out.PRESUMED}'" * settings.human_labels
     sql = f"""CASE WHEN stage IN ('{stages.DROPPED}', '{stages.HELD}') THEN stage

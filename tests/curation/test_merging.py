@@ -1,5 +1,7 @@
 import shutil
+import sqlite3
 import zipfile
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -17,6 +19,7 @@ from curate.store.history import read_history
 from curate.store.reading import read_articles
 from curate.store.rounds import round_progress
 from curate.store.workspace import Workspace
+from curate.tables.reader import read_table
 from tests.annotation.corpus import contents, fill
 from tests.curation.dedup.stories import Stories
 
@@ -156,13 +159,83 @@ def test_one_row_imported_with_two_labels_is_disputed(workspace, rows, other):
     assert state(workspace).loc[rows[0].id, "stage"] == "ready"
 
 
-def test_of_two_wordings_ours_stands_and_theirs_is_kept(workspace, rows, twin):
-    edit(workspace, rows[0], headline="Ours")
-    edit(twin, rows[0], headline="Theirs")
-    result = merged_once(workspace, twin)
-    assert "must settle 1 conflict" in " ".join(repr(result).split())
-    assert state(workspace).loc[rows[0].id, "headline"] == "Ours"
-    assert [change.new for change in read_history(workspace)] == ["Ours", "Theirs"]
+def reword(workspace, row, side):
+    curate.edit(workspace, row.id, headline=side)
+
+
+def reimport(workspace, row, side):
+    update_articles(workspace, {row.id: {"outlet": side}}, Cause("import"))
+
+
+def drop_or_restore(workspace, row, side):
+    curate.drop(workspace, row.id)
+    if side == "theirs":
+        curate.restore(workspace, row.id)
+
+
+def rule(workspace, side):
+    project = curate.annotate_adjudicate(workspace, offline=True).record[-1]
+    fill(workspace, project.annotators[0], lambda _: side)
+
+
+@pytest.mark.parametrize("both_know", [False, True])
+@pytest.mark.parametrize(
+    ("change", "settle", "field", "value"),
+    [
+        (reword, lambda here, _: rule(here, "theirs"), "headline", "theirs"),
+        (reword, lambda here, _: rule(here, "ours"), "headline", "ours"),
+        (reword, lambda here, id_: curate.edit(here, id_, headline="ours"), "headline", "ours"),
+        (reimport, lambda here, _: rule(here, "theirs"), "outlet", "theirs"),
+        (reimport, lambda here, id_: curate.edit(here, id_, set="outlet=third"), "outlet", "third"),
+        (drop_or_restore, lambda here, _: rule(here, "theirs"), "stage", "ready"),
+        (drop_or_restore, curate.restore, "stage", "ready"),
+        (drop_or_restore, curate.drop, "stage", "dropped"),
+    ],
+)
+def test_a_conflict_waits_until_it_is_settled_and_the_decision_travels(
+    workspace, rows, twin, change, settle, field, value, both_know
+):
+    id_ = rows[0].id
+    change(workspace, rows[0], "ours")
+    change(twin, rows[0], "theirs")
+    for ours, theirs in [(workspace, twin), (twin, workspace)][: 1 + both_know]:
+        assert len(merged_once(ours, theirs).conflicts) == 1
+        for target in ("label", "topic"):
+            assert read_standings(ours, SplitSettings(target=target))[id_].unready == "disputed"
+    settle(workspace, id_)
+    for ours, theirs in [(workspace, twin), (twin, workspace), (workspace, twin)]:
+        assert not merged_once(ours, theirs).conflicts
+        curate.annotate_sync(ours)
+        assert state(ours).loc[id_, field] == value and not curate.show(ours, id_).conflicts
+    assert state(workspace).equals(state(twin))
+
+
+def test_both_sides_are_shown_and_the_conflict_is_lost_neither_by_an_undo_nor_in_a_third_workspace(
+    workspace, rows, twin, tmp_path
+):
+    row = rows[0]
+    edit(workspace, row, body=f"{row.body} One.")
+    edit(twin, row, body=f"{row.body} Two.")
+    assert "annotate adjudicate --offline" in " ".join(repr(merged_once(workspace, twin)).split())
+    assert "Their body, in colleague: ..." in repr(curate.show(workspace, row.id))
+    with Workspace(tmp_path / "third") as third:
+        assert merged_once(third, workspace).conflicts == curate.show(workspace, row.id).conflicts
+    (access,) = curate.annotate_adjudicate(workspace, offline=True).record[0].annotators
+    assert [line[-4:] for line in read_table(access.sheet)["votes"].iloc[0].splitlines()] == ["One.", "Two."]
+    curate.edit(workspace, row.id, body="Three.")
+    for _ in range(2):
+        curate.restore(workspace, row.id)
+        assert not merged_once(workspace, twin).conflicts
+        assert curate.status(workspace).stages["disputed"] == 1
+
+
+def test_restoring_a_row_that_only_they_dropped_undoes_no_edit(workspace, rows, twin):
+    edit(twin, rows[0], headline="Mended")
+    drop_or_restore(workspace, rows[0], "ours")
+    drop_or_restore(twin, rows[0], "theirs")
+    merged_once(twin, workspace)
+    curate.restore(twin, rows[0].id)
+    assert state(twin).loc[rows[0].id, ["headline", "stage"]].tolist() == ["Mended", "ready"]
 
 
 def test_rounds_of_one_name_stay_apart_and_their_disagreement_is_disputed(workspace, rows, twin):
@@ -193,9 +266,37 @@ def test_a_workbook_of_a_merged_round_is_imported_and_no_secret_travels(workspac
     assert (progress.is_open, progress.answered) == (True, 2 * first.items)
 
 
-def test_a_workspace_of_format_1_is_merged_whole_and_not_changed(workspace, tmp_path):
+@pytest.fixture
+def folder(tmp_path):
+    """A workspace of format 1."""
     zipfile.ZipFile(Path(__file__).parents[1] / "store/formats/1.zip").extractall(tmp_path / "old")
-    folder = next((tmp_path / "old").rglob("curate.sqlite")).parent
+    return next((tmp_path / "old").rglob("curate.sqlite")).parent
+
+
+def test_what_an_import_changed_in_a_workspace_of_format_1_travels(workspace, folder):
+    def as_the_first_release_does(id_, **values):
+        with closing(sqlite3.connect(folder / "curate.sqlite")) as db, db:
+            for field, value in values.items():
+                db.execute(f"UPDATE articles SET {field} = ? WHERE id = ?", (value, id_))
+
+    curate.merge(workspace, folder)
+    withdrawn, filled, changed = state(workspace).query("stage == 'ready'").index[:3]
+    workspace.db.execute("UPDATE articles SET published = NULL WHERE id = ?", [filled])
+    as_the_first_release_does(withdrawn, dropped="import withdrawn")
+    as_the_first_release_does(filled, published="2020-01-02")
+    as_the_first_release_does(changed, lang="sw")
+    with Workspace(folder, read_only=True) as old:
+        result = merged_once(workspace, old)
+        assert result.updated == 2 and curate.show(workspace, filled).published == "2020-01-02"
+        assert [(each.id, each.theirs) for each in result.conflicts] == [(changed, "sw")]
+        assert state(workspace).loc[[withdrawn, changed], "stage"].tolist() == ["dropped", "disputed"]
+        rule(workspace, "ours")
+        as_the_first_release_does(withdrawn, dropped=None)
+        assert not merged_once(workspace, old).conflicts
+    assert set(state(workspace).loc[[withdrawn, changed], "stage"]) == {"ready"}
+
+
+def test_a_workspace_of_format_1_is_merged_whole_and_not_changed(workspace, folder, tmp_path):
     shutil.copytree(folder, tmp_path / "copy")
     files = {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
     curate.merge(workspace, folder)

@@ -77,7 +77,7 @@ def test_only_touched_rows_are_read_and_they_give_the_same_answer(workspace, sto
     drop_articles(workspace, [dropped], "mistake")
     add_articles(workspace, stories.articles(1, "fake"))
     assert len(read_standings(workspace, manifest.settings, touched_since(workspace, manifest))) == 4
-    expected = "1 label changed, 1 label disputed, 1 row dropped, 1 row added"
+    expected = "1 label changed, 1 row disputed, 1 row dropped, 1 row added"
     assert changes(workspace) == expected
     record_built_at(workspace, manifest, None)
     assert changes(workspace) == expected

@@ -68,7 +68,7 @@ def show(
     """Show one row: its text, its label, annotators' answers, its duplicates and its history."""
     from curate.curation.transfer.showing import describe_row, show_row
 
-    lists = {"answers", "copies", "history"}
+    lists = {"answers", "copies", "history", "conflicts"}
     return Result(describe_row(workspace, id), show_row, lambda row: [row.model_dump(exclude=lists)])
 
 

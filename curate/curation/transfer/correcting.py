@@ -13,6 +13,7 @@ from curate.schemas.history import Action, Cause, Change
 from curate.schemas.labels import AUTHENTIC
 from curate.schemas.reasons import BY_HAND
 from curate.store.articles import drop_articles
+from curate.store.conflicts import confirm_values
 from curate.store.corrections import correct_articles, undo_corrections
 from curate.store.history import changes_after, latest_number, latest_step
 from curate.store.lookup import find_ids, first_ancestors, read_rows
@@ -52,6 +53,7 @@ def apply_edits(
             if values.get("label") == AUTHENTIC and edited["fake_kind"]:
                 values["fake_kind"] = None
         changes = correct_articles(workspace, edits, cause, reasons)
+        changes += confirm_values(workspace, edits, cause)
     return _result("edit", len(edits), changes, notes)
 
 
@@ -59,7 +61,10 @@ def drop_rows(workspace: Workspace, ids: Iterable[str], *, reason: str | None = 
     """Take rows out of use. No import or crawl brings them back."""
     rows = read_rows(workspace, find_ids(workspace, ids), with_text=False)
     in_use = [article_id for article_id, row in rows.items() if not row["dropped"]]
-    return _result("drop", len(rows), _set_dropped(workspace, in_use, BY_HAND, by_hand("drop", reason)))
+    cause = by_hand("drop", reason)
+    changes = _set_dropped(workspace, in_use, BY_HAND, cause)
+    changes += confirm_values(workspace, {id_: {"dropped": BY_HAND} for id_ in rows}, cause)
+    return _result("drop", len(rows), changes)
 
 
 def restore_rows(
@@ -82,7 +87,8 @@ def restore_rows(
     cause, notes = by_hand("restore", reason), []
     with workspace.transaction():
         changes = _set_dropped(workspace, with_text, None, cause)
-        if original or (undo and not dropped):
+        changes += confirm_values(workspace, {id_: {"dropped": None} for id_ in rows}, cause)
+        if original or (undo and not dropped and not changes):
             changes += undo_corrections(workspace, rows, cause, everything=original)
     if empty := len(dropped) - len(with_text):
         notes.append(

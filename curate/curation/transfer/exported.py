@@ -129,7 +129,7 @@ class ExportedRows:
             seed = lineage["seed"] or ""
             self._lineages[article_id] = lineage | {"seed": int(seed) if seed.isdecimal() else None}
         if cells.get("conflict") == "merge":
-            self._contested[article_id] = f"The workspace that wrote {self.table.name} had two labels."
+            self._contested[article_id] = f"The workspace that wrote {self.table.name} had a conflict here."
         details = row.details
         if decision := _decision_in(row, article_id):
             self._decisions.append(decision)

@@ -11,8 +11,10 @@ from curate.schemas.annotation import Judgment
 from curate.schemas.articles import Evidence, Record
 from curate.schemas.history import EXTRA, Change
 from curate.schemas.labels import UNLABELLED
+from curate.schemas.merging import Conflict
 from curate.schemas.reasons import explain
 from curate.store.articles import stored_articles
+from curate.store.conflicts import open_conflicts
 from curate.store.history import read_history
 from curate.store.imports import files_and_numbers
 from curate.store.judgments import answer_history
@@ -68,6 +70,8 @@ class RowDetails(Record):
     splits: dict[str, str]
     """The row's part in the latest version of each of the splits."""
     history: list[Change]
+    conflicts: list[Conflict]
+    """The texts, drops and fields on which a merged workspace differs."""
 
 
 def describe_row(workspace: Workspace, written_id: str) -> RowDetails:
@@ -91,6 +95,7 @@ def describe_row(workspace: Workspace, written_id: str) -> RowDetails:
         ],
         splits=_parts(workspace, article_id),
         history=read_history(workspace, [article_id]),
+        conflicts=open_conflicts(workspace, [article_id]),
     )
 
 
@@ -103,7 +108,6 @@ def show_row(row: RowDetails) -> None:
         "Stage": ": ".join(
             [stages.WORDING[row.stage], *map(explain, filter(None, [row.dropped or row.hold]))]
         ),
-        "Conflict": row.conflict and _CONFLICTS.get(row.conflict, contradicted),
         "Kind": ", ".join(filter(None, (row.kind, row.fake_kind))),
         "Rating": row.rating,
         "Topic": row.topic,
@@ -115,10 +119,14 @@ def show_row(row: RowDetails) -> None:
         "Pinned to": row.pinned_split,
         "Splits": ", ".join(f"{part} in {name}" for name, part in row.splits.items()),
         "Other columns": ", ".join(f"{name} = {_short(str(value))}" for name, value in row.extra.items()),
+        "Conflict": row.conflict and _CONFLICTS.get(row.conflict, contradicted),
     }
     for title, text in facts.items():
         if text:
             show_paragraph(f"{title}: {text}")
+    for conflict in row.conflicts:
+        for line in conflict.lines():
+            show_paragraph(line, "  ")
     texts = {"Headline": row.headline, "Body": row.body}
     texts |= {f"Original {name}": row.original.get(name, "") for name in ("headline", "body")}
     if row.evidence:
@@ -155,7 +163,7 @@ def change_text(change: Change) -> str:
 def what_changed(change: Change) -> str:
     field, old, new = change.field.removeprefix(EXTRA), change.old or "", change.new or ""
     if change.field == "dropped":
-        return explain(new) if new else "back in use"
+        return explain(new) if new else "back in use" if old else "kept in use"
     if change.basis == "annotators":
         return (
             f"the annotators decided on the {field} {_short(new)}"
