@@ -13,7 +13,7 @@ from curate.text.labels import meaning_of
 
 _SPACE_AFTER_QUOTE = re.compile(r'" +(?=[,;|]|\r?\n?$)')
 _LINES_COMPARED = 50
-_WORDS_IN_A_LABEL = 4
+_WORDS_IN_A_LABEL = 3
 
 
 def quoted_rows(
@@ -94,12 +94,15 @@ def _are_rows(record: Sequence[str], separator: str, width: int) -> bool:
 
 def _could_be_rows(record: Sequence[str], cells: Sequence[str], separator: str, width: int) -> bool:
     """Not if running text would then stand in the column of the row's number or label."""
+    if width == 1 or any(line.count(separator) != width - 1 for line in record if line.strip()):
+        return width == 1
+    most_words = {
+        place: 1 if cell.isdecimal() else _WORDS_IN_A_LABEL
+        for place, cell in enumerate(cells[:width])
+        if "\n" not in cell and (cell.isdecimal() or meaning_of(cell))
+    }
     rows = [line.split(separator) for line in record if line.strip()]
-    short = [place for place, cell in enumerate(cells[:width]) if cell.isdecimal() or meaning_of(cell)]
-    return width == 1 or all(
-        len(row) == width and all(len(row[place].split()) <= _WORDS_IN_A_LABEL for place in short)
-        for row in rows
-    )
+    return all(len(row[place].split()) <= most for row in rows for place, most in most_words.items())
 
 
 def _is_one_row(record: Sequence[str], separator: str, width: int, is_unclosed: bool) -> bool:
