@@ -1,5 +1,7 @@
 """The `curate` command: mounts each area's commands and turns failures into messages."""
 
+import atexit
+import gc
 import io
 import os
 import signal
@@ -67,6 +69,8 @@ def main() -> None:
             stream.reconfigure(errors="backslashreplace")
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, _interrupt)
+    # At its end, Python would search all loaded libraries for cycles, several times over.
+    atexit.register(gc.freeze)
     try:
         with wrong_paths_explained():
             app()(prog_name="curate")

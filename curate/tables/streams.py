@@ -17,6 +17,7 @@ from curate.schemas.limits import ALWAYS_DECOMPRESSED, HIGHEST_COMPRESSION, LARG
 
 CHUNK = 2**20
 _ENCODING_SAMPLE = 2**16
+_DECODED_AT_A_TIME = 2**16
 _DAMAGED: Any = (igzip.BadGzipFile, EOFError, isal_zlib.error, zlib.error)
 _BYTE_ORDER_MARKS = (
     ((codecs.BOM_UTF8,), "utf-8-sig"),
@@ -83,6 +84,7 @@ def open_text(path: Path, encoding: str | None = None) -> Iterator[io.TextIOWrap
         if encoding and not marked:
             _check_encoding(encoding, file.read(_ENCODING_SAMPLE))
     with open_bytes(path) as file, io.TextIOWrapper(file, marked or encoding or "utf-8", newline="") as text:
+        text._CHUNK_SIZE = _DECODED_AT_A_TIME  # type: ignore[attr-defined]
         yield text
 
 

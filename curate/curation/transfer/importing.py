@@ -1,5 +1,6 @@
 """`curate import`: tables of texts into the workspace, all of them or none."""
 
+import gc
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, nullcontext
@@ -49,6 +50,9 @@ def import_files(workspace: Workspace, paths: Table, options: ImportOptions) -> 
     """
     _check_name(workspace, options.name)
     with ExitStack() as stack:
+        # Rows hold no cycles, and looking for some after every 700 objects takes a tenth of the time.
+        stack.callback(gc.set_threshold, *gc.get_threshold())
+        gc.set_threshold(100_000)
         inputs, skipped = gather_inputs(paths, options, stack)
         with progress("Reading") as advance:
             surveys, without_text = survey_files(inputs, advance)
