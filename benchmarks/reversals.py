@@ -10,9 +10,10 @@ from pathlib import Path
 import pandas as pd
 
 from curate.curation.generation import checks
-from curate.curation.generation.contradiction import INFERENCE_MODEL, Contradiction
+from curate.curation.generation.contradiction import Contradiction
 from curate.curation.generation.engine import Engine
 from curate.text.normalise import normalise
+from curate.text.pretrained.inference import INFERENCE_MODEL
 
 
 def planted():

@@ -4,13 +4,13 @@ import unicodedata
 
 import regex
 
-from curate.curation.generation.contradiction import INFERENCE_MODEL
 from curate.schemas.errors import UsageError
 from curate.schemas.generation import ModelUsed
 from curate.schemas.languages.generation import Generation
 from curate.text.language_files import tables
 from curate.text.normalise import normalise
 from curate.text.pretrained.embedding import MULTILINGUAL_MODEL
+from curate.text.pretrained.inference import INFERENCE_MODEL
 from curate.text.profiles import profile
 
 MASKED = "FacebookAI/xlm-roberta-base"

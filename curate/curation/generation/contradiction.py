@@ -5,17 +5,18 @@ A sentence encoder cannot tell: "prices rose" and "prices fell" are very close. 
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import partial
 from itertools import pairwise
-from typing import Any
+
+import numpy as np
 
 from curate.curation.generation.checks import shared_words
 from curate.curation.generation.engine import Engine, Input
-from curate.schemas.errors import CurateError, UsageError, require_extra
-from curate.text.pretrained.checkpoints import ONE_BATCH_AT_A_TIME, fingerprint, located
+from curate.schemas.errors import CurateError, require_extra
+from curate.text.pretrained.checkpoints import fingerprint, located
+from curate.text.pretrained.inference import INFERENCE_MODEL, inference_logits, output_named
 from curate.text.tokens import sentences
 
-INFERENCE_MODEL = "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
 LEAST_CHANCE = 0.8
 """Of a contradiction. The model gives up to 0.74 to a text that it cannot read, as in an unknown language."""
 
@@ -25,31 +26,23 @@ class Contradiction:
     """Inputs are (premise, hypothesis). An output is the chance that they contradict each other."""
 
     model: str
-    batch_rows: int = 32
-    batch_characters: int = 8_000
+    batch_rows: int = 128
+    batch_characters: int = 40_000
 
     @property
     def identity(self) -> str:
         return repr(("contradiction", fingerprint(self.model)))
 
     def __call__(self, batch: Sequence[Input]) -> list[float | None]:
-        import torch
-
-        from curate.text.pretrained.loading import token_limit
-
-        with ONE_BATCH_AT_A_TIME, torch.inference_mode():
-            tokenizer, network, column = _loaded(fingerprint(self.model), self.model)
-            pairs = tokenizer(
-                [premise for premise, _ in batch],
-                [hypothesis for _, hypothesis in batch],
-                padding=True,
-                truncation=True,
-                max_length=token_limit(tokenizer, network.config),
-                split_special_tokens=True,
-                return_tensors="pt",
-            )
-            chances = network(**pairs.to(network.device)).logits.softmax(-1)[:, column]
-            return [round(chance, 3) for chance in chances.tolist()]
+        try:
+            logits = inference_logits(self.model, batch)
+            column = output_named(self.model, "contradict")
+        except CurateError as error:
+            raise type(error)(
+                f"{error} It finds contradictions: `--contradiction-model none` does without it."
+            ) from error
+        odds = np.exp(logits - logits.max(1, keepdims=True))
+        return [round(chance, 3) for chance in (odds[:, column] / odds.sum(1)).tolist()]
 
     def found_in(self, engine: Engine, pairs: Iterable[tuple[str, str]]) -> set[tuple[str, str]]:
         """The (original, generated) pairs in which some sentence contradicts the original."""
@@ -92,22 +85,3 @@ def _clauses(sentence: str) -> list[str]:
         )
     cuts = sorted(set(cuts))
     return [" ".join(tokens[start:end]) for start, end in pairwise([*cuts, len(tokens)])]
-
-
-@lru_cache(maxsize=1)
-def _loaded(_fingerprint: str, model: str) -> tuple[Any, Any, int]:
-    from transformers import AutoModelForSequenceClassification
-
-    from curate.text.pretrained.devices import best_device
-    from curate.text.pretrained.loading import load_model, load_tokenizer
-
-    try:
-        tokenizer, network = load_tokenizer(model), load_model(model, AutoModelForSequenceClassification)
-    except CurateError as error:
-        raise type(error)(
-            f"{error} It finds contradictions: `--contradiction-model none` does without it."
-        ) from error
-    for column, name in network.config.id2label.items():
-        if name.lower().startswith("contradict"):
-            return tokenizer, network.to(best_device()), column
-    raise UsageError(f"{model} has no class named contradiction. Name a model trained on MNLI or XNLI.")

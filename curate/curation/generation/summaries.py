@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 from curate.cluster import map_batches
@@ -93,7 +93,7 @@ def _chunked(texts: list[str], lang: str, recipe: SummaryRecipe, engine: Engine)
         inputs[text] = [(" ".join(part.split()), str(share)) for part in parts]
     task = Seq2Seq.for_job("summarize", recipe.model or catalogue.SUMMARISER, recipe, lang)
     asked = (item for items in inputs.values() for item in items)
-    outputs = engine.run(replace(task, batch_rows=32, batch_characters=48_000), asked, "Summarising chunks")
+    outputs = engine.run(task, asked, "Summarising chunks")
     if len(outputs) >= 10 and all("fault" in output for output in outputs.values()):
         raise UsageError(
             f"{task.model} cannot read {profile(lang).name}. Name another model with "

@@ -8,7 +8,7 @@ from typing import Any
 import torch
 from huggingface_hub.errors import HFValidationError, RepositoryNotFoundError
 from safetensors import SafetensorError
-from transformers import AutoConfig, AutoModel, AutoTokenizer
+from transformers import AutoConfig, AutoModel, AutoModelForSeq2SeqLM, AutoTokenizer
 from transformers.utils import (
     SAFE_WEIGHTS_INDEX_NAME,
     SAFE_WEIGHTS_NAME,
@@ -40,15 +40,22 @@ def load_tokenizer(checkpoint: str) -> Any:
     return tokenizer
 
 
-def load_model(checkpoint: str, kind: Any = AutoModel, *, new_head: bool = False, **config: Any) -> Any:
-    """The model in float32, on the CPU and ready to predict. `kind` is one of transformers' Auto classes.
+def load_model(
+    checkpoint: str,
+    kind: Any = AutoModel,
+    *,
+    new_head: bool = False,
+    dtype: Any = torch.float32,
+    **config: Any,
+) -> Any:
+    """The model on the CPU and ready to predict. `kind` is one of transformers' Auto classes.
 
     With `new_head`, the layers on top of the encoder may be absent, because they are about to be trained.
     """
     with explained(checkpoint):
         model, report = kind.from_pretrained(
             located(checkpoint),
-            dtype=torch.float32,
+            dtype=dtype,
             trust_remote_code=False,
             ignore_mismatched_sizes=True,
             output_loading_info=True,
@@ -66,6 +73,19 @@ def load_model(checkpoint: str, kind: Any = AutoModel, *, new_head: bool = False
             "`model_type` in its config.json names the architecture of its weights."
         )
     return model
+
+
+def load_seq2seq(checkpoint: str) -> tuple[Any, Any]:
+    """The tokenizer and the model, whose config names the token that its decoder starts from."""
+    if not load_config(checkpoint).is_encoder_decoder:
+        raise UsageError(
+            f"{checkpoint} is not a sequence-to-sequence model such as T5, BART, Marian or M2M100. An "
+            "encoder suits --method replace, and a chat model suits --method llm."
+        )
+    tokenizer, model = load_tokenizer(checkpoint), load_model(checkpoint, AutoModelForSeq2SeqLM)
+    start = model.generation_config.decoder_start_token_id
+    model.config.decoder_start_token_id = tokenizer.pad_token_id if start is None else start
+    return tokenizer, model
 
 
 def require_weights(checkpoint: str) -> None:

@@ -2,13 +2,14 @@ import pytest
 from transformers import AutoModelForSequenceClassification
 
 from curate.curation.generation.augment import augment
-from curate.curation.generation.contradiction import INFERENCE_MODEL, Contradiction
+from curate.curation.generation.contradiction import Contradiction
 from curate.curation.generation.seq2seq import Seq2Seq
 from curate.curation.generation.translate import translate
 from curate.schemas import faults
 from curate.schemas.errors import UsageError
 from curate.schemas.generation import TranslateSettings
 from curate.store.splits import read_split
+from curate.text.pretrained.inference import INFERENCE_MODEL
 from tests.curation.generation.helpers import add_rows, chat_server, labelled, store_splits
 from tests.tiny_models import tiny_checkpoint
 

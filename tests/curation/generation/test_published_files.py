@@ -12,8 +12,8 @@ import sentencepiece
 import torch
 import transformers
 
-from curate.curation.generation import catalogue, conversion
-from curate.curation.generation.seq2seq import Seq2Seq, _loaded
+from curate.curation.generation import catalogue, on_cpu
+from curate.curation.generation.seq2seq import Seq2Seq, _writer
 from curate.schemas.generation import Decoding
 from curate.text.normalise import normalise
 from curate.text.pretrained.checkpoints import fingerprint
@@ -47,7 +47,7 @@ DEFAULTS = {
 @pytest.fixture(autouse=True)
 def fresh_conversions(tmp_path, monkeypatch):
     (tmp_path / "converted").mkdir()
-    monkeypatch.setattr(conversion, "cached_assets_path", lambda *_: tmp_path / "converted")
+    monkeypatch.setattr(on_cpu, "cached_assets_path", lambda *_: tmp_path / "converted")
 
 
 def published(parent, name):
@@ -94,7 +94,7 @@ def test_a_default_model_loads_and_writes_what_its_weights_say(tmp_path, name):
     folder, network, pieces = published(tmp_path, name)
     model = Seq2Seq(folder, "", "fa", "bn", beams=1, full_precision=True, summarises=True)
     (output,) = model([(BENGALI, "5")])
-    tokenizer = _loaded(fingerprint(folder), folder, True).tokenizer
+    tokenizer = _writer(fingerprint(folder), folder, True).tokenizer
     ids, start = tokenizer(BENGALI).input_ids, [network.config.decoder_start_token_id]
     if DEFAULTS[name] is M2M:
         assert tokenizer.convert_ids_to_tokens(ids) == ["__fa__", *pieces.encode_as_pieces(BENGALI), "</s>"]
@@ -126,7 +126,7 @@ def test_a_bangla_t5_model_reads_text_as_its_makers_normalised_it(tmp_path):
 
 def test_another_release_of_ctranslate2_converts_again(tmp_path, monkeypatch):
     folder, *_ = published(tmp_path, catalogue.SUMMARISER)
-    first = conversion.converted(folder, full_precision=True)
-    assert conversion.converted(folder, full_precision=True) == first
-    monkeypatch.setattr(conversion, "version", lambda name: "99" if name == "ctranslate2" else version(name))
-    assert conversion.converted(folder, full_precision=True) != first
+    first = on_cpu.converted(folder, full_precision=True)
+    assert on_cpu.converted(folder, full_precision=True) == first
+    monkeypatch.setattr(on_cpu, "version", lambda name: "99" if name == "ctranslate2" else version(name))
+    assert on_cpu.converted(folder, full_precision=True) != first

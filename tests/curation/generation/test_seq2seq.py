@@ -8,7 +8,7 @@ import sentencepiece
 import torch
 import transformers
 
-from curate.curation.generation import catalogue, conversion
+from curate.curation.generation import catalogue, on_cpu, on_gpu, seq2seq
 from curate.curation.generation.augment import augment
 from curate.curation.generation.seq2seq import Seq2Seq
 from curate.curation.generation.summarize import summarize
@@ -50,8 +50,14 @@ BART_SIZES = {
 def fresh_conversions(tmp_path_factory):
     folder = tmp_path_factory.mktemp("converted")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(conversion, "cached_assets_path", lambda *_: folder)
+        patch.setattr(on_cpu, "cached_assets_path", lambda *_: folder)
         yield
+
+
+def use_the_gpus_runner(monkeypatch, spare_bytes=10**9):
+    """It runs on whichever device there is."""
+    monkeypatch.setattr(seq2seq, "_writer", lambda _, *settings: on_gpu.GpuWriter(*settings))
+    monkeypatch.setattr(on_gpu, "spare_bytes", lambda: spare_bytes)
 
 
 def tiny_translator(folder, family):
@@ -99,7 +105,7 @@ def tiny_translator(folder, family):
         ("nllb", "pes_Arab", "ben_Beng"),
     ],
 )
-def test_the_converted_model_writes_what_transformers_writes(tmp_path, family, source, target):
+def test_both_runners_write_what_transformers_writes(tmp_path, monkeypatch, family, source, target):
     folder, texts = tiny_translator(tmp_path, family), [sentence(1, 3).lower(), sentence(2, 6).lower()]
     task = Seq2Seq(folder, "", "fa", "bn", beams=1, full_precision=True, summarises=True)
     ours = [output["texts"][0] for output in task([(text, "6") for text in texts])]
@@ -124,6 +130,8 @@ def test_the_converted_model_writes_what_transformers_writes(tmp_path, family, s
     if source:
         with pytest.raises(UsageError, match="does not know the language 'xx'"):
             Seq2Seq(folder, "", "fa", "xx", full_precision=True)([("river",)])
+    use_the_gpus_runner(monkeypatch)
+    assert [output["texts"][0] for output in task([(text, "6") for text in texts])] == ours
 
 
 def test_an_encoder_is_refused_with_the_method_that_suits_it(tmp_path):
@@ -156,6 +164,15 @@ def test_a_real_model_translates(workspace):
     assert read_articles(workspace, where="source = 'german' AND usable")["body"].tolist() == [
         "Das Haus ist klein. Wir haben 3 Kinder."
     ]
+
+
+@pytest.mark.parametrize("spare_bytes", [1, 10**9])
+def test_the_gpus_runner_gives_each_sentence_its_own_beams(monkeypatch, spare_bytes):
+    use_the_gpus_runner(monkeypatch, spare_bytes)
+    task = Seq2Seq.for_job("translate", T5, Decoding(beams=2), "en", "de")
+    short, long = (output["texts"] for output in task([("Thank you.",), ("The house is very small.",)]))
+    assert (len(set(short)), len(set(long))) == (2, 2)
+    assert ("Dank" in short[0], long[0]) == (True, "Das Haus ist sehr klein.")
 
 
 def test_a_real_model_summarises_within_the_limit(workspace):
