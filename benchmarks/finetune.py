@@ -34,7 +34,6 @@ from curate.text.pretrained.loading import load_tokenizer
 MBERT = "google-bert/bert-base-multilingual-cased"
 MBERT_VOCABULARY = 119_547
 STUDY_A_STEPS_AN_EPOCH = 532
-TARGETS = {"cpu": (3, 1.5), "cuda": (8, 2)}
 DEVICE = best_device()
 DTYPE = compute_dtype(DEVICE)
 
@@ -85,7 +84,7 @@ def plain_loop(model, rows, labels, settings):
     return losses
 
 
-def trainer_loop(model, rows, labels, settings):
+def trainer_loop(model, rows, labels, settings, seed=0, callbacks=None):
     def collate(examples):
         ids, mask = pad([example["input_ids"] for example in examples], 0)
         extra = (0, -ids.shape[1] % 8)
@@ -95,8 +94,12 @@ def trainer_loop(model, rows, labels, settings):
             "labels": torch.tensor([example["labels"] for example in examples]),
         }
 
+    data = [{"input_ids": row, "labels": label} for row, label in zip(rows, labels.tolist(), strict=True)]
     # The Trainer's sampler groups well only from 200 batches on. Fewer come to it grouped already.
     grouping = "group_by_length" if len(rows) >= 200 * settings.batch_size else "sequential"
+    if grouping == "sequential":
+        batches = epoch_batches(np.array(list(map(len, rows))), settings.batch_size, [seed], by_length=True)
+        data = [data[index] for batch in sorted(batches, key=len, reverse=True) for index in batch]
     with tempfile.TemporaryDirectory() as scratch, contextlib.redirect_stdout(io.StringIO()):
         arguments = transformers.TrainingArguments(
             scratch,
@@ -104,7 +107,9 @@ def trainer_loop(model, rows, labels, settings):
             num_train_epochs=settings.epochs,
             learning_rate=settings.learning_rate,
             weight_decay=settings.weight_decay,
-            bf16=torch.bfloat16 == DTYPE,
+            warmup_steps=settings.warmup,
+            seed=seed,
+            bf16=torch.bfloat16 == DTYPE and settings.precision != "fp32",
             optim="adamw_torch_fused",
             train_sampling_strategy=grouping,
             use_cpu=DEVICE.type == "cpu",
@@ -114,8 +119,7 @@ def trainer_loop(model, rows, labels, settings):
             report_to="none",
             disable_tqdm=True,
         )
-        data = [{"input_ids": row, "labels": label} for row, label in zip(rows, labels.tolist(), strict=True)]
-        transformers.Trainer(model, arguments, data_collator=collate, train_dataset=data).train()
+        transformers.Trainer(model, arguments, collate, data, callbacks=callbacks).train()
 
 
 def curate_loop(model, rows, labels, settings):
@@ -171,10 +175,9 @@ def main():
         )
         ours = seconds(curate_loop, template, rows, settings)
         print(f"  curate     {ours:7.2f} s", flush=True)
-        peers = (("plain loop", plain_loop), ("Trainer", trainer_loop))
-        for (name, loop), target in zip(peers, TARGETS.get(DEVICE.type, TARGETS["cuda"]), strict=True):
+        for name, loop in (("plain loop", plain_loop), ("Trainer", trainer_loop)):
             theirs = seconds(loop, template, rows, settings)
-            print(f"  {name:10} {theirs:7.2f} s  {theirs / ours:.2f}x (target {target}x)", flush=True)
+            print(f"  {name:10} {theirs:7.2f} s  {theirs / ours:.2f}x", flush=True)
 
 
 if __name__ == "__main__":

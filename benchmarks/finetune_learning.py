@@ -13,8 +13,7 @@ import transformers
 
 from benchmarks.finetune import DEVICE, MBERT, MBERT_VOCABULARY, article_tokens, curate_loop, plain_loop
 from curate.baselines.neural.specs import FineTuningSettings
-from curate.text.pretrained.batches import pad
-from curate.text.pretrained.devices import autocast, compute_dtype
+from curate.text.pretrained.batches import length_batches, pad
 from curate.text.pretrained.loading import load_model
 
 LOOPS = {"plain": plain_loop, "curate": curate_loop}
@@ -23,10 +22,11 @@ LOOPS = {"plain": plain_loop, "curate": curate_loop}
 @torch.no_grad()
 def predictions(model, rows):
     model.eval()
-    batches = (pad(rows[start : start + 32], 0) for start in range(0, len(rows), 32))
-    with autocast(DEVICE, compute_dtype(DEVICE)):
-        logits = [model(ids.to(DEVICE), mask.to(DEVICE)).logits for ids, mask in batches]
-    return torch.cat(logits).argmax(1).cpu().numpy()
+    found = np.empty(len(rows), int)
+    for chosen in length_batches(list(map(len, rows)), 2048):
+        ids, mask = pad([rows[index] for index in chosen], 0)
+        found[chosen] = model(ids.to(DEVICE), mask.to(DEVICE)).logits.argmax(1).cpu()
+    return found
 
 
 def starting_model(random_weights):

@@ -30,6 +30,10 @@ def frozen_below(
     learning = set(upper.parameters())
     for name, weight in base.named_parameters():
         weight.requires_grad_(weight in learning or name.startswith("pooler"))
+    # Kept outputs have no dropout, and other devices should learn in the same way.
+    for module in set(base.modules()) - set(upper.modules()):
+        if isinstance(module, torch.nn.Dropout):
+            module.p = 0.0
     if not (network.packs and lower):
         yield rows
         return

@@ -16,7 +16,8 @@ Precision = Literal["auto", "fp32", "bf16", "fp16"]
 
 
 class TrainingSettings(Settings):
-    epochs: Count = 10
+    epochs: Count | None = 10
+    """None means 4, or more for a small set."""
     batch_size: Count = 32
     learning_rate: Annotated[Amount, Field(gt=0)] = 1e-3
     schedule: Literal["constant", "linear"] = "constant"
@@ -34,7 +35,7 @@ class TrainingSettings(Settings):
 
 
 class SmallNetSettings(TrainingSettings):
-    epochs: Count = 50
+    epochs: Count | None = 50
     batch_size: Count = 8
     clip: Amount = 0.0
     vocabulary: Count = 5000
@@ -64,7 +65,7 @@ class ConvHanSettings(WordSettings):
 class FineTuningSettings(TrainingSettings):
     checkpoint: Checkpoint = "FacebookAI/xlm-roberta-base"
     max_tokens: TokenLimit = 512
-    epochs: Count = 4
+    epochs: Count | None = 4
     batch_size: Count = 16
     learning_rate: Annotated[Amount, Field(gt=0)] = 2e-5
     schedule: Literal["constant", "linear"] = "linear"
@@ -78,7 +79,7 @@ class FineTuningSettings(TrainingSettings):
 
 class ConvolutionSettings(FineTuningSettings):
     max_tokens: TokenLimit = 64
-    epochs: Count = 5
+    epochs: Count | None = 5
     batch_size: Count = 64
     learning_rate: Annotated[Amount, Field(gt=0)] = 5e-5
     schedule: Literal["constant", "linear"] = "constant"
@@ -104,6 +105,7 @@ _PRESETS = (
     ("bangla-bert-base", "BanglaBERT Base", "sagorsarker/bangla-bert-base", "A"),
     ("bangla-bert", "Kowsher's Bangla-BERT", "Kowsher/bangla-bert", "B"),
 )
+_QUICK = FineTuningSettings(epochs=None, warmup=0.1, top_layers=3, learning_rate=1e-4)
 _WORD_SEARCH = {"learning_rate": (5e-4, 1e-3, 2e-3, 5e-3), "units": (32, 64, 128), "dropout": (0.1, 0.3, 0.5)}
 _ENCODER_SEARCH = {"learning_rate": (1e-5, 2e-5, 3e-5, 5e-5), "batch_size": (16, 32), "warmup": (0.0, 0.1)}
 _KINDS: dict[type[Settings], tuple[str, Mapping[str, Sequence[Any]]]] = {
@@ -135,7 +137,10 @@ SPECS = [
     _spec("lstm", "LSTM on learned word embeddings", LstmSettings(), "A"),
     _spec("bilstm", "Bi-LSTM on learned word embeddings", LstmSettings(bidirectional=True), "A"),
     _spec("conv-han", "Convolution, then attention over words and sentences", ConvHanSettings(), "A"),
-    _spec("finetune", "XLM-R, or finetune:ID_OR_FOLDER, fine-tuned", FineTuningSettings(warmup=0.1)),
+    _spec(
+        "finetune", "XLM-R, or finetune:ID_OR_FOLDER, fine-tuned", FineTuningSettings(epochs=None, warmup=0.1)
+    ),
+    _spec("quick", "As finetune, but only some layers learn: for a computer with no GPU", _QUICK),
     *(
         _spec(name, f"Fine-tuned {title}", FineTuningSettings(checkpoint=checkpoint), studies)
         for name, title, checkpoint, studies in _PRESETS

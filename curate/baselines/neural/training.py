@@ -29,6 +29,11 @@ from curate.text.pretrained.devices import ONE_AT_A_TIME
 
 STATE_FILE = "training.safetensors"
 BATCHES_SORTED_TOGETHER = 16
+LEAST_EPOCHS, MOST_EPOCHS = 4, 30
+STEPS_TO_LEARN = 300
+"""In far fewer steps, a fine-tuned encoder often stays at guessing."""
+GUESSING = 0.97
+"""A loss above this share of a constant answer's loss shows no learning."""
 
 
 @dataclass
@@ -38,6 +43,7 @@ class History:
     """Each epoch's mean loss on the training rows."""
     val_macro_f1: list[float] = field(default_factory=list)
     kept_epoch: int = 0
+    learnt: bool = True
 
 
 @contextmanager
@@ -96,7 +102,10 @@ class _Training:
         self.optimiser = Optimiser(network, settings)
         self.history = History()
         self.epoch_loss = torch.zeros((), device=self.device)
-        chooses = settings.keep == "best" and len(val_rows) > 0 and settings.epochs > 1
+        self.per_epoch = math.ceil(len(rows) / settings.batch_size)
+        enough = min(max(math.ceil(STEPS_TO_LEARN / self.per_epoch), LEAST_EPOCHS), MOST_EPOCHS)
+        self.epochs = settings.epochs or enough
+        chooses = settings.keep == "best" and len(val_rows) > 0 and self.epochs > 1
         self.best = [weight.clone() for weight in self.optimiser.weights] if chooses else []
         self.labels = data.train.labels.astype(np.int64)
         counts = np.bincount(self.labels)[self.labels]
@@ -107,15 +116,14 @@ class _Training:
         self.captured = CapturedStep(self._step, self.device) if captures else None
 
     def run(self) -> History:
-        settings, history = self.settings, self.history
-        per_epoch = math.ceil(len(self.rows) / settings.batch_size)
-        steps = per_epoch * settings.epochs
+        settings, history, per_epoch = self.settings, self.history, self.per_epoch
+        steps = per_epoch * self.epochs
         if self.state_file and self.state_file.exists() and self._restored(self.state_file):
             say(f"Resuming training at step {history.steps:,} of {steps:,}.")
         sizes = np.array([row.size for row in self.rows])
         saved_at = time.monotonic()
         with progress(f"Training on {self.device.type}, steps", steps - history.steps) as advance:
-            for epoch in range(history.steps // per_epoch, settings.epochs):
+            for epoch in range(history.steps // per_epoch, self.epochs):
                 seed = (self.data.seed, epoch)
                 batches = epoch_batches(sizes, settings.batch_size, seed, by_length=not self.network.packs)
                 self.network.train()
@@ -131,6 +139,8 @@ class _Training:
         self.optimiser.finish(self.best or self.optimiser.weights)
         # The graphs refer back to this object, and would hold the GPU's memory until a garbage collection.
         self.captured = None
+        shares = np.bincount(self.labels, self.row_weights) / len(self.rows)
+        history.learnt = bool(min(history.losses) < GUESSING * -(shares @ np.log(shares)))
         return history
 
     def _learn(self, chosen: NDArray[np.intp], rate: float) -> None:

@@ -182,3 +182,18 @@ def test_kept_outputs_of_frozen_layers_train_as_the_layers_themselves(name, chec
     changed = {key[:15] for key in after if "pooler" not in key and not after[key].cpu().equal(before[key])}
     assert changed == {"encoder.layer.1"}
     assert not any(key.startswith("encoder.layer.2") for key in after)
+
+
+@pytest.mark.parametrize(("count", "epochs"), [(16, 30), (400, 12), (4000, 4)])
+def test_a_small_set_gets_more_epochs(count, epochs, checkpoint, monkeypatch):
+    monkeypatch.setattr(training._Training, "_learn", lambda *_: None)
+    trained = model("finetune", checkpoint(), epochs=None)
+    trained.fit(training_data(count=count, val=0))
+    assert len(trained.history.losses) == epochs
+
+
+@pytest.mark.parametrize(("rate", "learnt"), [(1e-7, False), (0.01, True)])
+def test_the_history_tells_whether_anything_was_learnt(rate, learnt):
+    trained = model("small-net", learning_rate=rate)
+    trained.fit(training_data())
+    assert trained.history.learnt is learnt
