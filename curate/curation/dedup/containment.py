@@ -11,9 +11,8 @@ import pandas as pd
 from numba import njit
 from numpy.typing import NDArray
 
-from curate.curation.dedup.linking import DEVIATIONS_OF_SLACK, Positions
-
-Values = NDArray[np.uint32]
+from curate.curation.dedup.fingerprints import Positions, Spans, Values
+from curate.curation.dedup.linking import DEVIATIONS_OF_SLACK, count_shared
 
 SAMPLE = 24
 MOST_HOLDERS = 400
@@ -21,21 +20,6 @@ MOST_HOLDERS = 400
 MOST_HOLDERS_A_FAMILY = 32
 """The rest of a family are not indexed, so that a much reposted story does not count as stock wording."""
 _FILTER_BITS = 27
-
-
-class Spans(NamedTuple):
-    """Set i belongs to the row `rows[i]`, and is `values[starts[i] : ends[i]]`."""
-
-    rows: Positions
-    starts: Positions
-    ends: Positions
-
-
-class Containments(NamedTuple):
-    found: pd.DataFrame
-    """`query` and `holder` are positions in their spans, and `shared` is a count of values."""
-    mostly_stock: NDArray[np.bool_]
-    """For each query, whether so much of it is stock wording that some of its holders were not looked for."""
 
 
 class _Index(NamedTuple):
@@ -48,17 +32,24 @@ class _Index(NamedTuple):
 
 def containments(
     values: Values, queries: Spans, needed: Positions, holders: Spans, families: Positions
-) -> Containments:
-    """For each query, the best holder of at least `needed` of its values in each family but its own."""
-    order = np.argsort(families[holders.rows], kind="stable")
-    holders = Spans(*(column[order] for column in holders))
+) -> tuple[pd.DataFrame, Positions]:
+    """For each query, the best holder of at least `needed` of its values in each family but its own.
+
+    The closest come first. `inner` and `outer` are the two rows, and `share` is `shared` over the query's
+    `size`. Also gives the rows with so much stock wording that some of their holders were not looked for.
+    """
+    holders = holders.take(np.argsort(families[holders.rows], kind="stable"))
     holder_families = families[holders.rows]
     postings = _postings(values, queries, holders)
     postings.sort()
     index = _indexed(postings, holder_families)
-    found, mostly_stock = _search(values, queries, needed, holders, holder_families, families, index)
-    columns = {"query": found[:, 0], "holder": order[found[:, 1]], "shared": found[:, 2]}
-    return Containments(pd.DataFrame(columns), mostly_stock)
+    lines, mostly_stock = _search(values, queries, needed, holders, holder_families, families, index)
+    query, holder, shared = lines.T
+    inner, outer = queries.take(query), holders.take(holder)
+    found = pd.DataFrame({"query": query, "inner": inner.rows, "outer": outer.rows, "shared": shared})
+    found = found.assign(size=inner.sizes, outer_size=outer.sizes, share=shared / inner.sizes)
+    order = np.lexsort((outer.rows, inner.rows, outer.sizes - shared, -found["share"]))
+    return found.iloc[order].reset_index(drop=True), queries.rows[mostly_stock]
 
 
 @njit(cache=True, nogil=True)
@@ -126,7 +117,8 @@ def _search(
                 hits[holder] += 1
                 if hits[holder] != enough or holder_families[holder] == families[queries.rows[query]]:
                     continue
-                shared = _shared(own, values[holders.starts[holder] : holders.ends[holder]], needed[query])
+                held = values[holders.starts[holder] : holders.ends[holder]]
+                shared = count_shared(own, held, needed[query])
                 if shared < needed[query]:
                     continue
                 if line_of_family[holder_families[holder]] < first_line:
@@ -166,15 +158,3 @@ def _fewest_hits(size: int, needed: int) -> int:
     share = needed / size
     likely = SAMPLE * share - DEVIATIONS_OF_SLACK * (SAMPLE * share * (1 - share)) ** 0.5
     return max(int(likely), SAMPLE - (size - needed), 1)
-
-
-@njit(cache=True, nogil=True)
-def _shared(own: Values, other: Values, needed: int) -> int:
-    """The count of shared values, or any lower number once `needed` is out of reach."""
-    left = right = shared = 0
-    while left < len(own) and right < len(other) and left - shared <= len(own) - needed:
-        a, b = own[left], other[right]
-        shared += a == b
-        left += a <= b
-        right += a >= b
-    return shared

@@ -5,16 +5,14 @@ and return the links that did so (`inner`, `outer`, `share`) and the rows left a
 `promised` is the share from which the user is told that texts stay together.
 """
 
-from collections.abc import Iterable
-
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from curate.curation.dedup.containment import Spans, containments
-from curate.curation.dedup.fingerprints import STEMS, Fingerprints
-from curate.curation.dedup.linking import Families, Positions
-from curate.curation.dedup.shingles import BODY, VIEWS, WHOLE
+from curate.curation.dedup.containment import containments
+from curate.curation.dedup.fingerprints import Fingerprints, Positions, Spans
+from curate.curation.dedup.linking import Families
+from curate.curation.dedup.shingles import BODY, STEMS, WHOLE
 from curate.schemas.duplicates import MOST_REPOSTS
 
 TRIGRAMS_OF_A_PASSAGE = 25
@@ -36,9 +34,9 @@ def excerpts(
 ) -> tuple[pd.DataFrame, Positions]:
     """Texts, or bodies alone, with a share of `containment` of their word trigrams in another row."""
     # Three words recur by chance. They are enough to keep rows together, but not to call one an excerpt.
-    queries = _spans(prints, wanted, (WHOLE, BODY), 1 if containment < promised else 2)
-    holders = _spans(prints, wanted, (WHOLE,), 1)
-    found, stock = _found(prints, queries, _at_least(containment, queries), holders, families)
+    queries = prints.spans([WHOLE, BODY], 1 if containment < promised else 2, wanted)
+    needed, holders = _at_least(containment, queries), prints.spans([WHOLE], 1, wanted)
+    found, stock = containments(prints.sets, queries, needed, holders, families.leaders())
     rows = int(wanted.sum())
     # Unlike a footer, a reposted story stands alone somewhere, and is much of each post that quotes it.
     whole = _with_counts(found[found["share"] >= max(VERBATIM, promised)], families)
@@ -63,12 +61,11 @@ def rewordings(
     prints: Fingerprints, wanted: NDArray[np.bool_], families: Families, containment: float, promised: float
 ) -> tuple[pd.DataFrame, Positions]:
     """Headlines and claims with nearly the same stems, and no number that contradicts the other's."""
-    claims = _spans(prints, wanted, (STEMS,), FEWEST_STEMS)
-    sizes = claims.ends - claims.starts
-    needed = np.minimum(np.maximum(_at_least(promised, claims), FEWEST_SHARED_STEMS), sizes)
-    found, stock = _found(
-        prints, claims, needed if prints.is_bare[claims.rows].any() else sizes, claims, families
-    )
+    claims = prints.spans([STEMS], FEWEST_STEMS, wanted)
+    needed = claims.sizes
+    if prints.is_bare[claims.rows].any():
+        needed = np.minimum(np.maximum(_at_least(promised, claims), FEWEST_SHARED_STEMS), needed)
+    found, stock = containments(prints.sets, claims, needed, claims, families.leaders())
     inner, outer, added = found["inner"], found["outer"], found["outer_size"] - found["shared"]
     numbers = prints.number_keys[inner], prints.number_keys[outer]
     numbers_agree = (numbers[0] == numbers[1]) | (np.minimum(*numbers) == 0)
@@ -107,35 +104,9 @@ def _with_counts(found: pd.DataFrame, families: Families) -> pd.DataFrame:
     )
 
 
-def _spans(prints: Fingerprints, wanted: NDArray[np.bool_], views: Iterable[int], fewest: int) -> Spans:
-    sizes = prints.set_sizes
-    ends = sizes.cumsum().reshape(-1, VIEWS)
-    rows, view = np.nonzero((sizes >= fewest) & wanted[:, None] & np.isin(np.arange(VIEWS), list(views)))
-    return Spans(rows.copy(), (ends - sizes)[rows, view], ends[rows, view])
-
-
 def _at_least(share: float, sets: Spans) -> Positions:
-    counts: Positions = np.ceil(share * (sets.ends - sets.starts) - 1e-9).astype(np.int64)
+    counts: Positions = np.ceil(share * sets.sizes - 1e-9).astype(np.int64)
     return counts
-
-
-def _found(
-    prints: Fingerprints, queries: Spans, needed: Positions, holders: Spans, families: Families
-) -> tuple[pd.DataFrame, Positions]:
-    """The containments with their rows and sizes, the closest first, and the rows that are mostly stock."""
-    found, mostly_stock = containments(prints.sets, queries, needed, holders, families.leaders())
-    query, holder = found["query"].to_numpy(), found["holder"].to_numpy()
-    found = found.assign(
-        inner=queries.rows[query],
-        outer=holders.rows[holder],
-        size=(queries.ends - queries.starts)[query],
-        outer_size=(holders.ends - holders.starts)[holder],
-    )
-    found["share"] = found["shared"] / found["size"]
-    order = np.lexsort(
-        (found["outer"], found["inner"], found["outer_size"] - found["shared"], -found["share"])
-    )
-    return found.iloc[order].reset_index(drop=True), queries.rows[mostly_stock]
 
 
 def _joining(families: Families, links: pd.DataFrame, *most: int) -> pd.DataFrame:

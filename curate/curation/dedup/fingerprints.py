@@ -1,25 +1,34 @@
 """All that is needed of a text to find its copies. Dedup stores it, so that a text is hashed only once."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from curate.curation.dedup.shingles import (
-    LETTERS,
-    PERMUTATIONS,
-    VIEWS,
-    Hashes,
-    Signatures,
-    minhash,
-    shingle,
-)
+from curate.curation.dedup.shingles import PERMUTATIONS, SETS, VIEWS, Hashes, Signatures, minhash, shingle
 from curate.store.texts import TextBatch
 
-STEMS = LETTERS
-"""In `sets`, the stems stand in the place of the runs of letters."""
+Positions = NDArray[np.int64]
+Values = NDArray[np.uint32]
+
 _HALF = np.uint64(32)
+
+
+class Spans(NamedTuple):
+    """Set i is of the kind `kinds[i]`, belongs to the row `rows[i]`, and is `sets[starts[i] : ends[i]]`."""
+
+    rows: Positions
+    kinds: Positions
+    starts: Positions
+    ends: Positions
+
+    @property
+    def sizes(self) -> Positions:
+        return self.ends - self.starts
+
+    def take(self, chosen: Positions) -> "Spans":
+        return Spans(*(column[chosen] for column in self))
 
 
 class Fingerprints(NamedTuple):
@@ -31,44 +40,34 @@ class Fingerprints(NamedTuple):
     """The same for the numbers among a row's stems; 0 for none."""
     is_bare: NDArray[np.bool_]
     """Whether the row is a single text, and not a headline over a body."""
-    views: NDArray[np.bool_]
-    """(rows, VIEWS): which views have a signature."""
-    signatures: Signatures
-    """One line for each true cell of `views`, in order."""
     set_sizes: NDArray[np.int64]
-    """(rows, VIEWS): how many of `sets` belong to each row's WHOLE, BODY and STEMS."""
-    sets: NDArray[np.uint32]
+    """(rows, SETS): how many of `sets` belong to each row's WHOLE, BODY, LETTERS and STEMS."""
+    signatures: Signatures
+    """One line for each view that is not empty, in order."""
+    sets: Values
     """Each set is sorted and has no repeats."""
+
+    def spans(self, kinds: Sequence[int], fewest: int = 1, wanted: ArrayLike = True) -> Spans:
+        """The sets of these kinds that have at least `fewest` values, of the wanted rows."""
+        sizes = self.set_sizes
+        is_chosen = (sizes >= fewest) & np.reshape(wanted, (-1, 1)) & np.isin(np.arange(SETS), kinds)
+        chosen = np.flatnonzero(is_chosen)
+        ends = sizes.cumsum()[chosen]
+        return Spans(chosen // SETS, chosen % SETS, ends - sizes.ravel()[chosen], ends)
 
 
 def fingerprint(texts: TextBatch) -> Fingerprints:
-    shingles = shingle(texts)
-    sizes = np.diff(shingles.offsets).reshape(-1, VIEWS)
-    signatures = np.empty((np.count_nonzero(sizes), PERMUTATIONS), np.uint16)
-    minhash(shingles.values, shingles.offsets, signatures)
-    numbers = np.arange(sizes.size + 1, dtype=np.uint64) << _HALF
-    set_numbers = numbers[:-1].reshape(-1, VIEWS)
-    # With the set's number above each value, one sort orders all sets. Runs of letters go to the very end.
-    members = np.concatenate(
-        [
-            np.where(np.arange(VIEWS) == LETTERS, numbers[-1], set_numbers).ravel().repeat(sizes.ravel())
-            | shingles.values >> _HALF,
-            set_numbers[:, STEMS].repeat(np.diff(shingles.stem_offsets)) | shingles.stems >> _HALF,
-        ]
-    )
+    values, offsets, *keys = shingle(texts)
+    sizes = np.diff(offsets)
+    signatures = np.empty((np.count_nonzero(sizes.reshape(-1, SETS)[:, :VIEWS]), PERMUTATIONS), np.uint16)
+    minhash(values, offsets, signatures)
+    # With the set's number above each value, one sort orders all sets.
+    numbers = np.arange(len(offsets), dtype=np.uint64) << _HALF
+    members = numbers[:-1].repeat(sizes) | values >> _HALF
     members.sort()
     members = members[np.append(True, members[1:] != members[:-1])[: len(members)]]
-    bounds = np.searchsorted(members, numbers)
-    return Fingerprints(
-        shingles.text_keys,
-        shingles.headline_keys,
-        shingles.number_keys,
-        shingles.is_bare,
-        sizes > 0,
-        signatures,
-        np.diff(bounds).reshape(-1, VIEWS),
-        members[: bounds[-1]].astype(np.uint32),
-    )
+    set_sizes = np.diff(np.searchsorted(members, numbers)).reshape(-1, SETS)
+    return Fingerprints._make([*keys, set_sizes, signatures, members.astype(np.uint32)])
 
 
 def joined(batches: Iterable[Fingerprints]) -> Fingerprints:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from curate.curation.dedup.copies import family_leaders
-from curate.curation.dedup.linking import Positions
+from curate.curation.dedup.fingerprints import Positions
 from curate.schemas.duplicates import MOST_REPOSTS
 from curate.store.duplicates import COMPARED
 from curate.store.reading import read_articles

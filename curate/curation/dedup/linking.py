@@ -4,12 +4,12 @@ import sys
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from numba import njit
 from numpy.typing import NDArray
 
-from curate.curation.dedup.shingles import PERMUTATIONS, Hashes, Signatures
-
-Positions = NDArray[np.int64]
+from curate.curation.dedup.fingerprints import Positions, Spans, Values
+from curate.curation.dedup.shingles import BODY, PERMUTATIONS, Signatures
 
 MOST_MISSED = 0.001
 """The chance that a pair exactly at the threshold shares no band."""
@@ -29,10 +29,7 @@ class Families:
 
         A pair is skipped if it would make one family out of more than `most` of the present ones.
         """
-        joined: NDArray[np.bool_] = _join_all(
-            self.parents, np.array(first, np.int64), np.array(second, np.int64), most
-        )
-        return joined
+        return _join_all(self.parents, np.array(first, np.int64), np.array(second, np.int64), most)
 
     def leaders(self) -> Positions:
         while not np.array_equal(above := self.parents[self.parents], self.parents):
@@ -41,21 +38,15 @@ class Families:
 
 
 class Items(NamedTuple):
-    """Item i is one view of the row `owners[i]`, with the signature `signatures[lines[i]]`."""
+    """Item i is the view with the signature `signatures[lines[i]]`. Only items of one area are compared."""
 
     signatures: Signatures
-    lines: Positions
-    owners: Positions
+    sets: Values
+    views: Spans
+    """By line."""
     areas: Positions
-    """Items of different areas are not compared."""
-
-
-class Sets(NamedTuple):
-    """Item i's shingles are `values[starts[i] : ends[i]]`, sorted and without repeats."""
-
-    values: Hashes
-    starts: Positions
-    ends: Positions
+    """By row."""
+    lines: Positions
 
 
 class _Band(NamedTuple):
@@ -66,50 +57,51 @@ class _Band(NamedTuple):
     item_bits: int
     partners: int
     """Two items are compared only if one of them is among the first so many."""
+    verify: bool
 
 
-def neighbourhoods(items: Items, rows: int, threshold: float) -> Positions:
+def neighbourhoods(items: Items, threshold: float) -> Positions:
     """For each row, the first row of those that MinHash connects it to. Nothing is verified yet."""
-    families = Families(rows)
-    no_sets = Sets(np.empty(0, np.uint64), np.empty(0, np.int64), np.empty(0, np.int64))
-    _link(items, no_sets, families, threshold, len(items.lines))
+    families = Families(len(items.areas))
+    _link(items, families, threshold, len(items.lines), verify=False)
     return families.leaders()
 
 
-def verified_pairs(
-    items: Items, sets: Sets, unshared: Positions, threshold: float
-) -> tuple[Positions, Positions, NDArray[np.float64]]:
-    """Pairs of items whose exact Jaccard similarity reaches the threshold, with the similarity.
+def verified_pairs(items: Items, threshold: float) -> tuple[Spans, Spans, NDArray[np.float64]]:
+    """Pairs of views whose exact Jaccard similarity reaches the threshold, with the similarity.
 
-    `unshared` counts each item's shingles that no other row has. Two items that both have too many
-    cannot match, which spares comparing all pairs of texts that only share a template.
+    Two views cannot match if both have too many shingles that no other row has. That spares comparing all
+    pairs of texts that only share a template.
     """
-    sizes = sets.ends - sets.starts
-    can_match_its_like = (sizes - unshared) / (sizes + unshared) >= threshold
-    order = np.argsort(~can_match_its_like, kind="stable")
-    found = _link(
-        Items(items.signatures, items.lines[order], items.owners[order], items.areas[order]),
-        Sets(sets.values, sets.starts[order], sets.ends[order]),
-        Families(int(items.owners.max()) + 1),
-        threshold,
-        int(can_match_its_like.sum()),
-    )
-    pairs = np.sort(order[found[:, :2].astype(np.int64)], axis=1)
-    return pairs[:, 0], pairs[:, 1], found[:, 2]
+    views = items.views.take(items.lines)
+    unshared = _unshared(items.sets, views)
+    can_match_its_like = (views.sizes - unshared) / (views.sizes + unshared) >= threshold
+    items = items._replace(lines=items.lines[np.argsort(~can_match_its_like, kind="stable")])
+    found = _link(items, Families(len(items.areas)), threshold, int(can_match_its_like.sum()), verify=True)
+    one, other = np.sort(found[:, :2].astype(np.int64)).T
+    return items.views.take(one), items.views.take(other), found[:, 2]
+
+
+def _unshared(sets: Values, views: Spans) -> Positions:
+    """How many of each view's shingles no other row has. A BODY's are counted with its row's WHOLE."""
+    values = np.concatenate([sets[start:end] for start, end in zip(views.starts, views.ends, strict=True)])
+    counted = np.sort(values[np.repeat(views.kinds != BODY, views.sizes)])
+    is_shared = pd.Index(values).isin(counted[1:][counted[1:] == counted[:-1]])
+    return np.add.reduceat(~is_shared, views.sizes.cumsum() - views.sizes, dtype=np.int64)
 
 
 def _link(
-    items: Items, sets: Sets, families: Families, threshold: float, partners: int
+    items: Items, families: Families, threshold: float, partners: int, *, verify: bool
 ) -> NDArray[np.float64]:
     width = next(w for w in (4, 3, 2, 1) if (1 - threshold**w) ** (PERMUTATIONS // w) <= MOST_MISSED)
     deviation = (threshold * (1 - threshold) / PERMUTATIONS) ** 0.5
     fewest = int((threshold - DEVIATIONS_OF_SLACK * deviation) * PERMUTATIONS)
-    room, found = np.empty((len(sets.starts) * SMALL_BUCKET, 3)), []
+    room, found = np.empty((len(items.lines) * SMALL_BUCKET * verify, 3)), []
     for start in range(0, PERMUTATIONS - width + 1, width):
-        band = _Band(start, width, fewest, float(threshold), len(items.lines).bit_length(), partners)
+        band = _Band(start, width, fewest, float(threshold), len(items.lines).bit_length(), partners, verify)
         keys = _band_keys(items, band)
         keys.sort()
-        found.append(room[: _link_band(keys, items, sets, band, families.parents, room)].copy())
+        found.append(room[: _link_band(keys, items, band, families.parents, room)].copy())
     return np.concatenate(found)
 
 
@@ -144,20 +136,21 @@ def _band_keys(items: Items, band: _Band) -> Positions:
     """The band's hash above the item's number, so that one sort gives the buckets and their members."""
     keys = np.empty(len(items.lines), np.int64)
     for item in range(len(keys)):
-        key = items.areas[item]
+        line = items.lines[item]
+        key = items.areas[items.views.rows[line]]
         for index in range(band.start, band.start + band.width):
-            key = (key ^ (key >> 29) ^ items.signatures[items.lines[item], index]) * 0x2545F4914F6CDD1D + 1
+            key = (key ^ (key >> 29) ^ items.signatures[line, index]) * 0x2545F4914F6CDD1D + 1
         keys[item] = key >> band.item_bits << band.item_bits | item
     return keys
 
 
 @njit(cache=True, nogil=True)
 def _link_band(
-    keys: Positions, items: Items, sets: Sets, band: _Band, parents: Positions, found: NDArray[np.float64]
+    keys: Positions, items: Items, band: _Band, parents: Positions, found: NDArray[np.float64]
 ) -> int:
-    """With no sets, every candidate is joined unverified, and none is written to `found`."""
-    signatures, lines, owners, _ = items
-    bits, mask, verify = band.item_bits, (1 << band.item_bits) - 1, len(sets.starts) > 0
+    """Unless the band is to be verified, every candidate is joined, and none is written to `found`."""
+    signatures, sets, (owners, _, starts, ends), _, lines = items
+    bits, mask, verify = band.item_bits, (1 << band.item_bits) - 1, band.verify
     # Every member after `other_family[i]`, up to i, is in i's family, so one step passes them all.
     other_family = np.empty(len(keys), np.int64)
     first = stop = count = last_partner = 0
@@ -167,21 +160,21 @@ def _link_band(
             while stop < len(keys) and keys[stop] >> bits == keys[first] >> bits:
                 stop += 1
         list_all = verify and stop - first <= SMALL_BUCKET
-        one, earlier = keys[later] & mask, last_partner
-        if one < band.partners:
+        one, earlier = lines[keys[later] & mask], last_partner
+        if keys[later] & mask < band.partners:
             last_partner = later
         other_family[later] = first - 1
         while earlier >= first:
-            other = keys[earlier] & mask
+            other = lines[keys[earlier] & mask]
             together = _leader(parents, owners[one]) == _leader(parents, owners[other])
             if together and not list_all:
                 earlier = other_family[earlier]
                 continue
-            if owners[one] != owners[other] and _is_new(
-                signatures[lines[one]], signatures[lines[other]], band
-            ):
-                similarity = _jaccard(sets, one, other) if verify else 1.0
-                if similarity >= band.threshold:
+            if owners[one] != owners[other] and _is_new(signatures[one], signatures[other], band):
+                own, others = sets[starts[one] : ends[one]], sets[starts[other] : ends[other]]
+                shared = count_shared(own, others, 0) if verify else 0
+                similarity = shared / (len(own) + len(others) - shared)
+                if similarity >= band.threshold or not verify:
                     _join(parents, owners[one], owners[other])
                     together = True
                     if verify:
@@ -211,13 +204,12 @@ def _is_new(one: Signatures, other: Signatures, band: _Band) -> bool:
 
 
 @njit(cache=True, nogil=True)
-def _jaccard(sets: Sets, first: int, second: int) -> float:
-    one = sets.values[sets.starts[first] : sets.ends[first]]
-    other = sets.values[sets.starts[second] : sets.ends[second]]
+def count_shared(own: Values, other: Values, needed: int) -> int:
+    """The count of shared values, or any lower number once `needed` is out of reach."""
     left = right = shared = 0
-    while left < len(one) and right < len(other):
-        a, b = one[left], other[right]
+    while left < len(own) and right < len(other) and left - shared <= len(own) - needed:
+        a, b = own[left], other[right]
         shared += a == b
         left += a <= b
         right += a >= b
-    return shared / (len(one) + len(other) - shared)
+    return shared

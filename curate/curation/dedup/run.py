@@ -137,12 +137,9 @@ def _pairs(
     prints = read_fingerprints(workspace, seqs)
     threshold = settings["threshold"]
     # Weaker evidence comes later, and is kept only where it joins rows that are still apart.
-    parts = [
-        verified_copies(prints, lambda at: read_texts(workspace, seqs[at]), threshold),
-        same_headlines(prints),
-    ]
-    parts.append(partial_copies(prints, pd.concat(parts), threshold).pairs)
-    parts = [without_footers(workspace, pd.concat(parts), seqs)]
+    close = pd.concat([verified_copies(prints, threshold), same_headlines(prints)])
+    partial, _ = partial_copies(prints, close, threshold)
+    parts = [without_footers(workspace, pd.concat([close, partial]), seqs)]
     if settings["model"]:
         from curate.curation.dedup.semantic import semantic_pairs
 

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from curate.cluster import map_batches
 from curate.console.terminal import progress
 from curate.curation.dedup.copies import in_batches, pair_frame
-from curate.curation.dedup.linking import Families, Positions
+from curate.curation.dedup.fingerprints import Positions
+from curate.curation.dedup.linking import Families
 from curate.schemas.errors import UsageError
 from curate.store.fingerprints import embedded_revisions, load_embeddings, save_embeddings
 from curate.store.texts import read_texts
@@ -23,6 +24,8 @@ ROWS_A_BLOCK = 2000
 FEWEST_TO_JUDGE = 40
 MOST_MATCHING_PAIRS = 0.1
 ROWS_EMBEDDED_TOGETHER = 256
+TOKENS_EMBEDDED = 512
+"""Fixed, so that new vectors can be compared with the stored ones."""
 
 
 def semantic_pairs(
@@ -64,10 +67,9 @@ def _embed_new_rows(workspace: Workspace, rows: pd.DataFrame, model: str, cluste
     new = np.array([row for row in wanted if row not in done], np.int64)
     batches = list(in_batches(new, ROWS_EMBEDDED_TOGETHER))
     texts = (TextMaker().make(*read_texts(workspace, batch[:, 0])) for batch in batches)
+    embedding = partial(embed, model=model, max_tokens=TOKENS_EMBEDDED)
     with progress("Embedding", len(new)) as advance:
-        for embedded, batch in zip(
-            map_batches(partial(embed, model=model), texts, cluster), batches, strict=True
-        ):
+        for embedded, batch in zip(map_batches(embedding, texts, cluster), batches, strict=True):
             save_embeddings(workspace, batch.tolist(), model, map(np.ndarray.tobytes, embedded.astype("<f2")))
             advance(len(batch))
 

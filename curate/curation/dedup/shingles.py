@@ -7,12 +7,11 @@ BODY     word trigrams of a short body alone, which a new headline would outweig
 LETTERS  five-letter runs of a short claim, where one changed word would undo three trigrams. They are
          salted with the claim's numbers, so "5 dead" and "50 dead" share none.
 
-A headline, or a short text that has none, also has stems: the first four letters of each word. They match a
-claim whose words were inflected or reordered.
+A headline, or a short text that has none, has a fourth set, STEMS: the first four letters of each word.
+They match a claim whose words were inflected or reordered.
 """
 
 import re
-from typing import NamedTuple
 
 import numpy as np
 from numba import njit
@@ -27,8 +26,10 @@ from curate.text.tokens import spaced
 
 Hashes = NDArray[np.uint64]
 Signatures = NDArray[np.uint16]
+Shingles = tuple[Hashes, Offsets, Hashes, Hashes, Hashes, NDArray[np.bool_]]
 
-WHOLE, BODY, LETTERS, VIEWS = 0, 1, 2, 3
+WHOLE, BODY, LETTERS, STEMS = range(4)
+VIEWS, SETS = 3, 4
 PERMUTATIONS = 128
 FEWEST_HEADLINE_WORDS = 5
 FEWEST_BODY_WORDS = 12
@@ -44,35 +45,18 @@ _ODD = np.uint64(0x9E3779B97F4A7C15)
 _HALF = np.uint64(32)
 
 
-class Shingles(NamedTuple):
-    """View v of row r is `values[offsets[VIEWS * r + v] : offsets[VIEWS * r + v + 1]]`."""
-
-    values: Hashes
-    offsets: Offsets
-    text_keys: Hashes
-    headline_keys: Hashes
-    stems: Hashes
-    """Row r has `stems[stem_offsets[r] : stem_offsets[r + 1]]`."""
-    stem_offsets: Offsets
-    number_keys: Hashes
-    is_bare: NDArray[np.bool_]
-
-
 def shingle(texts: TextBatch) -> Shingles:
+    """The values of all sets, where each of a row's SETS begins, and the first fields of `Fingerprints`."""
     fields = [spaced(text) for pair in map(without_links, texts.headlines, texts.bodies) for text in pair]
     codes, offsets = pack_normalised(fields, [lang for lang in texts.langs for _ in range(2)])
     lookups = word_classes(), caseless_codes()
-    words = hash_words(codes, offsets, *lookups)
-    return Shingles(
-        *_shingle(codes, offsets, *words, *lookups), *_stems(codes, offsets, *words, *lookups, _asides())
-    )
+    return _shingle(codes, offsets, *hash_words(codes, offsets, *lookups), *lookups, _asides())
 
 
 @cached
 def _asides() -> Hashes:
-    codes, offsets = pack([word for each in tables(Headlines).values() for word in each.asides])
-    hashes, word_offsets = hash_words(codes, offsets, word_classes(), caseless_codes())
-    return np.sort(hashes[: word_offsets[-1]])
+    words = [word for each in tables(Headlines).values() for word in each.asides]
+    return hash_words(*pack(words), word_classes(), caseless_codes())[0]
 
 
 def without_links(headline: str, body: str) -> tuple[str, str]:
@@ -113,7 +97,7 @@ def hash_words(
         hashes[found] = state
         found += inside
         word_offsets[text + 1] = found
-    return hashes, word_offsets
+    return hashes[:found], word_offsets
 
 
 @njit(cache=True, nogil=True)
@@ -124,14 +108,16 @@ def _shingle(
     word_offsets: Offsets,
     classes: NDArray[np.uint8],
     caseless: Codes,
-) -> tuple[Hashes, Offsets, Hashes, Hashes]:
+    asides: Hashes,
+) -> Shingles:
     rows = len(offsets) // 2
-    room = 2 * word_offsets[-1] + rows
+    room = 3 * word_offsets[-1] + rows
     for row in range(rows):
         if word_offsets[2 * row + 2] - word_offsets[2 * row] <= MOST_CLAIM_WORDS:
             room += offsets[2 * row + 2] - offsets[2 * row]
-    values, ends = np.empty(room, np.uint64), np.zeros(VIEWS * rows + 1, np.int64)
+    values, ends = np.empty(room, np.uint64), np.zeros(SETS * rows + 1, np.int64)
     text_keys, headline_keys = np.zeros(rows, np.uint64), np.zeros(rows, np.uint64)
+    number_keys, is_bare = np.zeros(rows, np.uint64), np.zeros(rows, np.bool_)
     size = ends[0]
     for row in range(rows):
         first, middle, stop = word_offsets[2 * row], word_offsets[2 * row + 1], word_offsets[2 * row + 2]
@@ -144,16 +130,23 @@ def _shingle(
             for at in range(offsets[2 * row], offsets[2 * row + 2]):
                 key = _mix(key, np.uint64(codes[at]))
         text_keys[row] = key
-        ends[VIEWS * row + WHOLE + 1] = size = _trigrams(hashes, first, stop, values, size)
+        ends[SETS * row + WHOLE + 1] = size = _trigrams(hashes, first, stop, values, size)
         if FEWEST_BODY_WORDS <= stop - middle <= BODY_WORDS_A_HEADLINE_WORD * (middle - first):
             size = _trigrams(hashes, middle, stop, values, size)
-        ends[VIEWS * row + BODY + 1] = size
+        ends[SETS * row + BODY + 1] = size
         if stop - first <= MOST_CLAIM_WORDS:
             size = _letter_runs(
                 codes[offsets[2 * row] : offsets[2 * row + 2]], classes, caseless, values, size
             )
-        ends[VIEWS * row + LETTERS + 1] = size
-    return values[:size], ends, text_keys, headline_keys
+        ends[SETS * row + LETTERS + 1] = size
+        headline, body = hashes[first:middle], hashes[middle:stop]
+        is_bare[row] = not (len(headline) and len(body)) or np.array_equal(headline, body)
+        field, words = (2 * row, headline) if len(headline) else (2 * row + 1, body)
+        if len(words) <= MOST_CLAIM_WORDS:
+            claim = codes[offsets[field] : offsets[field + 1]]
+            size, number_keys[row] = _stems(claim, words, classes, caseless, asides, values, size)
+        ends[SETS * row + STEMS + 1] = size
+    return values[:size], ends, text_keys, headline_keys, number_keys, is_bare
 
 
 @njit(cache=True, nogil=True)
@@ -185,39 +178,29 @@ def _letter_runs(codes: Codes, classes: NDArray[np.uint8], caseless: Codes, valu
 @njit(cache=True, nogil=True)
 def _stems(
     codes: Codes,
-    offsets: Offsets,
-    hashes: Hashes,
-    word_offsets: Offsets,
+    words: Hashes,
     classes: NDArray[np.uint8],
     caseless: Codes,
     asides: Hashes,
-) -> tuple[Hashes, Offsets, Hashes, NDArray[np.bool_]]:
-    rows = len(offsets) // 2
-    stems, ends = np.empty(rows * MOST_CLAIM_WORDS, np.uint64), np.zeros(rows + 1, np.int64)
-    number_keys, is_bare = np.zeros(rows, np.uint64), np.zeros(rows, np.bool_)
-    size = 0
-    for row in range(rows):
-        headline = hashes[word_offsets[2 * row] : word_offsets[2 * row + 1]]
-        body = hashes[word_offsets[2 * row + 1] : word_offsets[2 * row + 2]]
-        is_bare[row] = not (len(headline) and len(body)) or np.array_equal(headline, body)
-        field, words = (2 * row, headline) if len(headline) else (2 * row + 1, body)
-        at, stop = offsets[field], offsets[field + 1]
-        for word in words[: len(words) if len(words) <= MOST_CLAIM_WORDS else 0]:
-            while classes[codes[at]] < 2:
-                at += 1
-            stem, start, is_number = _ODD, at, ord("0") <= caseless[codes[at]] <= ord("9")
-            while at < stop and classes[codes[at]]:
-                if at - start < LETTERS_A_STEM or (is_number and caseless[codes[at]] <= ord("9")):
-                    stem = _mix(stem, np.uint64(caseless[codes[at]]))
-                at += 1
-            if is_number:
-                number_keys[row] += stem
-            is_particle = at - start < SHORTEST_STEM and codes[start] < _IDEOGRAPHS and not is_number
-            if not (is_particle or (asides == word).any()):
-                stems[size] = stem
-                size += 1
-        ends[row + 1] = size
-    return stems[:size], ends, number_keys, is_bare
+    values: Hashes,
+    size: int,
+) -> tuple[int, np.uint64]:
+    at, number_key = 0, np.uint64(0)
+    for word in words:
+        while classes[codes[at]] < 2:
+            at += 1
+        stem, start, is_number = _ODD, at, ord("0") <= caseless[codes[at]] <= ord("9")
+        while at < len(codes) and classes[codes[at]]:
+            if at - start < LETTERS_A_STEM or (is_number and caseless[codes[at]] <= ord("9")):
+                stem = _mix(stem, np.uint64(caseless[codes[at]]))
+            at += 1
+        if is_number:
+            number_key += stem
+        is_particle = at - start < SHORTEST_STEM and codes[start] < _IDEOGRAPHS and not is_number
+        if not (is_particle or (asides == word).any()):
+            values[size] = stem
+            size += 1
+    return size, number_key
 
 
 @njit(cache=True, nogil=True)
@@ -228,7 +211,7 @@ def minhash(values: Hashes, offsets: Offsets, signatures: Signatures) -> None:
         factors[index] = _mix(_HALF, np.uint64(index)) | np.uint64(1)
     line = 0
     for view in range(len(offsets) - 1):
-        if offsets[view] == offsets[view + 1]:
+        if view % SETS == STEMS or offsets[view] == offsets[view + 1]:
             continue
         for index in range(PERMUTATIONS):
             least[index] = 0xFFFFFFFF

@@ -10,9 +10,8 @@ from numpy.typing import NDArray
 
 from curate.console.terminal import progress
 from curate.curation.dedup.copies import in_batches
-from curate.curation.dedup.fingerprints import Fingerprints, fingerprint, joined
-from curate.curation.dedup.linking import Positions
-from curate.curation.dedup.shingles import PERMUTATIONS, VIEWS
+from curate.curation.dedup.fingerprints import Fingerprints, Positions, fingerprint, joined
+from curate.curation.dedup.shingles import PERMUTATIONS, SETS, VIEWS
 from curate.curation.dedup.threads import map_hashing
 from curate.store.fingerprints import (
     StoredFingerprint,
@@ -23,12 +22,8 @@ from curate.store.fingerprints import (
 from curate.store.texts import read_texts
 from curate.store.workspace import Workspace
 
-_KEYS = np.dtype(
-    [
-        *((name, "<u8") for name in ("text_keys", "headline_keys", "number_keys")),
-        *(("is_bare", "?"), ("views", "?", VIEWS), ("set_sizes", "<i8", VIEWS)),
-    ]
-)
+_HASHES = ("text_keys", "headline_keys", "number_keys")
+_KEYS = np.dtype([*((name, "<u8") for name in _HASHES), ("is_bare", "?"), ("set_sizes", "<i8", SETS)])
 
 
 def compared_rows(workspace: Workspace) -> pd.DataFrame:
@@ -53,12 +48,12 @@ def read_fingerprints(workspace: Workspace, seqs: Positions) -> Fingerprints:
 
 
 def _packed(prints: Fingerprints) -> Iterator[StoredFingerprint]:
-    keys = np.empty(len(prints.views), _KEYS)
+    keys = np.empty(len(prints.text_keys), _KEYS)
     for name in _KEYS.names or ():
         keys[name] = getattr(prints, name)
     return zip(
         _pieces(keys, np.ones(len(keys), np.int64)),
-        _pieces(prints.signatures.astype("<u2"), prints.views.sum(axis=1)),
+        _pieces(prints.signatures.astype("<u2"), np.count_nonzero(prints.set_sizes[:, :VIEWS], axis=1)),
         _pieces(prints.sets.astype("<u4"), prints.set_sizes.sum(axis=1)),
         strict=True,
     )

@@ -170,9 +170,7 @@ def _compare_model_texts(
                 yield batch
 
     prints = joined(fingerprints())
-    close = verified_copies(
-        prints, lambda at: TextBatch.of(spool.read(rows["seq"].iloc[at]).tolist()), threshold
-    )
+    close = verified_copies(prints, threshold)
     parts, is_stock = partial_copies(prints, close, threshold)
     rows = rows.assign(
         text_key=prints.text_keys,

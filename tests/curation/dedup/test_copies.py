@@ -17,7 +17,7 @@ def edited(stories, text, changes):
 
 @pytest.mark.parametrize("threshold", [0.4, 0.7, 0.9])
 def test_pairs_are_those_of_brute_force(threshold, monkeypatch):
-    monkeypatch.setattr(copies, "ROWS_VERIFIED_TOGETHER", 50)
+    monkeypatch.setattr(copies, "VIEWS_VERIFIED_TOGETHER", 50)
     stories = Stories()
     originals = [stories.body() for _ in range(150)]
     texts = originals + [edited(stories, text, stories.random.randint(1, 9)) for text in originals * 2]
