@@ -1,20 +1,22 @@
-"""A classifier that sees no word: only punctuation, encoding and length.
-
-It needs numpy alone, so that the commands that use it as a floor start quickly.
-"""
+"""A classifier that sees no word: only punctuation, encoding and length."""
 
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cache
+from itertools import islice
 
 import numpy as np
+from numba import njit
 from numpy.typing import NDArray
 
 from curate.modelling.logistic import Model, fit
 from curate.schemas.languages.encodings import Encodings
 from curate.text.language_files import cached, tables
+from curate.text.packed import Codes, Offsets, matching, pack
 
 __all__ = ["FEATURE_NAMES", "Model", "features", "fit"]
+
+Bits = NDArray[np.uint64]
 
 _SIGNS = (
     "!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~\t\n\r\xa0\xad«»°·×।॥৷৳،؛؟٪٫٬۔\u0640"
@@ -58,9 +60,8 @@ _ENDINGS = {
     "closing white space": " \n\t\r",
 }
 _LENGTHS = np.unique(np.geomspace(12, 12_000, 21).round()).astype(np.int64)
-_CHARACTERS_A_PASS = 200_000
+_TEXTS_A_PASS = 250
 _COUNTED = len(_SIGNS) + len(_KINDS) + len(_OTHERS)
-_UNSEEN, _LETTER = 255, 254
 
 
 def _sign_name(sign: str) -> str:
@@ -77,88 +78,61 @@ FEATURE_NAMES = (
 
 def features(texts: Iterable[str]) -> NDArray[np.uint8]:
     """For each text, a 0 or 1 for each of `FEATURE_NAMES`. A row does not depend on the other texts."""
-    return np.vstack([_features(batch) for batch in _batches(texts)])
-
-
-def _batches(texts: Iterable[str]) -> Iterator[list[str]]:
-    batch: list[str] = []
-    size = 0
-    for text in texts:
-        batch.append(text)
-        size += len(text) + 1
-        if size >= _CHARACTERS_A_PASS:
-            yield batch
-            batch, size = [], 0
-    yield batch
+    remaining, batches = iter(texts), [np.zeros((0, len(FEATURE_NAMES)), np.uint8)]
+    while batch := list(islice(remaining, _TEXTS_A_PASS)):
+        batches.append(_features(batch))
+    return np.vstack(batches)
 
 
 def _features(texts: list[str]) -> NDArray[np.uint8]:
-    found = np.zeros((len(texts), len(FEATURE_NAMES)), np.uint8)
-    lengths = np.fromiter(map(len, texts), np.int64, len(texts))
-    # A letter stands between the texts, so that no pair spans two of them.
-    codes = _code_points("x".join([*texts, ""])).astype(np.intp)
-    ends = np.cumsum(lengths + 1) - 1
-    columns = _columns(codes)
-    signs = np.flatnonzero(columns != _LETTER)
-    found[np.searchsorted(ends, signs), columns[signs]] = 1
-    column = _COUNTED
-    firsts, seconds = _pair_tables()
-    pairs = firsts.take(codes[:-1]) & seconds.take(codes[1:])
-    places = np.flatnonzero(pairs != 0)
-    for bits in _pair_bits():
-        found[np.searchsorted(ends, places[pairs[places] & bits != 0]), column] = 1
-        column += 1
-    for edges, kinds in ((ends - lengths, _OPENINGS), (ends - 1, _ENDINGS)):
-        for characters in kinds.values():
-            found[:, column] = np.isin(codes[edges], _code_points(characters))
-            column += 1
-    found[:, column:] = lengths[:, None] > _LENGTHS
-    return found
+    codes, offsets = pack(texts)
+    firsts, seconds, bits = _pair_tables()
+    signs, pairs = _scan(codes, offsets, _column_table(), firsts, seconds)
+    first, last = np.array([(text[:1], text[-1:]) for text in texts]).T
+    openings = [np.isin(first, list(characters)) for characters in _OPENINGS.values()]
+    endings = [np.isin(last, list(characters)) for characters in _ENDINGS.values()]
+    lengths = np.diff(offsets)[:, None] > _LENGTHS
+    return np.column_stack([signs, pairs[:, None] & bits != 0, *openings, *endings, lengths])
 
 
-def _code_points(text: str) -> NDArray[np.uint32]:
-    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
-
-
-def _columns(codes: NDArray[np.intp]) -> NDArray[np.uint8]:
-    table = _column_table()
-    columns = table.take(codes)
-    if len(unseen := np.unique(codes[columns == _UNSEEN])):
-        others = {category: _COUNTED - len(_OTHERS) + index for index, category in enumerate(_OTHERS)}
-        table[unseen] = [others.get(unicodedata.category(chr(code))[0], _LETTER) for code in unseen]
-        columns = table.take(codes)
-    return columns
+@njit(cache=True, nogil=True)
+def _scan(
+    codes: Codes, offsets: Offsets, columns: NDArray[np.uint8], firsts: Bits, seconds: Bits
+) -> tuple[NDArray[np.uint8], Bits]:
+    """For each text, the signs that it has, and a bit for each pair that it has."""
+    signs, pairs = np.zeros((len(offsets) - 1, _COUNTED + 1), np.uint8), np.zeros(len(offsets) - 1, np.uint64)
+    for text in range(len(pairs)):
+        own, found, opened = signs[text], np.uint64(0), np.uint64(0)
+        for code in codes[offsets[text] : offsets[text + 1]]:
+            own[columns[code]] = 1
+            found |= opened & seconds[code]
+            opened = firsts[code]
+        pairs[text] = found
+    return signs[:, :_COUNTED], pairs
 
 
 @cache
 def _column_table() -> NDArray[np.uint8]:
-    """The column of each code point. The rare ones are filled in when they are first met."""
-    table = np.full(0x110000, _UNSEEN, np.uint8)
+    """The column of each code point. Letters and the plain space have a spare one, after the others."""
+    table = np.full(0x110000, _COUNTED - 1, np.uint8)
+    for column, category in enumerate(_OTHERS, _COUNTED - len(_OTHERS)):
+        table[matching(rf"\p{{{category}}}")] = column
+    table[matching(r"[\p{L}\p{M} ]")] = _COUNTED
     for column, ranges in enumerate(_KINDS.values(), len(_SIGNS)):
         for first, _, last in map(tuple, ranges.split(" ")):
             table[ord(first) : ord(last) + 1] = column
-    table[_code_points(_SIGNS)] = np.arange(len(_SIGNS))
-    table[ord(" ")] = _LETTER
+    table[list(map(ord, _SIGNS))] = np.arange(len(_SIGNS))
     return table
 
 
-def _pairs() -> list[list[tuple[str, str]]]:
-    return [*_PAIRS.values(), [pair for each in tables(Encodings).values() for pair in each.two_part_vowels]]
-
-
-def _pair_bits() -> Iterator[int]:
-    first_bit = 0
-    for alternatives in _pairs():
-        yield (2 ** len(alternatives) - 1) << first_bit
-        first_bit += len(alternatives)
-
-
 @cached
-def _pair_tables() -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
-    """For each code point, a bit for each pair that it can open, and one for each that it can close."""
-    pairs = [pair for alternatives in _pairs() for pair in alternatives]
-    firsts, seconds = np.zeros((2, 0x110000), np.min_scalar_type(2 ** len(pairs) - 1))
-    for bit, (first, second) in enumerate(pairs):
-        firsts[_code_points(first)] |= 1 << bit
-        seconds[_code_points(second)] |= 1 << bit
-    return firsts, seconds
+def _pair_tables() -> tuple[Bits, Bits, Bits]:
+    """The bits of the pairs that each code point can open, that it can close, and that each feature has."""
+    vowels = [pair for each in tables(Encodings).values() for pair in each.two_part_vowels]
+    pairs = [(feature, *pair) for feature, own in enumerate([*_PAIRS.values(), vowels]) for pair in own]
+    (firsts, seconds), bits = np.zeros((2, 0x110000), np.uint64), np.zeros(len(_PAIRS) + 1, np.uint64)
+    for bit, (feature, first, second) in enumerate(pairs):
+        firsts[list(map(ord, first))] |= 1 << bit
+        seconds[list(map(ord, second))] |= 1 << bit
+        bits[feature] |= 1 << bit
+    return firsts, seconds, bits

@@ -1,17 +1,17 @@
 """Saved audits. One is shown only while the rows that it describes are as they were."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
 from curate.schemas.articles import stable_id
 from curate.schemas.audit import Audit
-from curate.store.reading import WITH_DROPPED, iter_articles
+from curate.store.reading import WITH_DROPPED, iter_articles, read_articles
 from curate.store.summaries import read_summaries, save_summary
 from curate.store.versions import read_manifest
 from curate.store.workspace import Workspace
 
-LABELLED = "usable AND label IS NOT NULL"
+_LABELLED = "usable AND label IS NOT NULL"
 _KIND = "audit"
 _WITHOUT_SPLITS = "(all labelled rows)"
 _ROWS_KEPT = 10
@@ -63,6 +63,15 @@ def read_audit(workspace: Workspace, splits: str | None) -> Audit | None:
     return None
 
 
+def dropped_for(workspace: Workspace, reasons: Iterable[str]) -> list[str]:
+    query = "SELECT id FROM articles WHERE dropped = ? ORDER BY seq"
+    return [id_ for reason in reasons for (id_,) in workspace.db.execute(query, [reason])]
+
+
+def read_labelled(workspace: Workspace, columns: Sequence[str]) -> pd.DataFrame:
+    return read_articles(workspace, columns, where=_LABELLED)
+
+
 def labels_digest(workspace: Workspace) -> str:
     """Changes when a labelled row comes or goes, or its label or text changes.
 
@@ -70,7 +79,7 @@ def labels_digest(workspace: Workspace) -> str:
     """
     totals = workspace.db.execute(
         f"""SELECT label, count(*), sum(seq), sum(revision), sum(seq * seq % 1000003 * seq % 1000000007)
-        FROM resolved WHERE {LABELLED} GROUP BY label"""
+        FROM resolved WHERE {_LABELLED} GROUP BY label"""
     ).fetchall()
     return stable_id(*(str(row[:-1]) for row in totals)) + stable_id(*map(str, totals))
 

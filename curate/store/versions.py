@@ -24,12 +24,11 @@ _VERSIONED = re.compile(r"(.+)\.v([1-9][0-9]*)")
 
 def read_manifest(workspace: Workspace, name: str = "default") -> Manifest:
     """The latest version of a name, or the version that a name such as `default.v1` asks for."""
-    name = unicodedata.normalize("NFC", name)
-    return _find(workspace, name)[1].model_copy(update={"name": name})
+    return _find(workspace, name)[1].model_copy(update={"name": unicodedata.normalize("NFC", name)})
 
 
 def splits_folder(workspace: Workspace, name: str) -> Path:
-    return _find(workspace, unicodedata.normalize("NFC", name))[0]
+    return _find(workspace, name)[0]
 
 
 def splits_names(workspace: Workspace) -> list[str]:
@@ -54,15 +53,8 @@ def latest_version(workspace: Workspace, name: str) -> Manifest | None:
 
 def version_with(workspace: Workspace, name: str, digest: str) -> Manifest | None:
     """The latest version that has these very rows, among the versions of the splits that `name` meant."""
-    return next(
-        (
-            each
-            for base in _meanings(name)
-            for each in read_versions(workspace, base)
-            if each.digest == digest
-        ),
-        None,
-    )
+    versions = (each for base in _meanings(name) for each in read_versions(workspace, base))
+    return next((each for each in versions if each.digest == digest), None)
 
 
 def origin_of(workspace: Workspace, manifest: Manifest, step: int) -> Manifest | None:
@@ -92,7 +84,7 @@ def next_version_name(workspace: Workspace, name: str) -> str:
 
 
 def checked_file(workspace: Workspace, name: str, part: str) -> Path:
-    folder, manifest = _find(workspace, unicodedata.normalize("NFC", name))
+    folder, manifest = _find(workspace, name)
     if part not in manifest.files:
         choices = ", ".join(manifest.files)
         raise UsageError(f"The splits {name!r} have no part {part!r}. Choose from: {choices}.")
@@ -110,6 +102,7 @@ def changed_file(path: Path) -> UsageError:
 
 
 def _find(workspace: Workspace, name: str) -> tuple[Path, Manifest]:
+    name = unicodedata.normalize("NFC", name)
     for base in _meanings(name):
         for folder, manifest in _versions(workspace, base):
             if name in (manifest.name, manifest.version_name):

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import accumulate
+from itertools import accumulate, repeat
 from typing import TYPE_CHECKING, Any
 
 from curate.schemas.text_rules import RemovalKind, TextRules
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 Rules = TextRules | Mapping[str, Any] | None
+Names = Sequence[str | None]
 Applied = tuple[tuple[RemovalKind, str], ...]
 """The kind and the wording of each rule that changed a row."""
 
@@ -43,10 +44,10 @@ def model_texts(rows: "pd.DataFrame", rules: Rules = None) -> list[str]:
     return TextMaker(rules).make(headlines, bodies, langs, owners)
 
 
-def normalise_batch(texts: Sequence[str], langs: Sequence[str | None]) -> list[str]:
+def normalise_batch(texts: Sequence[str], langs: Names | None = None) -> list[str]:
     """`normalise` of each text, by whichever way is quicker for this much text."""
     if sum(map(len, texts)) < WORTH_PACKING:
-        return list(map(normalise, texts, langs))
+        return list(map(normalise, texts, langs or repeat(None)))
     from curate.text.packed import normalise_many
 
     return normalise_many(texts, langs)
@@ -70,20 +71,12 @@ class TextMaker:
         self._later = self.rules.later and TextMaker(self.rules.later)
 
     def make(
-        self,
-        headlines: Sequence[str],
-        bodies: Sequence[str],
-        langs: Sequence[str | None],
-        outlets: Sequence[str | None] | None = None,
+        self, headlines: Sequence[str], bodies: Sequence[str], langs: Names, outlets: Names | None = None
     ) -> list[str]:
         return [text for text, _ in self.make_with_rules(headlines, bodies, langs, outlets)]
 
     def make_with_rules(
-        self,
-        headlines: Sequence[str],
-        bodies: Sequence[str],
-        langs: Sequence[str | None],
-        outlets: Sequence[str | None] | None = None,
+        self, headlines: Sequence[str], bodies: Sequence[str], langs: Names, outlets: Names | None = None
     ) -> Iterator[tuple[str, Applied]]:
         if self.rules.field == "headline":
             bodies = [

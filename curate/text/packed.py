@@ -46,8 +46,8 @@ def unpack(codes: Codes, offsets: Offsets) -> list[str]:
 def word_classes() -> NDArray[np.uint8]:
     """By code point: 2 starts or continues a word, 1 only continues one, 0 ends it."""
     classes = np.zeros(sys.maxunicode + 1, np.uint8)
-    classes[_matching(WORD_PART)] = 1
-    classes[_matching(WORD_START)] = 2
+    classes[matching(WORD_PART)] = 1
+    classes[matching(WORD_START)] = 2
     return classes
 
 
@@ -55,7 +55,7 @@ def word_classes() -> NDArray[np.uint8]:
 def caseless_codes() -> Codes:
     """By code point: its caseless form, with ASCII digits, where that is one character."""
     folded = np.arange(sys.maxunicode + 1, dtype=np.uint32)
-    for code in np.flatnonzero(_matching(r"[\p{Cased}\p{Nd}]")).tolist():
+    for code in np.flatnonzero(matching(r"[\p{Cased}\p{Nd}]")).tolist():
         if len(plain := caseless(chr(code))) == 1:
             folded[code] = ord(plain)
     return folded
@@ -125,7 +125,8 @@ def _every_character() -> str:
     return _as_text(codes)
 
 
-def _matching(character_class: str, size: int = sys.maxunicode + 1) -> NDArray[np.bool_]:
+def matching(character_class: str, size: int = sys.maxunicode + 1) -> NDArray[np.bool_]:
+    """By code point: whether it is in this class of a regular expression."""
     found = np.zeros(size, np.bool_)
     pattern = regex.compile(f"(?:{character_class})+")
     for start, end in ((0, min(size, 0x40000)), (0xE0000, size)):
@@ -138,11 +139,11 @@ def _matching(character_class: str, size: int = sys.maxunicode + 1) -> NDArray[n
 def _flags() -> NDArray[np.uint8]:
     flags = np.full(sys.maxunicode + 1, _CHANGES, np.uint8)
     basic = flags[:_BASIC_PLANE]
-    basic[~_matching(rf"{RESPELT.pattern}|\p{{NFC_QC=N}}", _BASIC_PLANE)] = 0
-    basic[_matching(r"\p{NFC_QC=M}", _BASIC_PLANE)] |= _COMBINES
-    basic[_matching(r"\P{ccc=0}", _BASIC_PLANE)] |= _COMBINES | _MARK | _MARK << _SHIFT
-    takes_marks = _matching(r"\p{Script=Hangul}", _BASIC_PLANE)
-    composed = _matching(r"\p{Decomposition_Type=Canonical}", _BASIC_PLANE) & ~takes_marks
+    basic[~matching(rf"{RESPELT.pattern}|\p{{NFC_QC=N}}", _BASIC_PLANE)] = 0
+    basic[matching(r"\p{NFC_QC=M}", _BASIC_PLANE)] |= _COMBINES
+    basic[matching(r"\P{ccc=0}", _BASIC_PLANE)] |= _COMBINES | _MARK | _MARK << _SHIFT
+    takes_marks = matching(r"\p{Script=Hangul}", _BASIC_PLANE)
+    composed = matching(r"\p{Decomposition_Type=Canonical}", _BASIC_PLANE) & ~takes_marks
     for code in np.flatnonzero(composed & (basic & _CHANGES == 0)).tolist():
         takes_marks[code] = takes_marks[ord(unicodedata.normalize("NFD", chr(code))[0])] = True
     basic[takes_marks] |= _COMBINES << _SHIFT

@@ -19,7 +19,7 @@ from curate.modelling.logistic import spread_sample
 from curate.publishers.aliases import publishers
 from curate.schemas.errors import UsageError
 from curate.schemas.splits import Manifest
-from curate.store.audits import LABELLED
+from curate.store.audits import read_labelled
 from curate.store.duplicates import read_groups
 from curate.store.reading import WITH_DROPPED, read_articles
 from curate.store.splits import iter_split, read_split
@@ -32,10 +32,7 @@ FOLDS = 5
 PATTERN_SHARE, PATTERN_TEXTS = 0.1, (5, 20)
 """A pattern's texts make up this share of a class, counted as at least and at most this many."""
 _LIGHT_COLUMNS = ("id", "label", "source", "outlet", "method")
-_SAMPLE_COLUMNS = (
-    *("id", "headline", "body", "extra", "lang"),
-    *("published", "topic", "basis", "pinned_split"),
-)
+_SAMPLE_COLUMNS = ("id", "headline", "body", "extra", "lang", "published", "topic", "basis", "pinned_split")
 
 Fields = dict[str, list[str]]
 
@@ -100,7 +97,7 @@ class Rows:
 
     @cached_property
     def normalised(self) -> Fields:
-        return {field: normalise_batch(texts, [None] * len(texts)) for field, texts in self.fields.items()}
+        return {field: normalise_batch(texts) for field, texts in self.fields.items()}
 
     @cached_property
     def texts(self) -> dict[str, list[str]]:
@@ -126,14 +123,13 @@ class Rows:
 
 def labelled_rows(workspace: Workspace, most: int, seed: int) -> Rows:
     """All labelled rows, with the model's text that a default `build-splits` would give them."""
-    table = read_articles(workspace, (*_LIGHT_COLUMNS, "pinned_split"), where=LABELLED)
+    table = read_labelled(workspace, (*_LIGHT_COLUMNS, "pinned_split"))
     if table.empty:
         raise UsageError("There are no labelled rows to audit. Run `curate crawl` or `curate import` first.")
     dedup(workspace)
-    rules = default_rules(workspace)
     table = _with_groups(workspace, table)
     sample = _with_stored_fields(workspace, _sampled(table, most, seed))
-    sample["text"] = model_text_column(sample, rules)
+    sample["text"] = model_text_column(sample, default_rules(workspace))
     return Rows(workspace, None, table, sample, seed)
 
 
@@ -159,7 +155,7 @@ def rows_of_splits(workspace: Workspace, name: str, most: int, seed: int, *, has
                 hashes += map(xxh3_64_intdigest, pa.array(batch["text"]).cast(pa.large_binary()).to_pylist())
     if hash_texts:
         table["text_hash"] = np.array(hashes, np.uint64)
-        table["dedup_group"] = stored_groups(workspace, table["id"])
+        table["dedup_group"] = _stored_groups(workspace, table["id"])
     chosen["text"] = pd.concat(texts).array
     sample = _with_stored_fields(workspace, chosen)
     return Rows(workspace, manifest, table.drop_duplicates(["id", "part"]), sample, seed)
@@ -174,13 +170,13 @@ def rows_as_shown(workspace: Workspace, shown: Mapping[str, str]) -> Rows | None
     table = _with_groups(workspace, table)
     texts = [shown[id_] for id_ in table["id"]]
     sample = _with_stored_fields(workspace, table)
-    sample = sample.assign(headline="", body=texts, text=normalise_batch(texts, [None] * len(texts)))
+    sample = sample.assign(headline="", body=texts, text=normalise_batch(texts))
     return Rows(workspace, None, table, sample, 0)
 
 
 def _with_groups(workspace: Workspace, table: pd.DataFrame) -> pd.DataFrame:
     return table.rename(columns={"pinned_split": "part"}).assign(
-        group=stored_groups(workspace, table["id"]), publisher=publishers(workspace, table["outlet"])
+        group=_stored_groups(workspace, table["id"]), publisher=publishers(workspace, table["outlet"])
     )
 
 
@@ -190,7 +186,7 @@ def numbered(texts: Iterable[str]) -> list[int]:
     return [numbers.setdefault(text, len(numbers)) for text in texts]
 
 
-def stored_groups(workspace: Workspace, ids: "pd.Series[str]") -> "pd.Series[str]":
+def _stored_groups(workspace: Workspace, ids: "pd.Series[str]") -> "pd.Series[str]":
     return ids.map(read_groups(workspace)).astype("str").fillna(ids)
 
 

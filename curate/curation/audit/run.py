@@ -17,9 +17,8 @@ from curate.schemas.audit import AUDITED_ROWS, Audit, Check, FlaggedRow, first_e
 from curate.schemas.errors import UsageError
 from curate.schemas.history import Cause
 from curate.store.articles import drop_articles
-from curate.store.audits import labels_digest, read_audit, read_openings, save_audit
+from curate.store.audits import dropped_for, labels_digest, read_audit, read_openings, save_audit
 from curate.store.decisions import open_referrals, refer
-from curate.store.lookup import select_ids
 from curate.store.reading import read_articles
 from curate.store.workspace import Workspace
 from curate.text.contacts import hide_contacts
@@ -106,37 +105,27 @@ def quick_audit(workspace: Workspace, splits: str = "default") -> Audit:
 
 def flagged_rows(workspace: Workspace, result: Audit) -> pd.DataFrame:
     """Each flagged row with its check, the detail and the opening of its text."""
-    found = pd.DataFrame(
-        [
-            (check.name, check.severity, row.id, row.detail)
-            for check in result.by_severity
-            for row in check.rows
-        ],
-        columns=["check", "severity", "id", "detail"],
-        dtype="str",
-    )
+    lines = [
+        (check.name, check.severity, row.id, row.detail) for check in result.by_severity for row in check.rows
+    ]
+    found = pd.DataFrame(lines, columns=["check", "severity", "id", "detail"], dtype="str")
     return found.merge(read_openings(workspace, found["id"].unique()), on="id", how="left")
 
 
 def drop_flagged(workspace: Workspace, result: Audit, checks: Sequence[str]) -> int:
     """Take the rows that these checks flagged out of use, with the reason. Return how many."""
-    ids = {row.id: name for name in droppable(checks) for row in result.check(name).rows}
+    dropped = 0
     with workspace.transaction():
-        in_use = read_articles(workspace, ["id"], ids=ids)["id"]
-        for name in set(checks):
-            drop_articles(
-                workspace,
-                (id_ for id_ in in_use if ids[id_] == name),
-                reasons.flagged_by(name),
-                Cause("audit"),
-            )
-    return len(in_use)
+        # A row that several checks flag gets the reason of the last.
+        for name in reversed(droppable(checks)):
+            in_use = read_articles(workspace, ["id"], ids=[row.id for row in result.check(name).rows])["id"]
+            dropped += drop_articles(workspace, in_use, reasons.flagged_by(name), Cause("audit"))
+    return dropped
 
 
 def restore_dropped(workspace: Workspace, checks: Sequence[str]) -> int:
     """Put back the rows that `drop_flagged` took out for these checks. Return how many."""
-    codes = [reasons.flagged_by(name) for name in droppable(checks)]
-    ids = [id_ for code in codes for id_ in select_ids(workspace, "dropped = ?", [code])]
+    ids = dropped_for(workspace, map(reasons.flagged_by, droppable(checks)))
     return drop_articles(workspace, ids, None, Cause("audit")) if ids else 0
 
 
@@ -186,18 +175,11 @@ def _check(rows: Rows, name: str) -> Check:
     obstacle = definition.compares_classes and why_classes_cannot_be_compared(rows)
     found = not_measured(obstacle, risky=True) if obstacle else definition.run(rows)
     examples = [hide_contacts(example) for example in found.examples]
+    listed = [FlaggedRow(id=id_, detail=detail) for id_, detail in found.rows.items()]
     return Check(
+        **vars(found) | {"examples": examples, "rows": listed},
         name=name,
         title=definition.title,
-        severity=found.severity,
-        score=found.score,
-        chance=found.chance,
-        scores=found.scores,
         message=" ".join(filter(None, (found.finding, first_examples(examples), found.advice))),
-        finding=found.finding,
-        advice=found.advice,
-        examples=examples,
-        leaves_a_risk=found.leaves_a_risk,
-        flagged=len(found.rows),
-        rows=[FlaggedRow(id=id_, detail=detail) for id_, detail in found.rows.items()],
+        flagged=len(listed),
     )

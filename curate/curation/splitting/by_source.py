@@ -86,10 +86,8 @@ def _deal(
     random = np.random.default_rng(seed)
     deals = []
     for _ in range(max(1, min(ORDERS_TRIED, 20_000 // len(units)))):
-        held, homes = (
-            np.array([units[given == part].sum(axis=0) for part in range(len(shares))]),
-            given.copy(),
-        )
+        held = np.array([units[given == part].sum(axis=0) for part in range(len(shares))])
+        homes = given.copy()
         order = np.argsort(-units.sum(axis=1) * random.lognormal(size=len(units)), kind="stable")
         for unit in order[given[order] < 0]:
             homes[unit] = np.argmin(costs(held + units[unit]) - costs(held))

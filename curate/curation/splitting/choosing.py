@@ -67,11 +67,8 @@ def _places(rows: pd.DataFrame, match: list[str]) -> NDArray[np.float64]:
     places = np.zeros((len(rows), len(match)))
     for index, name in enumerate(match):
         if name == "date":
-            values = (
-                (pd.to_datetime(rows["published"], format="ISO8601") - pd.Timestamp(0))
-                .dt.days.fillna(0)
-                .to_numpy()
-            )
+            days = (pd.to_datetime(rows["published"], format="ISO8601") - pd.Timestamp(0)).dt.days
+            values = days.fillna(0).to_numpy()
         else:
             values = np.log1p(rows["length"].to_numpy()) if name == "length" else rows[name].to_numpy()
         places[:, index] = (values - values.mean()) / (values.std() or 1)

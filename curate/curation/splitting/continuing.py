@@ -53,9 +53,9 @@ class Earlier:
         was_tested  it must never be trained or validated on
         """
         part = rows["id"].map(self.parts).astype("str")
-        is_released = kind_of(part).isin(self.released)
+        is_released = _kind_of(part).isin(self.released)
         home = part.mask(
-            is_released | (rows["pinned_split"].notna() & (rows["pinned_split"] != kind_of(part)))
+            is_released | (rows["pinned_split"].notna() & (rows["pinned_split"] != _kind_of(part)))
         )
         had_room = part.notna() & ~rows["id"].isin(self.surplus.keys()) & (not self.is_rematched)
         return rows.assign(
@@ -77,7 +77,7 @@ class Earlier:
             return
         name, before = self.last.version_name, self.last.settings
         moved = sum(
-            (kind_of(rows["id"].map(self.parts).astype("str")).dropna() != part.split("-")[0]).sum()
+            (_kind_of(rows["id"].map(self.parts).astype("str")).dropna() != part.split("-")[0]).sum()
             for part, rows in parts.items()
         )
         if moved:
@@ -221,7 +221,7 @@ def with_successors(workspace: Workspace, earlier: Earlier, grouped: Grouped) ->
     return replace(earlier, parts=earlier.parts | parts, tested=earlier.tested | tested)
 
 
-def kind_of(parts: "pd.Series[str]") -> "pd.Series[str]":
+def _kind_of(parts: "pd.Series[str]") -> "pd.Series[str]":
     """`test` for each of `test-NAME`."""
     return parts.mask(parts.str.startswith("test", na=False), "test")
 

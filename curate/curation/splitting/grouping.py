@@ -134,10 +134,7 @@ def _with_groups(rows: pd.DataFrame, everything: pd.DataFrame, pairs: pd.DataFra
     """A group's number is the index of its first eligible row."""
     families = family_leaders(pairs, len(everything))[rows.index]
     groups = rows.index.to_series().groupby(families).transform("min").to_numpy()
-    return rows.assign(
-        group=groups,
-        group_id=everything["id"].array[groups],
-    )
+    return rows.assign(group=groups, group_id=everything["id"].array[groups])
 
 
 def _templates(rows: pd.DataFrame) -> pd.Index:
@@ -166,7 +163,7 @@ def _compare_model_texts(
             for (batch, texts, description), at in zip(made, in_batches(seqs), strict=True):
                 spool.add(at.tolist(), texts)
                 described.append(description)
-                advance(len(description.lengths))
+                advance(len(at))
                 yield batch
 
     prints = joined(fingerprints())
@@ -179,7 +176,7 @@ def _compare_model_texts(
         is_stock=is_stock,
     )
     if styles := [batch.style for batch in described if batch.style is not None]:
-        rows["style"] = _style_scores(rows, styles)
+        rows["style"] = _style_scores(np.vstack(styles), rows["target"])
     pairs, index = pd.concat([close, parts]), rows.index.to_numpy()
     return rows, pairs.assign(first=index[pairs["first"]], second=index[pairs["second"]]), spool
 
@@ -193,11 +190,10 @@ def _describe(
     return fingerprint(TextBatch.of(texts)), list(map(str.encode, texts)), description
 
 
-def _style_scores(rows: pd.DataFrame, batches: list[NDArray[np.uint8]]) -> NDArray[np.float64]:
+def _style_scores(features: NDArray[np.uint8], targets: "pd.Series[str]") -> NDArray[np.float64]:
     """The content-blind classifier's log-odds that a row is of the smallest class."""
-    sample = (rows.groupby("target").cumcount() < STYLE_SAMPLE).to_numpy()
-    model = content_blind.fit(np.vstack(batches)[sample], rows["target"].to_numpy()[sample])
-    smallest = list(model.classes).index(rows["target"].value_counts().sort_index().idxmin())
-    chances = np.concatenate([model.probabilities(batch)[:, smallest] for batch in batches])
-    chances = chances.astype(np.float64).clip(1e-6, 1 - 1e-6)
+    sample = (targets.groupby(targets).cumcount() < STYLE_SAMPLE).to_numpy()
+    model = content_blind.fit(features[sample], targets.to_numpy()[sample])
+    smallest = list(model.classes).index(targets.value_counts().sort_index().idxmin())
+    chances = model.probabilities(features)[:, smallest].clip(1e-6, 1 - 1e-6)
     return np.asarray(np.log(chances / (1 - chances)).round(4))
