@@ -16,12 +16,14 @@ def build_splits(
     workspace: Workspace, settings: SplitSettings, *, cluster: Cluster = None
 ) -> Result[Manifest]:
     """Build training, validation and test splits that share no story."""
+    from curate.annotation.late_rulings import apply_late_rulings
     from curate.curation.audit.display import show_findings
     from curate.curation.audit.run import quick_audit
     from curate.curation.splitting import build
     from curate.curation.splitting.continuing import with_earlier_options
     from curate.curation.splitting.display import show_splits
 
+    apply_late_rulings(workspace)
     known = {each.version_name for each in read_versions(workspace)}
     manifest = build.build_splits(workspace, with_earlier_options(workspace, settings), cluster)
     audit = quick_audit(workspace, manifest.name)
