@@ -24,7 +24,8 @@ Codes = NDArray[np.uint32]
 Offsets = NDArray[np.int64]
 Languages = Sequence[str | None] | None
 
-CHARACTERS_A_BATCH = 2_000_000
+CHARACTERS_A_BATCH = 500_000
+"""Larger arrays leave the processor's cache, and the system must supply fresh pages for each."""
 _BASIC_PLANE = 0x10000
 # A character can change after another if one of its low bits is among the other's bits shifted down.
 _COMBINES, _MARK, _SHIFT, _CHANGES, _SPACE, _LINE_END = 1, 2, 2, 16, 32, 64

@@ -107,11 +107,8 @@ class Leaning:
 
 def leaning(rows: Rows, traits: Any) -> Leaning:
     """`traits` is a dense or sparse matrix of 0 and 1, with a row for each row of the sample."""
-    membership = csr_array((rows.weights, (rows.codes, np.arange(len(rows.codes)))))
-    counts = membership @ traits
-    return leaning_of_counts(
-        rows.classes, rows.class_sizes, (counts.toarray() if issparse(counts) else counts).T
-    )
+    counts = traits.T @ csr_array((rows.weights, (np.arange(len(rows.codes)), rows.codes)))
+    return leaning_of_counts(rows.classes, rows.class_sizes, counts.toarray() if issparse(counts) else counts)
 
 
 def leaning_of_counts(classes: NDArray[Any], sizes: NDArray[Any], counts: NDArray[Any]) -> Leaning:

@@ -12,7 +12,7 @@ from curate.console.wording import counted, percent
 from curate.curation.audit.finding import Finding, flagged, not_measured, skill
 from curate.curation.audit.rows import Rows
 from curate.modelling.logistic import fit
-from curate.text.ngrams import Ngrams, Tfidf
+from curate.text.ngrams import Ngrams, Tfidf, in_threads
 
 _TOLERANCE = 0.01
 CONFIDENT, VERY_CONFIDENT = 0.8, 0.9
@@ -66,10 +66,13 @@ def _margins(rows: Rows) -> NDArray[np.float64]:
     targets = targets[:, 1:] if len(rows.classes) == 2 else targets
     importance = (len(targets) / len(rows.classes) / np.bincount(rows.codes))[rows.codes]
     margins = np.zeros(targets.shape)
-    for fold, column in product(np.unique(rows.folds), range(targets.shape[1])):
-        held_out = rows.folds == fold
+
+    def solve(task: tuple[int, int]) -> None:
+        held_out, column = rows.folds == task[0], task[1]
         weights = (importance * ~held_out).astype(np.float32)
         margins[held_out, column] = _ridge(features, targets[:, column], weights)[held_out]
+
+    in_threads(solve, product(np.unique(rows.folds), range(targets.shape[1])))
     scaled: NDArray[np.float64] = (margins - margins.mean(axis=0)) / (margins.std(axis=0) + 1e-9)
     return scaled
 

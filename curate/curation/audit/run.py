@@ -8,7 +8,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from curate.console.terminal import progress
-from curate.curation.audit import hygiene, leaks, shortcuts, wording
+from curate.curation.audit import hygiene, leaks, lines, shortcuts, wording
 from curate.curation.audit.finding import Finding, not_measured, why_classes_cannot_be_compared
 from curate.curation.audit.label_errors import label_errors
 from curate.curation.audit.rows import Rows, labelled_rows, rows_of_splits
@@ -46,7 +46,7 @@ CHECKS = {
     "generated": Definition("Generated rows as a shortcut", shortcuts.generated, True),
     "giveaway_words": Definition("Giveaway words", wording.giveaway_words, True),
     "debunking": Definition("Debunking text labelled fake", wording.debunking),
-    "boilerplate": Definition("Boilerplate lines", wording.boilerplate),
+    "boilerplate": Definition("Boilerplate lines", lines.boilerplate),
     "label_errors": Definition("Likely label errors", label_errors, True),
     "duplicates": Definition("Duplicates", leaks.duplicates),
     "class_sizes": Definition("Class sizes", hygiene.class_sizes),
@@ -105,10 +105,10 @@ def quick_audit(workspace: Workspace, splits: str = "default") -> Audit:
 
 def flagged_rows(workspace: Workspace, result: Audit) -> pd.DataFrame:
     """Each flagged row with its check, the detail and the opening of its text."""
-    lines = [
+    listed = [
         (check.name, check.severity, row.id, row.detail) for check in result.by_severity for row in check.rows
     ]
-    found = pd.DataFrame(lines, columns=["check", "severity", "id", "detail"], dtype="str")
+    found = pd.DataFrame(listed, columns=["check", "severity", "id", "detail"], dtype="str")
     return found.merge(read_openings(workspace, found["id"].unique()), on="id", how="left")
 
 

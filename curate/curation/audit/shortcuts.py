@@ -242,7 +242,8 @@ def _tokens(values: "pd.Series[str]") -> "pd.Series[str]":
     if values[values != ""].str.len().mean() > _LONGEST_VALUE:
         # What a long text says may rightly predict the label. Whether it is there may not.
         return values.where(values == "", "(filled)").replace("", "(empty)")
-    parts = values.map(lambda value: sorted(set(_LETTERS.findall(value)) - {value})).explode().dropna()
+    words = {value: sorted(set(_LETTERS.findall(value)) - {value}) for value in values.unique().tolist()}
+    parts = values.map(words).explode().dropna()
     ranges = _ranges(values[values.str.contains("[0-9]")])
     return pd.concat([values.replace("", "(empty)"), parts.astype("str"), ranges])
 

@@ -1,24 +1,14 @@
-"""Checks on words and lines that give the label away."""
+"""Checks on words that give the label away."""
 
 from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from curate.console.wording import counted, percent
-from curate.curation.audit.finding import (
-    FAIL_AT,
-    Finding,
-    flagged,
-    leaning,
-    not_measured,
-    uneven,
-)
+from curate.curation.audit.finding import FAIL_AT, Finding, flagged, leaning, not_measured, uneven
 from curate.curation.audit.rows import Rows
 from curate.curation.audit.words import CommonWords
 from curate.schemas.labels import FAKE
@@ -27,20 +17,15 @@ from curate.text.contacts import hide_contacts
 from curate.text.debunking import debunking_words
 from curate.text.identify import identify_languages
 from curate.text.language_files import tables
-from curate.text.model_text import closed_up
 from curate.text.profiles import GENERIC, profile
-from curate.text.tokens import SENTENCE_MARKS
 
 GIVEAWAY_SHARE, GIVEAWAY_RATIO = 0.05, 20
 """A giveaway word is in this share of one class's rows, and this many times rarer in the others.
 
 So is any word that alone scores as a failing shortcut does.
 """
-FEWEST_REPEATS, BOILERPLATE_SHARE = 5, 0.02
-_SHORTEST_LINE, _LONGEST_LINE = 8, 300
-_SHORT_REMARK = rf"^\S{{1,30}}(?: \S{{1,30}})?[{SENTENCE_MARKS}]$"
-"""Such as "Thank you.", which writers repeat without any template."""
-_MOST_EXAMPLES, _MOST_GIVEAWAYS = 15, 200
+FEWEST_REPEATS = 5
+MOST_EXAMPLES, _MOST_GIVEAWAYS = 15, 200
 _OPENING = 200
 _MANY_DEBUNKS = 0.25
 _MOST_IN_UNKNOWN_LANGUAGES = 0.1
@@ -63,10 +48,10 @@ def giveaway_words(rows: Rows) -> Finding:
     for word, found in reversed(list(islice((kept or taken_out).items(), _MOST_GIVEAWAYS))):
         first_words[found.holders] = word
     details = flagged(rows.sample, pd.Series(first_words, dtype="str").dropna())
-    examples = [f"{word}: {found.shares}" for word, found in islice(kept.items(), _MOST_EXAMPLES)]
+    examples = [f"{word}: {found.shares}" for word, found in islice(kept.items(), MOST_EXAMPLES)]
     examples += [
         f"{word} (stored text only): {found.shares}"
-        for word, found in islice(taken_out.items(), _MOST_EXAMPLES)
+        for word, found in islice(taken_out.items(), MOST_EXAMPLES)
     ]
     more = f", and {len(taken_out):,} more in the stored text" if taken_out else ""
     return Finding(
@@ -93,54 +78,15 @@ def _giveaways(rows: Rows, texts: list[str]) -> dict[str, _Giveaway]:
     )
     giveaways = {
         common.word(word): _Giveaway(float(found.share[word]), found.sentence(word), common.holders(word))
-        for word in telling[np.argsort(-found.share[telling], kind="stable")]
+        for word in telling.tolist()
     }
-    return {
-        word: each for word, each in giveaways.items() if not _is_in_a_contact(word, texts[each.holders[0]])
-    }
+    ranked = sorted(giveaways.items(), key=lambda item: (-item[1].share, item[0]))
+    return {word: each for word, each in ranked if not _is_in_a_contact(word, texts[each.holders[0]])}
 
 
 def _is_in_a_contact(word: str, text: str) -> bool:
     """A card quotes giveaway words, so the pieces of a repeated phone number or address would publish it."""
     return word in text.casefold() and word not in hide_contacts(text).casefold()
-
-
-def boilerplate(rows: Rows) -> Finding:
-    present, lines = _repeated_lines(rows)
-    if not len(lines):
-        return Finding("ok", 0.0, "No source repeats a line across its articles.")
-    lines, present = lines[:200], present[:, :200]
-    holders = present.tocsc()
-    texts = rows.sample["text"]
-    remains = np.array(
-        [
-            texts.iloc[holders[:, [index]].indices[:50]].str.contains(closed_up(line), regex=False).mean()
-            > 0.5
-            for index, line in enumerate(lines)
-        ]
-    )
-    found = leaning(rows, present)
-    telling = found.significant & (found.share >= 2 * found.share_elsewhere) | (not found.has_others)
-    flagged_rows = _rows_with(rows, present, lines)
-    share = len(flagged_rows) / len(texts)
-    finding = (
-        f"Sources repeat {counted(len(lines), 'line')} across {counted(len(flagged_rows), 'row')}; "
-        f"the model's text still holds {int(remains.sum())} of those lines."
-    )
-    examples = [
-        f"{lines[index]} ({'still in' if remains[index] else 'taken out of'} the model's text): "
-        + found.sentence(index)
-        for index in np.argsort(~remains, kind="stable")[:_MOST_EXAMPLES]
-    ]
-    if not telling.any():
-        return Finding("ok", share, f"{finding} None marks a class.", "", examples, flagged_rows)
-    advice = (
-        "Mend the source's selectors or the imported file, and build without `--no-repair`."
-        if (telling & remains).any()
-        else "Publish the model's text and not the stored text, where they mark their source."
-    )
-    serious = found.has_others and (telling & remains & (found.share >= FAIL_AT)).any()
-    return Finding("fail" if serious else "warn", share, finding, advice, examples, flagged_rows)
 
 
 def debunking(rows: Rows) -> Finding:
@@ -176,7 +122,7 @@ def debunking(rows: Rows) -> Finding:
         "`curate propose NAME`, or read these rows and take them out with `curate audit --drop debunking`.",
         [
             f"{verdict}: {counted(n, 'row')}"
-            for verdict, n in found.value_counts().head(_MOST_EXAMPLES).items()
+            for verdict, n in found.value_counts().head(MOST_EXAMPLES).items()
         ],
         details,
     )
@@ -190,45 +136,3 @@ def _unknown_languages(stated: "pd.Series[str]", texts: "pd.Series[str]") -> str
     if len(unknown) <= _MOST_IN_UNKNOWN_LANGUAGES * len(langs):
         return ""
     return " or ".join(profile(code).name for code in unknown.value_counts().index[:3])
-
-
-def _repeated_lines(rows: Rows) -> tuple[csr_array, Any]:
-    """Which rows hold each line or sentence that a source repeats, and those lines, the commonest first."""
-    pieces = pc.split_pattern(_a_sentence_a_line(rows.normalised["body"]), "\n")
-    distinct = pc.utf8_trim_whitespace(pieces.flatten()).dictionary_encode()
-    line, row = distinct.indices.to_numpy(), pc.list_parent_indices(pieces).to_numpy()
-    lengths = pc.utf8_length(distinct.dictionary).to_numpy()
-    possible = (
-        (np.bincount(line) >= FEWEST_REPEATS) & (lengths >= _SHORTEST_LINE) & (lengths <= _LONGEST_LINE)
-    )
-    possible[possible] = ~pc.match_substring_regex(
-        distinct.dictionary.filter(possible), _SHORT_REMARK
-    ).to_numpy(zero_copy_only=False)
-    outlets = pd.factorize(rows.sample["publisher"].fillna(rows.sample["source"]))[0]
-    held = pd.DataFrame({"line": line, "row": row})[possible[line]].drop_duplicates()
-    held = held.assign(outlet=outlets[held["row"]], group=rows.groups[held["row"]])
-    repeats = held.groupby(["line", "outlet"], as_index=False)["group"].nunique()
-    needed = np.maximum(FEWEST_REPEATS, BOILERPLATE_SHARE * np.bincount(outlets)[repeats["outlet"]])
-    repeated = repeats[repeats["group"] >= needed].sort_values("group", ascending=False, kind="stable")
-    kept = pd.Index(repeated["line"].unique())
-    held = held[held["line"].isin(kept)]
-    places = (held["row"], kept.get_indexer(pd.Index(held["line"])))
-    present = csr_array((np.ones(len(held), bool), places), shape=(len(outlets), len(kept)))
-    return present, np.array(distinct.dictionary.take(kept.to_numpy()).to_pylist(), object)
-
-
-def _a_sentence_a_line(bodies: list[str]) -> Any:
-    column = pa.array(bodies, pa.large_string())
-    # Replacing each mark that is in use is several times quicker than one regular expression.
-    in_use = set("".join(body[-2:] + body[:100] for body in bodies[:: len(bodies) // 2000 + 1]))
-    marks = [mark for mark in SENTENCE_MARKS if mark in in_use and not mark.isascii()]
-    for ending in (*marks, ". ", "? ", "! ", " : "):
-        column = pc.replace_substring(column, ending, ending + "\n")
-    return column
-
-
-def _rows_with(rows: Rows, present: csr_array, names: Any) -> dict[str, str]:
-    """Each row that holds one of the columns' traits, with the name of its first."""
-    present.sort_indices()
-    holders = np.flatnonzero(np.diff(present.indptr))
-    return flagged(rows.sample, pd.Series(names[present.indices[present.indptr[holders]]], holders))

@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
+from scipy.sparse import csc_array
 
-from curate.curation.dedup.shingles import Hashes, hash_words
-from curate.text.packed import Codes, Offsets, caseless_codes, pack, slices_by_length, word_classes
+from curate.curation.dedup.shingles import hash_words, starts_of_runs
+from curate.text.packed import caseless_codes, pack, slices_by_length, word_classes
 from curate.text.tokens import spaced, words
 
 
@@ -23,16 +22,20 @@ class CommonWords:
         self._lower = np.where(
             (lower >= ord("0")) & (lower <= ord("9")), np.arange(len(lower), dtype=np.uint32), lower
         )
-        batches = [_hashed(texts[batch], self._lower) for batch in slices_by_length(texts)]
-        hashes, sizes = (np.concatenate(column) for column in zip(*batches, strict=True))
-        columns, distinct = pd.factorize(hashes)
-        held = csr_array(
-            (np.ones(len(columns), np.bool_), columns, np.append(0, sizes.cumsum())),
-            shape=(len(texts), len(distinct)),
-        ).tocsc()
-        held.sum_duplicates()
-        common = np.flatnonzero(np.diff(held.indptr) >= fewest)
-        self.present, self._hashes = held[:, common], distinct[common]
+        # With the text's number under each word's hash, one sort gives the holders of every word.
+        self._text_bits = len(texts).bit_length()
+        keys = np.concatenate([self._keys(texts[batch], batch.start) for batch in slices_by_length(texts)])
+        keys.sort()
+        keys = keys[starts_of_runs(keys)]
+        firsts = np.flatnonzero(starts_of_runs(keys >> self._text_bits))
+        counts = np.diff(firsts, append=len(keys))
+        is_common = counts >= fewest
+        self._hashes = keys[firsts[is_common]] >> self._text_bits
+        holders = (keys[is_common.repeat(counts)] & (1 << self._text_bits) - 1).astype(np.int32)
+        starts = np.append(0, counts[is_common].cumsum()).astype(np.int32)
+        self.present = csc_array(
+            (np.ones(len(holders), np.float32), holders, starts), (len(texts), len(starts) - 1)
+        )
         """A row for each text, and a column for each word."""
 
     def holders(self, column: int) -> NDArray[Any]:
@@ -43,11 +46,11 @@ class CommonWords:
 
     def word(self, column: int) -> str:
         candidates = words(self._texts[self.holders(column)[0]])
-        hashes, offsets = hash_words(*pack(candidates), word_classes(), self._lower)
-        position: int = hashes[: offsets[-1]].tolist().index(self._hashes[column])
+        hashes, _ = hash_words(*pack(candidates), word_classes(), self._lower)
+        position: int = (hashes >> self._text_bits).tolist().index(self._hashes[column])
         return candidates[position].lower()
 
-
-def _hashed(texts: Sequence[str], lower: Codes) -> tuple[Hashes, Offsets]:
-    hashes, offsets = hash_words(*pack(list(map(spaced, texts))), word_classes(), lower)
-    return hashes[: offsets[-1]].copy(), np.diff(offsets)
+    def _keys(self, texts: Sequence[str], first: int) -> NDArray[np.integer]:
+        hashes, offsets = hash_words(*pack(list(map(spaced, texts))), word_classes(), self._lower)
+        numbers = np.arange(first, first + len(texts), dtype=np.uint64)
+        return hashes >> self._text_bits << self._text_bits | numbers.repeat(np.diff(offsets))

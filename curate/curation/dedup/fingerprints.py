@@ -6,7 +6,16 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from curate.curation.dedup.shingles import PERMUTATIONS, SETS, VIEWS, Hashes, Signatures, minhash, shingle
+from curate.curation.dedup.shingles import (
+    PERMUTATIONS,
+    SETS,
+    VIEWS,
+    Hashes,
+    Signatures,
+    minhash,
+    shingle,
+    starts_of_runs,
+)
 from curate.store.texts import TextBatch
 
 Positions = NDArray[np.int64]
@@ -65,7 +74,7 @@ def fingerprint(texts: TextBatch) -> Fingerprints:
     numbers = np.arange(len(offsets), dtype=np.uint64) << _HALF
     members = numbers[:-1].repeat(sizes) | values >> _HALF
     members.sort()
-    members = members[np.append(True, members[1:] != members[:-1])[: len(members)]]
+    members = members[starts_of_runs(members)]
     set_sizes = np.diff(np.searchsorted(members, numbers)).reshape(-1, SETS)
     return Fingerprints._make([*keys, set_sizes, signatures, members.astype(np.uint32)])
 

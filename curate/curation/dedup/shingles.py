@@ -59,6 +59,10 @@ def _asides() -> Hashes:
     return hash_words(*pack(words), word_classes(), caseless_codes())[0]
 
 
+def starts_of_runs(ordered: NDArray[np.integer]) -> NDArray[np.bool_]:
+    return np.append(True, ordered[1:] != ordered[:-1])[: len(ordered)]
+
+
 def without_links(headline: str, body: str) -> tuple[str, str]:
     # Looking for one character is many times quicker than the pattern.
     if not ("/" in headline or "w" in headline or "/" in body or "w" in body):
