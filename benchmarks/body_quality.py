@@ -6,24 +6,24 @@ The general rules were checked against all of these pages.
 
 import gzip
 import json
-import os
 import re
 from collections import Counter
-from pathlib import Path
 from statistics import harmonic_mean, mean
 
 import trafilatura
 
+from benchmarks import real_data
 from curate.crawlers.extraction.page import Extractor
 from curate.crawlers.ratings import Ratings
-from curate.schemas.sources import Lead, Source
+from curate.schemas.crawls import Lead
+from curate.schemas.sources import Source
 
 SHINGLE = 4
 
 
-def benchmark_pages(real_data):
+def benchmark_pages(folder):
     """(url, HTML, true body) for each page."""
-    folder = real_data / "pages/article-extraction-benchmark"
+    folder = folder / "pages/article-extraction-benchmark"
     truth = json.loads((folder / "ground-truth.json").read_text("utf-8"))
     return [
         (page["url"], gzip.decompress((folder / f"html/{key}.html.gz").read_bytes()), page["articleBody"])
@@ -60,7 +60,7 @@ def scores(bodies, pages):
 
 
 def main():
-    pages = benchmark_pages(Path(os.environ["CURATE_REAL_DATA"]))
+    pages = benchmark_pages(real_data())
     systems = {"curate": our_bodies(pages), "trafilatura": trafilatura_bodies(pages)}
     for name, bodies in systems.items():
         precision, recall, f1 = scores(bodies, pages)

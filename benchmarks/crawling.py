@@ -5,13 +5,12 @@ Each crawler is a whole process, start-up included. The pages are two saved ones
 
 import argparse
 import json
-import os
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
+from benchmarks import real_data, timed
 from benchmarks.released import released
 from curate.demo.mirror import Reply, serve
 
@@ -39,23 +38,16 @@ process.start()
 """
 
 
-def timed(command, folder):
-    started = time.perf_counter()
-    done = subprocess.run(
-        [sys.executable, *command], cwd=folder, check=True, capture_output=True, encoding="utf-8"
-    )
-    return time.perf_counter() - started, done.stdout
+def run(command, folder):
+    """The seconds that Python takes for these arguments, and what it prints."""
+    return timed(lambda: subprocess.check_output([sys.executable, *command], cwd=folder))
 
 
 def main():
-
     parser = argparse.ArgumentParser()
     parser.add_argument("--pages", type=int, default=5000)
     count = parser.parse_args().pages
-    saved = [
-        path.read_bytes()
-        for path in Path(os.environ["CURATE_REAL_DATA"], "pages/jugantor").glob("article*.html")
-    ]
+    saved = [path.read_bytes() for path in real_data().glob("pages/jugantor/article*.html")]
     routes = {f"/national/{1_000_000 + number}": saved[number % len(saved)] for number in range(count)}
     with serve(routes) as url, tempfile.TemporaryDirectory() as folder:
         entries = "".join(f"<url><loc>{url}{path}</loc></url>" for path in routes)
@@ -63,19 +55,19 @@ def main():
         routes["/news_sitemap.xml"] = Reply(sitemap, headers={"Content-Type": "application/xml"})
         routes["/robots.txt"] = f"Sitemap: {url}/news_sitemap.xml"
         Path(folder, "plain.py").write_text(PLAIN_SPIDER)
-        plain, _ = timed(["plain.py", url], folder)
+        plain, _ = run(["plain.py", url], folder)
         assert Path(folder, "items.jsonl").read_bytes().count(b"\n") == count
         print(f"plain Scrapy and trafilatura: {plain:.1f} s, {count / plain:.0f} pages/s")
         for title, source in {"declared": ["jugantor", "--base-url", url], "undeclared": [url]}.items():
             command = ["crawl", *source, "--delay", "0", "--json"]
-            before, _ = timed(["-m", "curate", "-C", Path(folder, f"released-{title}"), *command], released())
-            ours, report = timed(["-m", "curate", "-C", title, *command], folder)
+            before, _ = run(["-m", "curate", "-C", Path(folder, f"released-{title}"), *command], released())
+            ours, report = run(["-m", "curate", "-C", title, *command], folder)
             assert json.loads(report)["sources"][0]["stored"] == count
             print(
                 f"curate, {title}: {ours:.1f} s, {count / ours:.0f} pages/s, {plain / ours:.1f}x; "
                 f"the first release: {before:.1f} s"
             )
-        again, _ = timed(["-m", "curate", "-C", "declared", "crawl", "--replay"], folder)
+        again, _ = run(["-m", "curate", "-C", "declared", "crawl", "--replay"], folder)
         print(f"curate --replay: {again:.1f} s, {count / again:.0f} pages/s")
 
 

@@ -1,15 +1,15 @@
 """Pages a second on declared sources, all fields, beside trafilatura with metadata."""
 
-import os
 import time
-from pathlib import Path
+from functools import partial
 
 import trafilatura
 
+from benchmarks import real_data
 from curate.crawlers.extraction.page import Extractor
 from curate.crawlers.ratings import Ratings
 from curate.crawlers.sources import declared_sources
-from curate.schemas.sources import Lead
+from curate.schemas.crawls import Lead
 
 ROUNDS = 40
 # The saved pages that a declaration's selectors describe. Those of its sister sites share its markup.
@@ -39,18 +39,12 @@ def time_page(html, source):
     extract, lead = Extractor(source, Ratings(source.ratings)), Lead(url=f"{source.url}/news/1")
     page = extract(html, lead)
     assert page.headline and page.body and page.published
-    return (
-        seconds(lambda: extract(html, lead)),
-        seconds(
-            lambda: trafilatura.bare_extraction(
-                html, url=lead.url, with_metadata=True, include_comments=False
-            )
-        ),
-    )
+    peer = partial(trafilatura.bare_extraction, url=lead.url, with_metadata=True, include_comments=False)
+    return seconds(lambda: extract(html, lead)), seconds(lambda: peer(html))
 
 
 def main():
-    folder = Path(os.environ["CURATE_REAL_DATA"], "pages")
+    folder = real_data() / "pages"
     sources = {source.name: source for source in declared_sources()}
     times = {}
     for file, name in {**WHOLE_PAGES, **TRIMMED_PAGES}.items():

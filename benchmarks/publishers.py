@@ -16,7 +16,8 @@ from benchmarks.body_quality import scores
 from curate.crawlers.extraction.page import Extractor
 from curate.crawlers.ratings import Ratings
 from curate.crawlers.urls import endpoint
-from curate.schemas.sources import Lead, Source
+from curate.schemas.crawls import Lead
+from curate.schemas.sources import Source
 from curate.text.tokens import match_key
 
 HALVES = ("tuned on", "held out")

@@ -27,11 +27,8 @@ def proxy_for(url: str) -> str | None:
     address, proxies = urlsplit(url), getproxies()
     host = (address.hostname or "").rstrip(".")
     proxy = proxies.get(address.scheme) or proxies.get("all")
-    if (
-        not proxy
-        or _is_this_machine(host)
-        or proxy_bypass(f"{host}:{address.port}" if address.port else host)
-    ):
+    host_and_port = f"{host}:{address.port}" if address.port else host
+    if not proxy or _is_this_machine(host) or proxy_bypass(host_and_port):
         return None
     return proxy if "://" in proxy else f"http://{proxy}"
 
@@ -72,9 +69,8 @@ def send_with_retries(
         try:
             reply = client.send(request, stream=stream)
         except httpx.TransportError as error:
-            if attempt >= (min(retries, 1) if isinstance(error, httpx.ConnectError) else retries) or wait(
-                backoff
-            ):
+            allowed = min(retries, 1) if isinstance(error, httpx.ConnectError) else retries
+            if attempt >= allowed or wait(backoff):
                 raise
             continue
         pause = pause_asked(reply.status_code, reply.headers.get("Retry-After"), attempt)

@@ -6,7 +6,8 @@ from typing import Any
 
 from curate.catalogue import COMMANDS
 from curate.cli import app
-from curate.crawlers.sources import sources_markdown
+from curate.crawlers.sources import declared_sources
+from curate.crawlers.urls import page_key
 
 FOLDER = Path(__file__).parent
 _OF_EVERY_COMMAND = ("as_json", "quiet", "elsewhere")
@@ -23,11 +24,25 @@ Generated from `curate --help` by `make docs`.
 Results go to standard output, and progress and messages go to standard error. A mistake in the input
 exits with 2, and any other failure with 1. `CURATE_DEBUG=1` shows the traceback.
 """
+_SOURCES = """# Shipped sources
+
+This page is generated from `curate/crawlers/declarations`. No declaration was checked against a
+live site: run `curate sources check NAME` before a long crawl.
+[Adding a source](new-source.md) shows how to mend one.
+
+| Name | Site | Kind | Language | Ways in | Checked against | Notes |
+|---|---|---|---|---|---|---|
+"""
 
 
 def pages() -> dict[Path, str]:
     commands = "\n".join([_OPENING, *_sections(app(), None)])
-    return {FOLDER / "commands.md": commands, FOLDER / "sources.md": sources_markdown()}
+    sources = "".join(
+        f"| `{one.name}` | {page_key(one.url)} | {one.kind} | {one.language or 'any'} "
+        f"| {one.ways_in} | {one.checked} | {one.note} |\n"
+        for one in declared_sources()
+    )
+    return {FOLDER / "commands.md": commands, FOLDER / "sources.md": _SOURCES + sources}
 
 
 def _sections(command: Any, parent: Any) -> Iterator[str]:

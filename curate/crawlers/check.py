@@ -1,6 +1,5 @@
 """Trying sources on a few pages each, in a scratch workspace."""
 
-import os
 import shutil
 import tempfile
 from collections import Counter
@@ -9,15 +8,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from curate.crawlers.claim_apis import KEY_VARIABLES
+from curate.crawlers.claim_apis.feeds import google_key
 from curate.crawlers.crawl import CrawlFailed, crawl
 from curate.crawlers.sources import FOLDER, declared_sources
+from curate.schemas.crawls import PAGES_TO_TRY, CrawlReport, SourceReport
 from curate.schemas.errors import UsageError
-from curate.schemas.sources import PAGES_TO_TRY, CrawlReport, Source, SourceReport
+from curate.schemas.sources import Source
 from curate.store.crawls import ways_of_rows
 from curate.store.workspace import SETTINGS_FILE, Workspace
-
-_STRUCTURED = ("json-ld", "microdata")
 
 
 def check_sources(
@@ -27,8 +25,7 @@ def check_sources(
     declared = {source.name: source for source in declared_sources(workspace)}
     if settings.get("base_url") and not sources:
         raise UsageError("--base-url is the mirror of one site. Name its source.")
-    has_key = any(map(os.environ.get, KEY_VARIABLES))
-    names = sources or [name for name in declared if has_key or name != "google-factcheck"]
+    names = sources or [name for name in declared if google_key() or name != "google-factcheck"]
     query = "video" if "google-factcheck" in names else None
     with tempfile.TemporaryDirectory(prefix="curate-check-") as folder, Workspace(folder) as scratch:
         with suppress(FileNotFoundError):
@@ -39,26 +36,23 @@ def check_sources(
             report = crawl(scratch, names, limit=pages, query=query, **settings)
         except CrawlFailed as failed:
             report = failed.report
-        report = CrawlReport(
-            sources=[_with_fields(scratch, one, declared.get(one.source)) for one in report.sources]
-        )
+        for one in report.sources:
+            _add_fields(scratch, one, declared.get(one.source))
     if any(one.broke for one in report.sources):
         raise CrawlFailed(report)
     return report
 
 
-def _with_fields(scratch: Workspace, report: SourceReport, source: Source | None) -> SourceReport:
+def _add_fields(scratch: Workspace, report: SourceReport, source: Source | None) -> None:
     """Add the way that gave each field, and name the selectors that the crawl had to do without."""
     ways: dict[str, Counter[str]] = {}
     for found_by in ways_of_rows(scratch, report.source):
         for field, way in found_by.items():
             ways.setdefault(field, Counter())[way] += 1
-    notes = list(report.notes)
+    report.found_by = {field: counts.most_common(1)[0][0] for field, counts in ways.items()}
     if report.stored and source:
         for field, selector in source.selectors.model_dump(exclude={"remove"}, exclude_none=True).items():
-            if not {"selector", *_STRUCTURED}.intersection(ways.get(field, ())):
-                notes.append(f"the {field} selector {selector!r} gave nothing")
+            if not {"selector", "json-ld", "microdata"}.intersection(ways.get(field, ())):
+                report.notes.append(f"the {field} selector {selector!r} gave nothing")
     if report.stored and "published" not in ways:
-        notes.append("no page gave a date")
-    found_by = {field: counts.most_common(1)[0][0] for field, counts in ways.items()}
-    return report.model_copy(update={"notes": notes, "found_by": found_by})
+        report.notes.append("no page gave a date")

@@ -6,16 +6,10 @@ from typing import Annotated, Any
 from curate.console.results import Result
 from curate.console.terminal import say
 from curate.crawlers import display
+from curate.schemas.crawls import PAGES_TO_TRY, CrawlReport, CrawlSettings, FetchSettings, PageList
 from curate.schemas.errors import UsageError
 from curate.schemas.options import Cluster, Option
-from curate.schemas.sources import (
-    PAGES_TO_TRY,
-    CrawlReport,
-    CrawlSettings,
-    FetchSettings,
-    PageList,
-    SourceList,
-)
+from curate.schemas.sources import SourceList
 from curate.store.workspace import Workspace
 
 _NOT_FOR_A_REPLAY = {"limit", "since", "until", "urls", "publisher", "query", "refresh", "browser"}
@@ -37,14 +31,12 @@ def crawl(
     if replay and settings.model_fields_set & _NOT_FOR_A_REPLAY:
         raise UsageError("--replay reads a source's whole archive. Leave out the options that choose pages.")
     if replay:
-        return _reported(
-            workspace, lambda: crawling.replay(workspace, sources or (), kind=settings.kind, cluster=cluster)
-        )
+        return _reported(crawling.replay, workspace, sources or (), kind=settings.kind, cluster=cluster)
     if cluster:
         raise UsageError(
             "--cluster spreads the extraction of --replay. A crawl runs on one machine, to stay polite."
         )
-    return _reported(workspace, lambda: crawling.crawl(workspace, sources or (), **dict(settings)))
+    return _reported(crawling.crawl, workspace, sources or (), **dict(settings))
 
 
 def sources(workspace: Workspace) -> Result[SourceList]:
@@ -66,11 +58,7 @@ def sources_check(
     """Try a few pages of each source and say which step broke. Nothing is stored."""
     from curate.crawlers.check import check_sources
 
-    return _reported(
-        workspace,
-        lambda: check_sources(workspace, sources or (), pages=pages, **dict(settings)),
-        is_check=True,
-    )
+    return _reported(check_sources, workspace, sources or (), is_check=True, pages=pages, **dict(settings))
 
 
 def extract(
@@ -93,14 +81,14 @@ def _rows(record: CrawlReport | SourceList | PageList) -> Any:
 
 
 def _reported(
-    workspace: Workspace, run: Callable[[], CrawlReport], *, is_check: bool = False
+    run: Callable[..., CrawlReport], workspace: Workspace, *given: Any, is_check: bool = False, **options: Any
 ) -> Result[CrawlReport]:
     """A source that broke gives the exit code 1, and the counts are still shown."""
     from curate.crawlers.crawl import CrawlFailed
 
     exit_code = 0
     try:
-        report = run()
+        report = run(workspace, *given, **options)
     except CrawlFailed as failed:
         say(f"Error: {failed}")
         report, exit_code = failed.report, failed.exit_code

@@ -1,7 +1,8 @@
 """Crawls, sources and extracted pages in the terminal."""
 
 from curate.console.terminal import show, show_paragraph, show_table
-from curate.schemas.sources import CrawlReport, Page, PageList, SourceList, SourceReport
+from curate.schemas.crawls import CrawlReport, Page, PageList, SourceReport
+from curate.schemas.sources import SourceList
 from curate.store.command_lines import command_line
 from curate.store.workspace import Workspace
 
@@ -20,9 +21,8 @@ def show_crawl(report: CrawlReport, *, workspace: Workspace, is_check: bool = Fa
         (one.source, one.found, one.stored, one.known, sum(one.dropped.values()), one.waiting, one.rows)
         for one in report.sources
     ]
-    show_table(
-        ("Source", "Found", "Read" if is_check else "Stored", "Known", "Dropped", "Left", "New rows"), rows
-    )
+    stored = "Read" if is_check else "Stored"
+    show_table(("Source", "Found", stored, "Known", "Dropped", "Left", "New rows"), rows)
     if not is_check:
         funnels = [
             (one.source, *one.funnel.model_dump(exclude={"proposals"}).values()) for one in report.sources
@@ -46,24 +46,16 @@ def show_pages(listed: PageList) -> None:
 
 def _show_page(page: Page) -> None:
     show(f"{page.file} ({page.source or 'no source'})")
-    body = (
-        page.body
-        if len(page.body) <= BODY_SHOWN
-        else f"{page.body[: BODY_SHOWN // 2]} [...] {page.body[-BODY_SHOWN // 2 :]}"
-    )
+    body, half = page.body, BODY_SHOWN // 2
+    if len(body) > BODY_SHOWN:
+        body = f"{body[:half]} [...] {body[-half:]}"
     values = {"headline": page.headline, "published": page.published, "topic": page.topic, "body": body}
     rows = [(field, page.found_by.get(field), value or None) for field, value in values.items()]
     for claim in page.claims:
-        rows.append(("claim", claim.found_by.get("claim"), claim.claim or None))
-        if claim.proposal:
-            rows[-1] = ("proposal", claim.found_by.get("claim"), claim.proposal)
-        rows.append(
-            (
-                "rating",
-                claim.found_by.get("rating"),
-                claim.rating and f"{claim.rating} ({claim.label or 'no label'})",
-            )
-        )
+        field, wording = ("proposal", claim.proposal) if claim.proposal else ("claim", claim.claim or None)
+        rating = claim.rating and f"{claim.rating} ({claim.label or 'no label'})"
+        rows.append((field, claim.found_by.get("claim"), wording))
+        rows.append(("rating", claim.found_by.get("rating"), rating))
     show_table(("Field", "Found by", "Value"), rows)
     if page.dropped:
         show(f"A crawl would drop this page: {page.dropped}.\n")
@@ -73,19 +65,16 @@ def _show_page(page: Page) -> None:
 
 def _details(report: SourceReport, is_check: bool) -> list[str]:
     walked = set(report.ways) - {"archive", "address", "API"}
-    lines = [
-        f"{title}: {text}"
-        for title, text in (
-            ("Way in", ", ".join(report.ways)),
-            ("Broke at", report.broke),
-            ("Archive", "" if report.complete or is_check or not walked else "not read to its end"),
-            ("Changed", f"{report.changed:,} rows" if report.changed or report.ways == ["archive"] else ""),
-            ("Rows", _counts(report.labels)),
-            ("Dropped", _counts(report.dropped)),
-            ("Fields", ", ".join(f"{field} by {way}" for field, way in report.found_by.items())),
-        )
-        if text
-    ]
+    details = {
+        "Way in": ", ".join(report.ways),
+        "Broke at": report.broke,
+        "Archive": "" if report.complete or is_check or not walked else "not read to its end",
+        "Changed": f"{report.changed:,} rows" if report.changed or report.ways == ["archive"] else "",
+        "Rows": _counts(report.labels),
+        "Dropped": _counts(report.dropped),
+        "Fields": ", ".join(f"{field} by {way}" for field, way in report.found_by.items()),
+    }
+    lines = [f"{title}: {text}" for title, text in details.items() if text]
     notes = report.notes
     if len(notes) > MOST_NOTES:
         notes = [*notes[: MOST_NOTES - 2], f"{len(notes) - MOST_NOTES + 1} more, listed by --json", notes[-1]]
@@ -98,8 +87,9 @@ def _counts(counts: dict[str, int]) -> str:
 
 def _next_step(report: CrawlReport, workspace: Workspace) -> str:
     if any(one.funnel.proposals for one in report.sources):
-        start = command_line(
-            workspace, "annotate", "start", "--task", "claim", "--annotators", "me", "--offline"
-        )
-        return f"Next: `{start}`, to confirm the proposals."
+        return f"Next: `{confirming_command(workspace)}`, to confirm the proposals."
     return f"Next: `{command_line(workspace, 'status')}`"
+
+
+def confirming_command(workspace: Workspace) -> str:
+    return command_line(workspace, "annotate", "start", "--task", "claim", "--annotators", "me", "--offline")

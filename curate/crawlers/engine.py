@@ -15,14 +15,12 @@ from scrapy.crawler import Crawler
 
 from curate.crawlers import reasons
 from curate.crawlers.archive import Archive
-from curate.crawlers.extraction.page import Extractor
-from curate.crawlers.frontier import Frontier, tally
 from curate.crawlers.network.settings import scrapy_settings
-from curate.crawlers.plan import CrawlOptions, Target
-from curate.crawlers.spider import SiteCrawl, SourceSpider
-from curate.crawlers.urls import Site
+from curate.crawlers.options import CrawlOptions
+from curate.crawlers.plan import Target
+from curate.crawlers.spider import SourceSpider
+from curate.schemas.crawls import SourceReport
 from curate.schemas.errors import require_extra
-from curate.schemas.sources import SourceReport
 from curate.store.workspace import Workspace
 
 MOST_SOURCES_AT_ONCE, MOST_BROWSERS_AT_ONCE = 32, 2
@@ -55,9 +53,8 @@ def crawl_sites(
             while not crawling.done():
                 wait([crawling], timeout=0.2)
             return crawling.result()
-        except KeyboardInterrupt:
+        finally:
             run.cancel()
-            raise
 
 
 @dataclass
@@ -84,15 +81,12 @@ class _Run:
                     except Exception as error:
                         if len(targets) == 1:
                             raise
-                        return SourceReport(
-                            source=target.source.name, broke=f"fetching: {str(error).rstrip('.')}"
-                        )
+                        broke = f"fetching: {str(error).rstrip('.')}"
+                        return SourceReport(source=target.source.name, broke=broke)
 
-            results = await asyncio.gather(*map(in_turn, targets), return_exceptions=True)
-        for result in results:
-            if isinstance(result, BaseException):
-                raise result
-        return cast(list[SourceReport], results)
+            crawls = [asyncio.create_task(in_turn(target)) for target in targets]
+            await asyncio.gather(*crawls, return_exceptions=True)
+        return [crawl.result() for crawl in crawls]
 
     def cancel(self) -> None:
         if self._task:
@@ -100,66 +94,44 @@ class _Run:
                 self._task.get_loop().call_soon_threadsafe(self._task.cancel)
 
     async def _one(self, workspace: Workspace, target: Target) -> SourceReport:
-        source, options = target.source, self.options
-        site = Site(source, options.base_url)
+        source = target.source
         if source.browser:
             require_extra("browser", f"Crawling {source.name} with a browser")
-        frontier = Frontier(workspace, source, options.period)
-        delay = source.delay if options.delay is None else options.delay
-        crawler = Crawler(SourceSpider, scrapy_settings(site, options.user_agent, delay, options.timeout))
+        crawler = Crawler(SourceSpider, scrapy_settings(source, self.options))
         with Archive(workspace.root, source.name) as archive:
-            extractor = Extractor(source, target.ratings)
-            crawl = SiteCrawl(
-                site,
-                extractor,
-                frontier,
-                archive,
-                options.period,
-                options.limit,
-                target.start_url,
-                target.urls,
-                self.advance,
-                options.refresh,
-            )
             try:
-                await crawler.crawl_async(crawl)
+                await crawler.crawl_async(workspace, target, self.options, archive, self.advance)
             finally:
                 await crawler.stop_async(mode="fast")
                 if isinstance(crawler.spider, SourceSpider):
-                    crawler.spider.save()
-                    if crawler.spider.browser:
-                        await crawler.spider.browser.close()
-        spider = cast(SourceSpider, crawler.spider)
-        if spider.crash:
-            raise spider.crash
-        frontier.apply_template()
-        report = tally(source, frontier.fates.values(), frontier.new_rows)
-        discovery = spider.discovery
-        notes = list(dict.fromkeys([*discovery.notes, *discovery.failures]))
-        if not source.browser and (reasons.JAVASCRIPT in report.dropped or discovery.met_a_shell):
-            notes.append(f"its pages are drawn by JavaScript: try `curate crawl {source.name} --browser`")
-        complete = discovery.is_complete and not (report.waiting or spider.gave_up)
-        broke = _broken_step(report, spider)
-        return report.model_copy(
-            update={"ways": discovery.ways, "notes": notes, "complete": complete, "broke": broke}
-        )
+                    await crawler.spider.finish()
+        return _report(cast(SourceSpider, crawler.spider))
+
+
+def _report(spider: SourceSpider) -> SourceReport:
+    if spider.crash:
+        raise spider.crash
+    report, discovery = spider.frontier.conclude(), spider.discovery
+    report.ways = discovery.ways
+    report.notes = list(dict.fromkeys([*discovery.notes, *discovery.failures]))
+    if not spider.browser and (reasons.JAVASCRIPT in report.dropped or discovery.met_a_shell):
+        command = f"curate crawl {report.source} --browser"
+        report.notes.append(f"its pages are drawn by JavaScript: try `{command}`")
+    report.complete = discovery.is_complete and not (report.waiting or spider.gave_up)
+    report.broke = _broken_step(report, spider)
+    return report
 
 
 def _broken_step(report: SourceReport, spider: SourceSpider) -> str | None:
-    in_period = {
-        reason: count
-        for reason, count in report.dropped.items()
-        if reason not in (reasons.OUT_OF_PERIOD, reasons.SKIPPED)
-    }
     if spider.gave_up:
         words = reasons.explain(spider.gave_up)
         return f"{_step(spider.gave_up)}: stopped, since page after page gave nothing ({words})"
     if report.stored or report.known:
         return None
-    if in_period:
-        reason = next(iter(in_period))
-        return f"{_step(reason)}: no page gave an article ({reasons.explain(reason)})"
-    if report.dropped or spider.discovery.ways:
+    for reason in report.dropped:
+        if reason not in (reasons.OUT_OF_PERIOD, reasons.SKIPPED):
+            return f"{_step(reason)}: no page gave an article ({reasons.explain(reason)})"
+    if report.dropped or report.ways:
         return None
     failures = spider.discovery.failures or ["no listing, feed, sitemap or API lists an article"]
     return f"discovery: {failures[0]}"

@@ -3,7 +3,6 @@
 A page's state and its rows change in one transaction, so a killed crawl loses nothing and repeats nothing.
 """
 
-import json
 import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -15,8 +14,9 @@ from curate.crawlers.rows import CRAWL, RELATED_CARD, rows_of
 from curate.crawlers.template import apply_template, cut, is_about, learn_template
 from curate.crawlers.urls import page_key
 from curate.schemas.articles import Article
+from curate.schemas.crawls import ArchivePlace, CardVerdict, Lead, Page, Period, SourceReport
 from curate.schemas.reasons import NOT_ON_PAGE, PROPOSAL
-from curate.schemas.sources import Lead, Page, Period, Place, Source, SourceReport
+from curate.schemas.sources import Source, Way
 from curate.store import pages
 from curate.store.articles import add_articles, drop_articles, stored_articles
 from curate.store.claims import MODEL, is_inferred
@@ -27,7 +27,6 @@ from curate.store.workspace import Workspace
 from curate.text.tokens import match_key
 
 KNOWN = "known"
-_NOT_STALE = {"is_stale": False}
 
 
 class PageResult(NamedTuple):
@@ -35,24 +34,29 @@ class PageResult(NamedTuple):
 
     lead: Lead
     page: Page | str
-    place: Place | None = None
+    place: ArchivePlace | None = None
 
     @property
     def reason(self) -> str | None:
         return self.page if isinstance(self.page, str) else self.page.dropped
+
+    @property
+    def is_passing(self) -> bool:
+        """Whether it failed in a way that the next crawl may get past."""
+        return self.reason == reasons.BOT_WALL or not (self.place or self.reason in reasons.LASTING)
 
 
 class Frontier:
     def __init__(self, workspace: Workspace, source: Source, period: Period) -> None:
         self._workspace = workspace
         self._source = source
-        self._period = period
+        self.period = period
         self._taken_up_to: Counter[str] = Counter()
         self.fates: dict[str, str] = {}
         """For each page that this crawl has met: stored, known, waiting, or why it was dropped."""
         self.only_met = False
         """Take only pages that this crawl has found."""
-        self.new_rows = 0
+        self._new_rows = 0
         self._refreshes = False
         self._replaced: list[tuple[PageResult, Page, Article]] = []
         """Known pages whose whole text is new. They wait until the crawl shows whether it is a notice."""
@@ -62,16 +66,17 @@ class Frontier:
         self._refreshes |= reason is None
         if not self.only_met:
             with self._workspace.transaction() as db:
-                pages.make_stale(db, self._source.name, self._period, reason)
+                pages.make_stale(db, self._source.name, self.period, reason)
 
-    def apply_template(self) -> None:
+    def conclude(self) -> SourceReport:
         """Learn what the site's pages share. A page that holds nothing else is dropped after all."""
         if self._replaced:
             self._save_replaced()
         new_keys = {key for key, fate in self.fates.items() if fate == STORED}
         for key in self.fates.keys() & apply_template(self._workspace, self._source.name, new_keys):
-            self.new_rows = max(self.new_rows - (key in new_keys), 0)
+            self._new_rows = max(self._new_rows - (key in new_keys), 0)
             self.fates[key] = reasons.TEMPLATE
+        return tally(self._source, self.fates.values(), self._new_rows)
 
     def add(self, leads: Iterable[Lead]) -> None:
         with self._workspace.transaction() as db:
@@ -81,12 +86,11 @@ class Frontier:
 
     def take(self, state: str = WAITING) -> Iterator[Lead]:
         """The pages in this state that this crawl has not taken yet, in the order of finding."""
-        while batch := pages.pages_in_state(
-            self._workspace.db, self._source.name, state, self._taken_up_to[state]
-        ):
+        db, source = self._workspace.db, self._source.name
+        while batch := pages.pages_in_state(db, source, state, self._taken_up_to[state]):
             for page in batch:
                 self._taken_up_to[state] = page.seq
-                if (self.only_met and page.key not in self.fates) or self._period.excludes(page.lead):
+                if (self.only_met and page.key not in self.fates) or self.period.excludes(page.lead):
                     continue
                 if self.fates.setdefault(page.key, WAITING) == WAITING:
                     yield page.lead
@@ -102,10 +106,10 @@ class Frontier:
                 else:
                     self.fates[key] = self._save(db, key, result, again)
 
-    def coverage(self, way: str) -> Coverage:
+    def coverage(self, way: Way) -> Coverage:
         if self._refreshes:
             return Coverage()
-        return pages.read_coverage(self._workspace.db, self._source.name, way, self._period.since)
+        return pages.read_coverage(self._workspace.db, self._source.name, way, self.period.since)
 
     def covers(self, coverage: Coverage, leads: list[Lead]) -> bool:
         found = (pages.read_page(self._workspace.db, page_key(lead.url)) for lead in leads)
@@ -114,10 +118,10 @@ class Frontier:
             for page, lead in zip(found, leads, strict=True)
         )
 
-    def walked(self, way: str, started_on: date) -> None:
-        if self._period.until == date.max:
+    def walked(self, way: Way, started_on: date) -> None:
+        if self.period.until == date.max:
             with self._workspace.transaction() as db:
-                pages.save_walk(db, self._source.name, way, self._period.since, started_on)
+                pages.save_walk(db, self._source.name, way, self.period.since, started_on)
 
     def _add(self, db: sqlite3.Connection, key: str, lead: Lead) -> str:
         known = pages.read_page(db, key)
@@ -133,21 +137,16 @@ class Frontier:
             if self.only_met or known.source != self._source.name:
                 # `take` may have passed its place in the queue.
                 pages.queue_last(db, key, self._source.name)
-        return reasons.OUT_OF_PERIOD if self._period.excludes(lead) else WAITING
+        return reasons.OUT_OF_PERIOD if self.period.excludes(lead) else WAITING
 
     def _replaced_row(self, db: sqlite3.Connection, key: str, page: Page) -> Article | None:
         """The page's stored row, if not one line of its text is still there."""
-        if page.dropped or page.claims:
-            return None
-        known = pages.read_page(db, key)
+        known = None if page.dropped or page.claims else pages.read_page(db, key)
         if not known or known.state != STORED:
             return None
         row = next(stored_articles(self._workspace, known.article_ids), None)
-        return (
-            row
-            if row and set((row.evidence or row).body.split("\n")).isdisjoint(page.body.split("\n"))
-            else None
-        )
+        is_replaced = row and set((row.evidence or row).body.split("\n")).isdisjoint(page.body.split("\n"))
+        return row if is_replaced else None
 
     def _save_replaced(self) -> None:
         """A notice that has taken an article's place on the site does not take its place in the row."""
@@ -163,53 +162,40 @@ class Frontier:
                 self.fates[text.key] = self._save(db, text.key, result._replace(page=page), False)
 
     def _save(self, db: sqlite3.Connection, key: str, result: PageResult, again: bool) -> str:
-        lead, page, place = result
+        (lead, page, place), reason = result, result.reason
         known = pages.read_page(db, key)
         assert known
-        reason = page if isinstance(page, str) else page.dropped
-        is_passing = reason == reasons.BOT_WALL or not (place or reason in reasons.LASTING)
-        lead = lead if is_passing else lead.model_copy(update={"content": None})
-        fetched: dict[str, Any] = {} if again else {"is_stale": known.is_stale and is_passing}
-        if not (again or is_passing):
-            fetched["changed_at"] = (lead.changed_at or datetime.now(UTC)).isoformat()
+        noted: dict[str, Any] = {} if again else {"is_stale": known.is_stale and result.is_passing}
+        if not result.is_passing:
+            lead = lead.model_copy(update={"content": None})
+            noted |= {} if again else {"changed_at": (lead.changed_at or datetime.now(UTC)).isoformat()}
         if reason and known.state == STORED and (not again or isinstance(page, str)):
             # A page that is gone or walled today does not take back what it said before.
-            pages.update_page(db, key, lead, **fetched)
+            pages.update_page(db, key, lead, **noted)
             return reason
+        state = FAILED if result.is_passing else DROPPED if reason else STORED
+        noted |= {"state": state, "reason": reason, "is_stale": False}
         if isinstance(page, str):
             if not again:
-                state = FAILED if is_passing else DROPPED
-                pages.update_page(db, key, lead, place, state=state, reason=page, **fetched | _NOT_STALE)
+                pages.update_page(db, key, lead, place, **noted)
             return page
-        if page.dropped == reasons.OUT_OF_PERIOD:
+        if reason == reasons.OUT_OF_PERIOD:
             pages.update_page(db, key, result.lead.model_copy(update={"published": page.published}))
-            return page.dropped
-        again |= known.is_stale
+            return reason
+        pages.update_page(db, key, lead, place, **noted)
+        added = self._save_rows(db, known, page, replace=again or known.is_stale)
+        self._new_rows += added
+        return reason or (STORED if added else KNOWN)
+
+    def _save_rows(self, db: sqlite3.Connection, known: StoredPage, page: Page, *, replace: bool) -> int:
         rows = rows_of(page, self._source)
-        is_unrated = len(rows) == 1 and page.is_fact_check and _is_unrated(rows[0])
-        if again:
-            rows = self._replacing(known.article_ids, rows)
-        added = add_articles(self._workspace, rows, replace=again, cause=CRAWL)
-        self.new_rows += added
-        pages.update_page(
-            db,
-            key,
-            lead,
-            place,
-            state=STORED if rows else FAILED if page.dropped == reasons.BOT_WALL else DROPPED,
-            reason=page.dropped,
-            article_ids=json.dumps([row.id for row in rows]),
-            unrated_id=rows[0].id if is_unrated else None,
-            headline_key=match_key(page.headline) if page.is_fact_check else None,
-            **fetched | _NOT_STALE,
-        )
-        if self._source.related_heading or again:
-            cards = (
-                (card.url and page_key(card.url), match_key(card.headline), card.rating)
-                for card in page.cards
-            )
-            pages.save_cards(db, key, self._source.name, cards)
-        return page.dropped or (STORED if added else KNOWN)
+        unrated_id = rows[0].id if len(rows) == 1 and page.is_fact_check and _is_unrated(rows[0]) else None
+        headline_key = match_key(page.headline) if page.is_fact_check else None
+        pages.save_row_ids(db, known.key, [row.id for row in rows], unrated_id, headline_key)
+        if self._source.related_heading or replace:
+            pages.save_cards(db, known.key, self._source.name, map(_keys_of, page.cards))
+        rows = self._replacing(known.article_ids, rows) if replace else rows
+        return add_articles(self._workspace, rows, replace=replace, cause=CRAWL)
 
     def _replacing(self, earlier: list[str], rows: list[Article]) -> list[Article]:
         """Drop the rows that the page no longer gives, unless people worked on them. Dropped rows stay so."""
@@ -226,11 +212,8 @@ class Frontier:
             kept["body"], cuts = cut(new.body, set(earlier_cuts.values()))
             save_cuts(self._workspace.db, old.id, cuts)
         by_model = {field: way for field, way in old.found_by.items() if way.startswith(MODEL)}
-        if (
-            old.hold == PROPOSAL
-            and new.hold
-            and (by_model or not untouched_by_people(self._workspace, [old.id]))
-        ):
+        both_wait = old.hold == PROPOSAL and new.hold
+        if both_wait and (by_model or not untouched_by_people(self._workspace, [old.id])):
             kept |= {"headline": old.headline, "hold": PROPOSAL, "fake_kind": old.fake_kind}
             kept["found_by"] = new.found_by | {"claim": old.found_by["claim"]}
             if "rating" in by_model and not (new.rating or new.given_label):
@@ -243,6 +226,10 @@ class Frontier:
 
 def _is_unrated(row: Article) -> bool:
     return row.rating is None or is_inferred(row.found_by.get("rating"))
+
+
+def _keys_of(card: CardVerdict) -> tuple[str | None, str, str]:
+    return card.url and page_key(card.url), match_key(card.headline), card.rating
 
 
 def _text_of(key: str, page: Page) -> PageText:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache
 from itertools import product
 
 import regex
@@ -32,14 +33,12 @@ class Proposal:
 
 def propose(headline: str, body: str, lang: str | None, ratings: Ratings | None = None) -> Proposal | None:
     """The claim that a debunk refutes, or None if no rule can read it."""
-    if (grammar := _grammar(lang)) is None:
-        return None
+    grammar = _grammar(lang)
     headline = grammar.edited("headline", normalise(headline[:LONGEST_OPENING], lang).replace("\n", " "))
     paragraphs = normalise(body[: 2 * LONGEST_OPENING], lang)[:LONGEST_OPENING].splitlines()
     in_headline = next(grammar.readings(grammar.rules.headline, [headline]), None)
-    found = in_headline or next(
-        grammar.readings(grammar.rules.opening, paragraphs[:OPENING_PARAGRAPHS]), None
-    )
+    in_opening = grammar.readings(grammar.rules.opening, paragraphs[:OPENING_PARAGRAPHS])
+    found = in_headline or next(in_opening, None)
     if found is None:
         return None
     # A rating word inside the claim is part of the rumour, and no verdict.
@@ -72,22 +71,19 @@ def about_media(headline: str, body: str, lang: str | None) -> bool:
     """Whether a debunk is about a photo or video, whose falseness no text can show."""
     grammar = _grammar(lang)
     opening = normalise((headline or body)[:LONGEST_CLAIM], lang)
-    return grammar is not None and grammar.holds(grammar.rules.about_media, opening)
+    return grammar.holds(grammar.rules.about_media, opening)
 
 
 def without_framing(claim: str, lang: str | None) -> str:
     """A claim as a page states it, without the fact-checker's words around it, such as "is shared as"."""
-    grammar, plain = _grammar(lang), normalise(claim, lang)
-    bare = grammar.edited("framed", plain) if grammar else plain
+    plain = normalise(claim, lang)
+    bare = _grammar(lang).edited("framed", plain)
     return bare if bare and bare != plain.strip(_AROUND_A_CLAIM) else claim
 
 
 def states_a_rumour(wording: str, lang: str | None) -> bool:
     """Whether a wording from elsewhere passes the checks that the rules' wordings do."""
-    grammar = _grammar(lang)
-    return 0 < len(wording) <= LONGEST_CLAIM and (
-        grammar is None or grammar.is_usable(normalise(wording, lang))
-    )
+    return _grammar(lang).is_usable(normalise(wording, lang))
 
 
 @dataclass(frozen=True)
@@ -101,7 +97,7 @@ class _Reading:
 class _Grammar:
     def __init__(self, rules: Claims) -> None:
         self.rules = rules
-        self._compiled: dict[str, regex.Pattern[str]] = {}
+        self._pattern = cache(lambda written: regex.compile(rules.expanded(written), regex.IGNORECASE))
 
     def readings(self, rules: Iterable[ClaimRule], texts: list[str]) -> Iterator[_Reading]:
         for rule in rules:
@@ -127,16 +123,10 @@ class _Grammar:
     def holds(self, patterns: Iterable[str], text: str) -> bool:
         return any(self._pattern(pattern).search(text) for pattern in patterns)
 
-    def _pattern(self, written: str) -> "regex.Pattern[str]":
-        if written not in self._compiled:
-            self._compiled[written] = regex.compile(self.rules.expanded(written), regex.IGNORECASE)
-        return self._compiled[written]
-
 
 @cached
-def _grammar(lang: str | None) -> _Grammar | None:
-    rules = table(Claims, lang)
-    return None if rules is None else _Grammar(rules)
+def _grammar(lang: str | None) -> _Grammar:
+    return _Grammar(table(Claims, lang) or Claims())
 
 
 def _without(match: "regex.Match[str]", groups: Iterable[str]) -> str:

@@ -3,8 +3,8 @@
 from typing import get_args
 
 from curate.schemas.errors import UsageError
-from curate.schemas.labels import AUTHENTIC, FAKE, Label
-from curate.schemas.sources import Meaning, Source
+from curate.schemas.labels import AUTHENTIC, FAKE, Label, Meaning
+from curate.schemas.sources import Source
 from curate.store.workspace import SETTINGS_FILE, Workspace
 from curate.text.labels import meaning_of, word_key
 

@@ -6,7 +6,7 @@ from curate.crawlers import reasons
 from curate.crawlers.extraction.page import Extractor
 from curate.crawlers.reasons import Refused
 from curate.crawlers.urls import Site, looks_like_an_article, page_key
-from curate.schemas.sources import Lead, Page
+from curate.schemas.crawls import Lead, Page
 
 _FROM_API = '<!doctype html><meta name="generator" content="curate, from an API">'
 
@@ -30,8 +30,6 @@ def read_page(
         return reasons.UNREADABLE
     if content.startswith(_FROM_API.encode()):
         return page.model_copy(update={"found_by": dict.fromkeys(page.found_by, "api")})
-    if not page.cards:
-        return page
     cards = [card.model_copy(update={"url": card.url and site.resolve(card.url, url)}) for card in page.cards]
     # A link such as "#" names no post.
     own = [card.model_copy(update={"url": None}) if card.url == url else card for card in cards]

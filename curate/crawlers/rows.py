@@ -1,15 +1,16 @@
 """The rows that a page gives. For a fact-check the row is the claim, and the page is its evidence."""
 
-from urllib.parse import urlsplit
+from typing import Any
 
 from curate.crawlers.extraction.page import language_of
 from curate.crawlers.proposals import without_framing
 from curate.crawlers.urls import page_key
 from curate.schemas.articles import Article, Evidence, stable_id
+from curate.schemas.crawls import Claim, Page
 from curate.schemas.history import Cause
 from curate.schemas.labels import AUTHENTIC, FAKE, Label
 from curate.schemas.reasons import NO_CLAIM_FOUND, PROPOSAL
-from curate.schemas.sources import Claim, Page, Source
+from curate.schemas.sources import Source, host_of
 from curate.store.claims import MISCAPTIONED
 from curate.store.crawls import batch_of
 from curate.text.tokens import match_key
@@ -40,21 +41,16 @@ def claim_row(row_id: str, claim: Claim, page: Page, source: Source) -> Article:
     if claim.found_by.get("claim") == "pattern":
         wording = without_framing(wording, page.lang)
     return Article(
+        **_origin(page, source),
         id=row_id,
-        source=source.name,
         kind="claim",
         headline=wording,
-        outlet=_outlet(page),
-        url=page.url,
         lang=language_of(claim.claim, page.lang) if claim.claim else page.lang,
-        published=page.published,
-        topic=page.topic,
         rating=claim.rating,
         given_label=claim.label,
         given_basis="verdict" if claim.label else None,
         hold=None if claim.claim else PROPOSAL if wording else NO_CLAIM_FOUND,
         fake_kind=MISCAPTIONED if claim.about_media and claim.label != AUTHENTIC else None,
-        batch=batch_of(source.name),
         found_by={**page.found_by, **claim.found_by},
         evidence=Evidence(url=page.url, headline=page.headline, body=page.body),
     )
@@ -63,22 +59,15 @@ def claim_row(row_id: str, claim: Claim, page: Page, source: Source) -> Article:
 def _article_row(row_id: str, page: Page, source: Source) -> Article:
     label = _PRESUMED.get(source.kind)
     return Article(
+        **_origin(page, source),
+        **page.model_dump(include={"headline", "body", "lang", "found_by"}),
         id=row_id,
-        source=source.name,
-        headline=page.headline,
-        body=page.body,
-        outlet=_outlet(page),
-        url=page.url,
-        lang=page.lang,
-        published=page.published,
-        topic=page.topic,
         fake_kind="satire" if source.kind == "satire" else None,
         given_label=label,
         given_basis="presumed" if label else None,
-        batch=batch_of(source.name),
-        found_by=page.found_by,
     )
 
 
-def _outlet(page: Page) -> str:
-    return (urlsplit(page.url or "").hostname or "").removeprefix("www.")
+def _origin(page: Page, source: Source) -> dict[str, Any]:
+    stated = page.model_dump(include={"url", "published", "topic"})
+    return stated | {"source": source.name, "batch": batch_of(source.name), "outlet": host_of(page.url or "")}

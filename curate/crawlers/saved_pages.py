@@ -11,10 +11,11 @@ from curate.crawlers.extraction.structured import address_of, read_structured
 from curate.crawlers.ratings import Ratings
 from curate.crawlers.reasons import Refused, explain
 from curate.crawlers.sources import declared_sources, named_source, source_at
-from curate.crawlers.urls import web_address
+from curate.crawlers.urls import is_web_address, web_address
+from curate.schemas.crawls import Lead, Page
 from curate.schemas.errors import UsageError
 from curate.schemas.limits import LARGEST_PAGE, MOST_TAGS_IN_A_PAGE
-from curate.schemas.sources import Lead, Page, Source
+from curate.schemas.sources import Source
 from curate.store.workspace import Workspace
 
 _NO_SITE = Source(name="", url="https://unknown.invalid")
@@ -41,10 +42,8 @@ def extract_pages(
         if site.name not in extractors:
             extractors[site.name] = Extractor(site, Ratings.of(workspace, site))
         page = extractors[site.name].read(root, content, Lead(url=address or ""))
-        dropped = page.dropped and explain(page.dropped)
-        pages.append(
-            page.model_copy(update={"file": str(path), "source": site.name or None, "dropped": dropped})
-        )
+        shown = {"source": site.name or None, "dropped": page.dropped and explain(page.dropped)}
+        pages.append(page.model_copy(update={"file": str(path), **shown}))
     return pages
 
 
@@ -62,10 +61,5 @@ def _content(path: Path) -> bytes:
 def _stated_address(root: markup.Element) -> str | None:
     found = read_structured(root)
     items = (address_of(item) for _, item in (*found.reviews, *found.articles))
-    for address in filter(None, (found.canonical, found.meta.get("og:url"), *items)):
-        try:
-            if "://" in address:
-                return web_address(address)
-        except UsageError:
-            continue
-    return None
+    stated = filter(None, (found.canonical, found.meta.get("og:url"), *items))
+    return next(filter(is_web_address, map(str.strip, stated)), None)

@@ -51,30 +51,6 @@ def is_declared(workspace: Workspace, name: str) -> bool:
     return name in _files(workspace)
 
 
-def sources_markdown() -> str:
-    """The page docs/sources.md."""
-    lines = [
-        "# Shipped sources",
-        "",
-        "This page is generated from `curate/crawlers/declarations`. No declaration was checked against a",
-        "live site: run `curate sources check NAME` before a long crawl.",
-        "[Adding a source](new-source.md) shows how to mend one.",
-        "",
-        "| Name | Site | Kind | Language | Ways in | Checked against | Notes |",
-        "|---|---|---|---|---|---|---|",
-    ]
-    for source in declared_sources():
-        cells = (
-            f"`{source.name}`",
-            page_key(source.url),
-            source.kind,
-            source.language or "any",
-            source.ways_in,
-        )
-        lines.append(f"| {' | '.join(map(str, (*cells, source.checked, source.note)))} |")
-    return "\n".join(lines) + "\n"
-
-
 def _files(workspace: Workspace | None) -> dict[str, list[Path]]:
     files: dict[str, list[Path]] = {}
     for folder in (SHIPPED, *([workspace.root / FOLDER] if workspace else [])):

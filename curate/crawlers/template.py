@@ -7,9 +7,9 @@ follow-up stories. It is told from a template by the words that it shares with i
 
 import math
 import re
-import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Set
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
@@ -51,12 +51,11 @@ class Template:
 
     def is_all_of(self, text: PageText) -> bool:
         """Whether the page holds nothing but the template."""
-        lines = text.body.split("\n")
-        of_a_notice = {line for line in lines if (text.headline, line) in self.notices}
-        own = sum(len(line) for line in lines if line not in self.lines and line not in of_a_notice)
+        of_a_notice = {line for line in text.lines if (text.headline, line) in self.notices}
+        own = sum(len(line) for line in text.lines if line not in self.lines and line not in of_a_notice)
         if of_a_notice:
             return not own or (not _looks_like_an_article(text) and own < LONGEST_PART_OF_ITS_OWN)
-        is_stand_in = text.body in self.stand_ins and not is_about(text.headline, text.body)
+        is_stand_in = text.body in self.stand_ins and not _is_on_topic(text)
         return not text.is_fact_check and (not own or is_stand_in)
 
 
@@ -126,7 +125,7 @@ def _is_on_topic(text: PageText) -> bool:
 
 
 def _line_counts(texts: list[PageText]) -> Counter[str]:
-    return Counter(line for text in texts for line in set(text.body.split("\n")))
+    return Counter(line for text in texts for line in set(text.lines))
 
 
 def _shared_lines(stories: list[PageText]) -> set[str]:
@@ -140,18 +139,18 @@ def _shared_lines(stories: list[PageText]) -> set[str]:
     in_all = set.intersection(*headlines)
     as_background: Counter[str] = Counter()
     for text, headline in zip(distinct, headlines, strict=True):
-        for line in frequent.keys() & text.body.split("\n"):
+        for line in frequent.keys() & text.lines:
             common = headline & frequent[line]
             # One word that is in every headline may be the site's name.
             as_background[line] += len(common) > 1 or bool(common - in_all)
     shared = {line for line in frequent if 2 * as_background[line] < counts[line]}
-    briefs = (text for text in distinct if shared.issuperset(text.body.split("\n")))
+    briefs = (text for text in distinct if shared.issuperset(text.lines))
     return shared.difference(*(_quoted_lines(brief, counts) for brief in briefs))
 
 
 def _quoted_lines(text: PageText, counts: Counter[str]) -> set[str]:
     """Round-ups may quote a whole brief. The template around it is on more pages than its own lines are."""
-    lines = text.body.split("\n") if _looks_like_an_article(text) else []
+    lines = text.lines if _looks_like_an_article(text) else []
     quoted = max((counts[line] for line in lines if is_about(text.headline, line)), default=0)
     return {line for line in lines if counts[line] <= quoted}
 
@@ -173,10 +172,10 @@ def _notices(stories: list[PageText]) -> _Notices:
         shared = {line for line, count in counts.items() if count >= least}
         # Briefs under one headline share the site's own closing line, which makes them no notices.
         special = {line for line in shared if 2 * counts[line] > everywhere[line]}
-        for lines in (text.body.split("\n") for text in texts):
-            own = sum(len(line) for line in lines if line not in shared)
-            if own < sum(len(line) for line in lines if line in special):
-                notices |= {(headline, line) for line in special.intersection(lines)}
+        for text in texts:
+            own = sum(len(line) for line in text.lines if line not in shared)
+            if own < sum(len(line) for line in text.lines if line in special):
+                notices |= {(headline, line) for line in special.intersection(text.lines)}
     return notices
 
 
@@ -204,20 +203,13 @@ def _pages_of_furniture(workspace: Workspace, texts: list[PageText]) -> _Notices
         """A sidebar may show a whole brief. A menu shows only a short name, such as that of the imprint."""
         return text.headline in around and (len(match_key(text.headline).split()) > 3 or _is_on_topic(text))
 
-    return {
-        (text.headline, line)
-        for text in doubtful
-        if around.issuperset(lines := text.body.split("\n")) and not is_teased(text)
-        for line in lines
-    }
+    furniture = (text for text in doubtful if around.issuperset(text.lines) and not is_teased(text))
+    return {(text.headline, line) for text in furniture for line in text.lines}
 
 
 def _lines_around(workspace: Workspace, text: PageText) -> set[str]:
     page = pages.read_page(workspace.db, text.key)
-    if not (page and page.place):
-        return set()
-    try:
-        _, content_type, content = unpack(read_member(workspace.root, page.place))
-    except (OSError, EOFError, StopIteration, zlib.error):
-        return set()
-    return set(markup.lines_of(markup.parse(content, content_type))) - set(text.body.split("\n"))
+    with suppress(OSError):
+        if page and page.place and (archived := unpack(read_member(workspace.root, page.place))):
+            return set(markup.lines_of(markup.parse(archived.content, archived.content_type))) - {*text.lines}
+    return set()

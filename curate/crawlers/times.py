@@ -8,17 +8,16 @@ from zoneinfo import ZoneInfo
 
 from curate.schemas.languages.pages import PageWords
 from curate.schemas.sources import Source
-from curate.text.dates import parse_date
+from curate.text.dates import EPOCH, parse_date
 from curate.text.language_files import table
 
-_EPOCH = re.compile(r"(1\d{9})(\d{3})?")
 _IN_UTC = re.compile(r"(\dZ|[+-]00:?00|GMT|UTC)$")
 
 
 def moment_of(written: object) -> datetime | None:
     """A time in epoch seconds or milliseconds, ISO 8601 or RFC 2822. With no zone, it is taken as UTC."""
     text = str(written).strip()
-    if epoch := _EPOCH.fullmatch(text):
+    if epoch := EPOCH.fullmatch(text):
         return datetime.fromtimestamp(int(epoch[1]), UTC)
     for parse in (datetime.fromisoformat, parsedate_to_datetime):
         with suppress(ValueError, OverflowError):
@@ -34,7 +33,7 @@ def local_day(written: object, source: Source, lang: str | None = None) -> date 
         return None
     words = table(PageWords, lang) or PageWords()
     zone = source.timezone or words.timezone
-    moment = moment_of(text) if zone and (_EPOCH.fullmatch(text) or _IN_UTC.search(text)) else None
+    moment = moment_of(text) if zone and (EPOCH.fullmatch(text) or _IN_UTC.search(text)) else None
     # Exactly midnight is how many sites write a day that has no time.
     if zone and moment and moment.time() != time() and parse_date(text) == moment.date():
         return moment.astimezone(ZoneInfo(zone)).date()

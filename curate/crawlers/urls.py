@@ -28,14 +28,18 @@ def web_address(written: str) -> str:
     """The address that a user typed, with a scheme."""
     url = written.strip()
     url = url if "://" in url else f"https://{url}"
+    if not is_web_address(url):
+        raise UsageError(f"{written!r} is not a web address. Write it as https://example.org/path.")
+    return url
+
+
+def is_web_address(url: str) -> bool:
     try:
         parts = urlsplit(url)
-        if parts.scheme in ("http", "https") and re.fullmatch(r"[^\s,;\"']+", parts.hostname or ""):
-            _ = parts.port
-            return url
+        _ = parts.port
     except ValueError:
-        pass
-    raise UsageError(f"{written!r} is not a web address. Write it as https://example.org/path.")
+        return False
+    return parts.scheme in ("http", "https") and bool(re.fullmatch(r"[^\s,;\"']+", parts.hostname or ""))
 
 
 def endpoint(url: str) -> str:
@@ -93,11 +97,9 @@ class Site:
         self._home = urlsplit(source.url)
         self._own = endpoint(source.url)
         self.endpoints = {self._own, *(endpoint(f"//{host}") for host in source.other_hosts)}
-        self.mirror = (
-            urlsplit(mirror.rstrip("/").removesuffix(self._home.path.rstrip("/"))) if mirror else None
-        )
+        home_path = self._home.path.rstrip("/")
+        self.mirror = urlsplit(mirror.rstrip("/").removesuffix(home_path)) if mirror else None
         self._mirror_endpoint = endpoint(mirror) if mirror else None
-        self._article_url = re.compile(source.article_url or "")
         self.has_pattern = bool(source.article_url)
 
     def owns(self, url: str) -> bool:
@@ -113,13 +115,9 @@ class Site:
         except ValueError:
             return None
         if self.mirror and found_at == self._mirror_endpoint:
-            path = parts.path
-            inside = f"{path}/".startswith(f"{self.mirror.path}/")
-            parts = parts._replace(
-                scheme=self._home.scheme,
-                netloc=self._home.netloc,
-                path=path[len(self.mirror.path) :] if inside else path,
-            )
+            if f"{parts.path}/".startswith(f"{self.mirror.path}/"):
+                parts = parts._replace(path=parts.path.removeprefix(self.mirror.path))
+            parts = parts._replace(scheme=self._home.scheme, netloc=self._home.netloc)
         return urlunsplit(parts._replace(query="&".join(_without_tracking(parts.query)), fragment=""))
 
     def canonical(self, url: str) -> str:
@@ -141,8 +139,6 @@ class Site:
         return bool(self.source.skip_url and re.search(self.source.skip_url, _decoded_path(url)))
 
     def may_be_article(self, url: str) -> bool:
-        return (
-            bool(self._article_url.search(_decoded_path(url)))
-            if self.has_pattern
-            else looks_like_an_article(url)
-        )
+        if not self.has_pattern:
+            return looks_like_an_article(url)
+        return bool(re.search(self.source.article_url or "", _decoded_path(url)))

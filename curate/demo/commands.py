@@ -1,9 +1,12 @@
+import shlex
 from pathlib import Path
 from typing import Annotated
 
+from curate.baselines.display import show_results
 from curate.console.results import Result
+from curate.console.terminal import show
+from curate.curation.splitting.display import show_splits
 from curate.demo import flow
-from curate.demo.display import show_demo
 from curate.schemas.options import Option
 from curate.store.workspace import Workspace
 
@@ -22,4 +25,22 @@ def run_demo(
     chosen = folder or (workspace.root if workspace.root != Path.cwd().resolve() else Path(DEFAULT_FOLDER))
     with Workspace(chosen) as invented:
         demo = flow.run_demo(invented, studio=studio)
-    return Result(demo, lambda each: show_demo(each, chosen), lambda each: map(dict, each.results))
+    return Result(demo, lambda each: _show_demo(each, chosen), lambda each: map(dict, each.results))
+
+
+def _show_demo(demo: flow.Demo, folder: Path) -> None:
+    agreement = demo.agreement
+    show()
+    show(f"Crawled {demo.articles} rows from two sites on loopback.")
+    show(f"Replayed {agreement.answers} answers: Fleiss' kappa is {agreement.fleiss_kappa.value:.3f}.\n")
+    show_splits(demo.splits)
+    show_results(demo.results)
+    show(demo.notice.replace(". ", ".\n"))
+    show(f"\nReport: {demo.report}")
+    command = f"curate -C {shlex.quote(str(folder))}"
+    if demo.open_round is None:
+        show(f"Next: `{command} status`, or `curate demo --studio`.")
+        return
+    [you] = demo.open_round.annotators
+    show(f"\n{you.items} items wait for you at {you.url}\nLogin: {you.login}\nPassword: {you.password}")
+    show(f"Afterwards: `{command} annotate sync`, and `{command} studio down`.")

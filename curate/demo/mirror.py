@@ -46,10 +46,9 @@ def serve(site: Routes | Responder) -> Iterator[str]:
         disable_nagle_algorithm = True
 
         def do_GET(self) -> None:
-            answer = respond(unquote(self.path))
-            reply = (
-                answer if isinstance(answer, Reply) else Reply(answer or "", 404 if answer is None else 200)
-            )
+            reply = respond(unquote(self.path))
+            if not isinstance(reply, Reply):
+                reply = Reply(reply or "", 404 if reply is None else 200)
             body = reply.body.encode() if isinstance(reply.body, str) else reply.body
             self.send_response(reply.status)
             headers = {"Content-Type": "text/html; charset=utf-8", "Content-Length": str(len(body))}
@@ -82,18 +81,15 @@ def jachai_site(posts: Sequence[Post]) -> dict[str, str]:
     for place, post in enumerate(posts, 1):
         path = f"/fact-checks/post-{post.number or place}"
         routes[path] = _page(post.headline, f'<section class="entry-body">{_paragraphs(post.body)}</section>')
-        topic = (
-            f'<span class="entry-category"><a href="#">{escape(post.topic)}</a></span>' if post.topic else ""
-        )
+        topic = post.topic and f'<span class="entry-category"><a href="#">{escape(post.topic)}</a></span>'
         cards.append(
-            f'<article class="list-view"><header class="entry-header">{topic}'
+            f'<article class="list-view"><header class="entry-header">{topic or ""}'
             f'<h2 class="entry-title"><a href="{path}">{escape(post.headline)}</a></h2>'
             f'<meta itemprop="datePublished" content="{escape(str(post.published))}"></header></article>'
         )
     for page, start in enumerate(range(0, len(cards), CARDS_A_PAGE), 1):
-        routes[f"/fact-checks/page/{page}"] = _page(
-            "Fact checks", "".join(cards[start : start + CARDS_A_PAGE])
-        )
+        listed = "".join(cards[start : start + CARDS_A_PAGE])
+        routes[f"/fact-checks/page/{page}"] = _page("Fact checks", listed)
     return routes
 
 

@@ -5,7 +5,8 @@ A proposal is a claim's headline under a hold. Confirming it writes a correction
 
 import json
 from collections import Counter
-from typing import NamedTuple
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 from curate.schemas.articles import Evidence
 from curate.schemas.history import Cause
@@ -37,15 +38,24 @@ class WaitingClaim(NamedTuple):
 
 
 def waiting_claims(workspace: Workspace, hold: str = PROPOSAL) -> list[WaitingClaim]:
-    rows = workspace.db.execute(
-        f"""SELECT id, seq, source, lang, texts.headline, label, rating,
-        evidence.url, evidence.headline, evidence.body FROM {_CLAIMS} AND hold = ? ORDER BY seq""",
-        [hold],
-    )
-    return [
-        WaitingClaim._make([*row, Evidence(url=url, headline=headline, body=body)])
-        for *row, url, headline, body in rows
-    ]
+    query = f"""SELECT id, seq, source, lang, texts.headline, label, rating,
+        evidence.url, evidence.headline, evidence.body FROM {_CLAIMS} AND hold = ? ORDER BY seq"""
+    return list(map(_waiting_claim, workspace.db.execute(query, [hold])))
+
+
+def possible_debunks(workspace: Workspace) -> Iterator[WaitingClaim]:
+    """The imported articles that nobody has called authentic or ruled on, each as its own evidence."""
+    query = """SELECT id, seq, source, lang, '', label, rating,
+        url, coalesce(c.headline, t.headline), coalesce(c.body, t.body)
+        FROM resolved JOIN texts AS t USING (seq) LEFT JOIN corrections AS c USING (seq)
+        WHERE usable AND kind = 'article' AND parent_id IS NULL AND label IS NOT 'authentic'
+        AND basis IS NOT 'adjudicated' AND coalesce(batch, '') NOT LIKE 'crawl:%' ORDER BY seq"""
+    return map(_waiting_claim, workspace.db.execute(query))
+
+
+def _waiting_claim(row: tuple[Any, ...]) -> WaitingClaim:
+    *fields, url, headline, body = row
+    return WaitingClaim._make([*fields, Evidence(url=url, headline=headline, body=body)])
 
 
 def store_proposal(

@@ -3,9 +3,10 @@
 import json
 from collections.abc import Iterable, Mapping
 
+from curate.schemas.crawls import Funnel
 from curate.schemas.labels import UNLABELLED
 from curate.schemas.reasons import NO_CLAIM_FOUND, PROPOSAL
-from curate.schemas.sources import Funnel, Source
+from curate.schemas.sources import Source
 from curate.store.workspace import Workspace
 
 HELD = "waiting for a claim"

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator
 from datetime import date
 from typing import NamedTuple
 
-from curate.schemas.sources import Lead, Period, Place
+from curate.schemas.crawls import ArchivePlace, Lead, Period
+from curate.schemas.sources import Way
 
 WAITING, FAILED, DROPPED, STORED = "waiting", "failed", "dropped", "stored"
 STALE = "stale"
@@ -26,7 +27,7 @@ class StoredPage(NamedTuple):
     changed_at: str | None
     lead: Lead
     article_ids: list[str]
-    place: Place | None
+    place: ArchivePlace | None
 
 
 class Coverage(NamedTuple):
@@ -68,13 +69,20 @@ def add_page(db: sqlite3.Connection, key: str, source: str, lead: Lead, headline
 
 
 def update_page(
-    db: sqlite3.Connection, key: str, lead: Lead, place: Place | None = None, **values: object
+    db: sqlite3.Connection, key: str, lead: Lead, place: ArchivePlace | None = None, **values: object
 ) -> None:
     values["lead"] = lead.model_dump_json(exclude_defaults=True)
     if place:
         values |= {f"archive_{name}": value for name, value in place._asdict().items()}
     settings = ", ".join(f"{column} = :{column}" for column in values)
     db.execute(f"UPDATE pages SET {settings} WHERE key = :key", {**values, "key": key})
+
+
+def save_row_ids(
+    db: sqlite3.Connection, key: str, ids: list[str], unrated_id: str | None, headline_key: str | None
+) -> None:
+    query = "UPDATE pages SET article_ids = ?, unrated_id = ?, headline_key = ? WHERE key = ?"
+    db.execute(query, (json.dumps(ids), unrated_id, headline_key, key))
 
 
 def make_stale(db: sqlite3.Connection, source: str, period: Period, reason: str | None = None) -> None:
@@ -94,18 +102,18 @@ def queue_last(db: sqlite3.Connection, key: str, source: str) -> None:
     )
 
 
-def read_coverage(db: sqlite3.Connection, source: str, way: str, since: date) -> Coverage:
+def read_coverage(db: sqlite3.Connection, source: str, way: Way, since: date) -> Coverage:
     row = db.execute(
         "SELECT last_seq, since, walked_on FROM walks WHERE source = ? AND way = ? AND since <= ?",
-        (source, way, since.isoformat()),
+        (source, _identity(way), since.isoformat()),
     ).fetchone()
     return Coverage(row[0], *map(date.fromisoformat, row[1:])) if row else Coverage()
 
 
-def save_walk(db: sqlite3.Connection, source: str, way: str, since: date, started_on: date) -> None:
+def save_walk(db: sqlite3.Connection, source: str, way: Way, since: date, started_on: date) -> None:
     db.execute(
         "INSERT OR REPLACE INTO walks SELECT ?, ?, coalesce(max(seq), 0), ?, ? FROM pages",
-        (source, way, since.isoformat(), started_on.isoformat()),
+        (source, _identity(way), since.isoformat(), started_on.isoformat()),
     )
 
 
@@ -129,8 +137,12 @@ def page_headlines(db: sqlite3.Connection, source: str) -> list[tuple[str, str |
     return db.execute("SELECT key, headline_key, unrated_id FROM pages WHERE source = ?", [source]).fetchall()
 
 
+def _identity(way: Way) -> str:
+    return way.model_dump_json(exclude_defaults=True)
+
+
 def _pages(db: sqlite3.Connection, where: str, *parameters: object) -> Iterator[StoredPage]:
     rows = db.execute(f"SELECT {_COLUMNS} FROM pages WHERE {where}", parameters)
     for *plain, lead, ids, file, offset, length in rows.fetchall():
-        place = file and Place(file, offset, length)
+        place = file and ArchivePlace(file, offset, length)
         yield StoredPage._make([*plain, Lead.model_validate_json(lead), json.loads(ids or "[]"), place])

@@ -25,6 +25,10 @@ class PageText(NamedTuple):
     cuts: Cuts = {}
     is_dropped_as_template: bool = False
 
+    @property
+    def lines(self) -> list[str]:
+        return self.body.split("\n")
+
 
 def read_cuts(db: sqlite3.Connection, article_id: str) -> Cuts:
     row = db.execute("SELECT lines FROM template_cuts WHERE article_id = ?", [article_id]).fetchone()

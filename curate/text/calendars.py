@@ -34,9 +34,8 @@ def gregorian_day(calendar: Calendar, year: int, month: int, day: int) -> date |
             return None
     moment = first_of_month(calendar, year, month) + timedelta(day - 1)
     # A lunar month begins when the moon is seen, so any of them may have 30 days in some country.
-    exists = (
-        day <= _LONGEST_LUNAR_MONTH if calendar == "islamic" else _in(calendar, moment)[:2] == (year, month)
-    )
+    is_lunar = calendar == "islamic"
+    exists = day <= _LONGEST_LUNAR_MONTH if is_lunar else _in(calendar, moment)[:2] == (year, month)
     # ICU reads a moment in the machine's time zone, so the Gregorian day must come from it too.
     return date(*_in("gregorian", moment)) if exists else None
 
@@ -64,6 +63,5 @@ def _bengali_day(year: int, month: int, day: int) -> date | None:
         lengths = [31] * 6 + [30] * 4 + [29 + leap_day, 30]
     else:
         lengths = [31] * 5 + [30] * 5 + [30 + leap_day, 30]
-    return (
-        new_year + timedelta(days=sum(lengths[: month - 1]) + day - 1) if day <= lengths[month - 1] else None
-    )
+    days_before = sum(lengths[: month - 1]) + day - 1
+    return new_year + timedelta(days_before) if day <= lengths[month - 1] else None

@@ -57,9 +57,8 @@ def zero_digit(lang: str) -> str:
 @cache
 def writes_year_first(lang: str) -> bool:
     """Whether 20/03/25 is a day in 2020."""
-    return (
-        formatted(datetime(2033, 1, 2), "date,::yMd", f"{lang}@calendar=gregorian;numbers=latn")[:2] == "20"
-    )
+    written = formatted(datetime(2033, 1, 2), "date,::yMd", f"{lang}@calendar=gregorian;numbers=latn")
+    return written.startswith("20")
 
 
 def names_of_date_parts(lang: str) -> list[str]:

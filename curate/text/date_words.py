@@ -3,7 +3,7 @@
 import unicodedata
 from collections import defaultdict
 from dataclasses import dataclass, field
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 import regex
 
@@ -81,23 +81,21 @@ def _add_other_calendars(found: DateWords, lang: str) -> None:
 
 
 def _add_months(found: DateWords, locale: str, calendar: Calendar) -> None:
-    in_calendar = icu_locale(locale, calendar)
     numbers = range(1, months_in(calendar) + 1)
     moments = [first_of_month(calendar, _A_YEAR_OF[calendar], number) + timedelta(2) for number in numbers]
-    names = [cldr.formatted(moment, "date,MMMM", in_calendar) for moment in moments]
-    if "_" in locale and all(_key(name) in found.months for name in names):
+
+    def written(moment: datetime, form: str) -> str:
+        return cldr.formatted(moment, f"date,{form}", icu_locale(locale, calendar))
+
+    if "_" in locale and all(_key(written(moment, "MMMM")) in found.months for moment in moments):
         return
     # A whole date shows the small words around the month, and any ending that the month takes there.
-    whole = [_letters(cldr.formatted(moment, "date,long", in_calendar)) for moment in moments]
+    whole = [_letters(written(moment, "long")) for moment in moments]
     fillers = set(whole[0]).intersection(*whole)
-    found.fillers |= fillers | set(_letters(cldr.formatted(moments[0], "date,G", in_calendar)))
-    found.fillers |= set.intersection(
-        *(set(_letters(cldr.formatted(moment, "date,::yMMMM", in_calendar))) for moment in moments[:2])
-    )
+    found.fillers |= fillers | set(_letters(written(moments[0], "G")))
+    found.fillers |= set.intersection(*(set(_letters(written(moment, "::yMMMM"))) for moment in moments[:2]))
     for number, moment, tokens in zip(numbers, moments, whole, strict=True):
-        alone = (
-            _key(cldr.formatted(moment, f"date,{form}", in_calendar)) for form in ("MMMM", "LLLL", "MMM")
-        )
+        alone = (_key(written(moment, form)) for form in ("MMMM", "LLLL", "MMM"))
         for name in (*alone, "".join(token for token in tokens if token not in fillers)):
             if name and not name.isdecimal():
                 found.months[name].add((calendar, number))

@@ -18,7 +18,7 @@ _SEPARATOR = r"\s?[-/.]\s?"
 _YEAR_FIRST = re.compile(rf"(?<!\d)(\d{{4}}){_SEPARATOR}(\d\d?){_SEPARATOR}(\d\d?)(?!\d)")
 _YEAR_LAST = re.compile(rf"(?<![\d:])(\d\d?){_SEPARATOR}(\d\d?){_SEPARATOR}(\d{{4}}|\d\d)(?![\d:])")
 _COMPACT = re.compile(r"(\d{4})(\d\d)(\d\d)(?:t\d+z?)?")
-_EPOCH = re.compile(r"(1\d{9})(?:\d{3})?")
+EPOCH = re.compile(r"(1\d{9})(?:\d{3})?")
 _CLOCK = re.compile(r"\d\d?:\d\d(?::\d\d)?")
 _LONGEST_PHRASE = 3
 _SHORTEST_CUT_MONTH = 4
@@ -66,7 +66,7 @@ def _parse_text(text: str, lang: str | None, day_first: bool | None) -> date | N
     text = _plain(text)
     if match := _YEAR_FIRST.search(text) or _COMPACT.fullmatch(text):
         year, month, day = map(int, match.groups())
-    elif match := _EPOCH.fullmatch(text):
+    elif match := EPOCH.fullmatch(text):
         return datetime.fromtimestamp(int(match[1]), UTC).date()
     elif parts := _year_last(text):
         day, month, year = parts
@@ -120,9 +120,8 @@ def _vocabularies(lang: str | None, script: str) -> Iterator[DateWords]:
     """The row's own language, then those with a file, then all others in the same script."""
     if lang and profile(lang).script in (script, None):
         yield date_words((lang,), thorough=True)
-    yield date_words(
-        tuple(code for code in tables(Dates) if profile(code).script in (script, None)), thorough=True
-    )
+    with_a_file = tuple(code for code in tables(Dates) if profile(code).script in (script, None))
+    yield date_words(with_a_file, thorough=True)
     yield date_words(_written_in(script), thorough=False)
 
 
@@ -173,12 +172,8 @@ def _months(name: str, known: DateWords, *, may_be_cut: bool) -> set[Month]:
 def _day_and_year(tokens: list[str], start: int, end: int, known: DateWords) -> tuple[int, str] | None:
     before = _numbers_from(tokens[:start][::-1], known, backwards=True)
     after = _numbers_from(tokens[end:], known, backwards=False)
-    for day, year in (
-        (after[0], after[1]),
-        (before[0], after[0]),
-        (after[0], before[0]),
-        (before[0], before[1]),
-    ):
+    orders = (after[:2], (before[0], after[0]), (after[0], before[0]), before[:2])
+    for day, year in orders:
         is_short_year = len(tokens) == 3 and len(year) == 2 and year is tokens[-1]
         if 1 <= len(day) <= 2 and (len(year) == 4 or is_short_year):
             return int(day), year

@@ -5,7 +5,7 @@ from typing import Any
 import regex
 
 from curate.schemas.languages.words import Debunking
-from curate.text.language_files import cached, tables
+from curate.text.language_files import any_of, cached
 from curate.text.normalise import respell, rules_for
 from curate.text.tokens import match_key
 
@@ -18,7 +18,5 @@ def debunking_words(text: str, lang: str | None = None) -> str | None:
 
 @cached
 def _pattern(lang: str | None) -> Any:
-    used = [each for code, each in tables(Debunking).items() if lang in (None, code)]
-    patterns = "|".join(pattern for each in used for pattern in each.patterns) or "(?!)"
     # The text is spelt as one of unknown language is, so the patterns must be too.
-    return regex.compile(f" (?:{respell(patterns, rules_for(None))})")
+    return regex.compile(f" (?:{respell(any_of(Debunking, 'patterns', lang), rules_for(None))})")

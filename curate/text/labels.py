@@ -1,13 +1,12 @@
 """What a label or a rating means, in any language that has a file. It is looked up whole, never by a part."""
 
-from typing import Literal, cast
+from typing import cast
 
+from curate.schemas.labels import Meaning
 from curate.schemas.languages.words import LabelWords, RatingWords
 from curate.text.language_files import cached, codes, table
 from curate.text.questions import is_question
 from curate.text.tokens import match_key
-
-Meaning = Literal["fake", "authentic", "mixed", "unproven"]
 
 
 def meaning_of(written: str, *, rating: bool = False) -> Meaning | None:

@@ -123,6 +123,17 @@ def tables(kind: type[T]) -> dict[str, T]:
     return {code: found for code in codes() if (found := table(kind, code)) is not None}
 
 
+def entries(kind: type[T], field: str, lang: str | None = None) -> list[str]:
+    """One list of words or patterns, from one language's file or, with no `lang`, from every file."""
+    used = (each for code, each in tables(kind).items() if lang in (None, code))
+    return [entry for each in used for entry in getattr(each, field)]
+
+
+def any_of(kind: type[T], field: str, lang: str | None = None) -> str:
+    """The `entries` as the alternatives of one pattern. With none, it matches nothing."""
+    return "|".join(entries(kind, field, lang)) or "(?!)"
+
+
 def _in_use() -> _Files:
     files = _in_this_thread.get()
     return _in_this_process[-1] if files is None else files

@@ -5,7 +5,7 @@ from typing import Any
 import regex
 
 from curate.schemas.languages.words import Negations
-from curate.text.language_files import cached, tables
+from curate.text.language_files import any_of, cached, entries
 from curate.text.tokens import spaced
 
 _WORD_WITH_APOSTROPHE = regex.compile(r"[\p{L}\p{M}\u200c\u200d]+(?:'t\b)?")
@@ -25,9 +25,8 @@ def is_negation(word: str, lang: str | None = None) -> bool:
 
 @cached
 def _negations(lang: str | None) -> tuple[set[str], Any, set[str]]:
-    used = [each for code, each in tables(Negations).items() if lang in (None, code)]
     return (
-        {word.casefold() for each in used for word in each.words},
-        regex.compile("|".join(pattern for each in used for pattern in each.patterns) or "(?!)"),
-        {word.casefold() for each in used for word in each.exceptions},
+        set(map(str.casefold, entries(Negations, "words", lang))),
+        regex.compile(any_of(Negations, "patterns", lang)),
+        set(map(str.casefold, entries(Negations, "exceptions", lang))),
     )

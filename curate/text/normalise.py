@@ -63,17 +63,12 @@ def respell(text: str, rules: Rules) -> str:
 def rules_for(lang: str | None) -> Rules:
     """Languages with the same rules get the same object."""
     own = profile(lang)
-    return _rules(
-        tuple(
-            code
-            for code, spelling in tables(Spelling).items()
-            if spelling.letters
-            and (
-                code == own.code
-                or (spelling.is_default and lang != GENERIC.code and own.script != profile(code).script)
-            )
-        )
-    )
+
+    def applies(code: str, spelling: Spelling) -> bool:
+        is_default = spelling.is_default and lang != GENERIC.code and own.script != profile(code).script
+        return bool(spelling.letters) and (code == own.code or is_default)
+
+    return _rules(tuple(code for code, spelling in tables(Spelling).items() if applies(code, spelling)))
 
 
 @cached
@@ -104,11 +99,7 @@ def _needed_joiner(rules: Rules, match: re.Match[str]) -> str:
     for first, second in rules.joiner_between:
         if text.endswith(first, 0, start) and text.startswith(second, end):
             return _JOINER
-    if (
-        not before
-        or not after
-        or not rules.scripts_without_joiners.isdisjoint(map(script_of, before + after))
-    ):
+    if not (before and after and rules.scripts_without_joiners.isdisjoint(map(script_of, before + after))):
         return ""
     if unicodedata.category(before)[0] in "LM" and unicodedata.category(after)[0] in "LM":
         return _HALF_SPACE if _HALF_SPACE in match[0] else _JOINER

@@ -5,11 +5,10 @@ from typing import Any
 import regex
 
 from curate.schemas.languages.words import Questions
-from curate.text.language_files import cached, tables
+from curate.text.language_files import any_of, cached
 from curate.text.tokens import CLOSERS, QUESTION_MARKS, SENTENCE_MARKS
 
 _MARKS = regex.compile(f"[{QUESTION_MARKS}!！¿¡]+")
-_NEVER = "(?!)"
 
 
 def is_question(headline: str) -> bool:
@@ -30,11 +29,8 @@ def without_question_framing(headline: str, lang: str | None = None) -> str:
 
 @cached
 def _patterns(lang: str | None) -> tuple[Any, Any, Any]:
-    used = [each for code, each in tables(Questions).items() if lang in (None, code)]
-    particles, openings, closings = (
-        "|".join(pattern for each in used for pattern in getattr(each, field)) or _NEVER
-        for field in ("particles", "openings", "closings")
-    )
+    fields = ("particles", "openings", "closings")
+    particles, openings, closings = (any_of(Questions, field, lang) for field in fields)
     return (
         regex.compile(rf"""(?<![^\s"'(«])(?:{particles})(?![^\s"'),])""", regex.IGNORECASE),
         regex.compile(rf"^(?:{openings}) (?P<first>\w)", regex.IGNORECASE),

@@ -8,7 +8,7 @@ import regex
 
 from curate.schemas.languages.outlets import Outlets
 from curate.schemas.text_rules import OwnNames, RemovalKind, TextRules
-from curate.text.language_files import cached, tables
+from curate.text.language_files import any_of, cached, entries
 from curate.text.normalise import normalise
 from curate.text.tokens import SENTENCE_MARKS, WORD_PART
 
@@ -61,12 +61,11 @@ class Draft:
         text = self.text
         if text[start - 1 : start] + text[end : end + 1] in ("()", "[]", '""', "''"):
             start, end = start - 1, end + 1
-        if (start == 0 or text[start - 1] == "\n") and (after := _SEPARATOR_AFTER.match(text, end)):
+        opens_line, ends_line = start == 0 or text[start - 1] == "\n", text[end : end + 1] in ("", "\n")
+        if opens_line and (after := _SEPARATOR_AFTER.match(text, end)):
             end = after.end()
             start -= start > 0 and end == len(text)
-        elif text[end : end + 1] in ("", "\n") and (
-            before := _SEPARATOR_BEFORE.search(text, start - 3, start)
-        ):
+        elif ends_line and (before := _SEPARATOR_BEFORE.search(text, start - 3, start)):
             start = before.start()
         elif text[start - 1] == " ":
             start -= 1
@@ -228,7 +227,7 @@ def _in_any_case(names: tuple[str, ...]) -> list[str]:
 
 @cached
 def _case_ending() -> str:
-    endings = (regex.escape(ending) for each in tables(Outlets).values() for ending in each.case_endings)
+    endings = map(regex.escape, entries(Outlets, "case_endings"))
     return f"(?:'s|-?(?:{'|'.join(endings)}))?(?!{WORD_PART})"
 
 
@@ -246,4 +245,4 @@ def _byline(name: str) -> "regex.Pattern[str]":
 
 @cached
 def _self_reference() -> "regex.Pattern[str]":
-    return regex.compile("|".join(way for each in tables(Outlets).values() for way in each.self_references))
+    return regex.compile(any_of(Outlets, "self_references"))

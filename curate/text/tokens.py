@@ -6,7 +6,7 @@ import unicodedata
 import regex
 
 from curate.schemas.languages.words import Sentences
-from curate.text.language_files import cached, tables
+from curate.text.language_files import cached, entries
 from curate.text.normalise import normalise
 
 # Python's \w leaves out vowel signs, which cuts Bengali words apart.
@@ -86,7 +86,7 @@ def ends_sentence(text: str) -> bool:
 
 @cached
 def _abbreviations() -> frozenset[str]:
-    return frozenset(word.lower() for each in tables(Sentences).values() for word in each.abbreviations)
+    return frozenset(map(str.lower, entries(Sentences, "abbreviations")))
 
 
 def _is_abbreviation(before_dot: str) -> bool:

@@ -2,6 +2,7 @@
 
 import json
 import time
+from operator import attrgetter, itemgetter
 from types import SimpleNamespace
 from urllib.parse import parse_qsl
 
@@ -12,13 +13,9 @@ __all__ = ["NEWSPAPER", "Post", "Reply", "jachai_site", "newspaper_site", "real_
 
 
 def real_jachai_posts(real_data):
-    lines = (real_data / "pages/jachai/scraped-text.jsonl").read_text("utf-8").split("\n")
-    return [
-        Post(
-            post["headline"], post["content"], post["published_at"], post["category"], int(post["article_id"])
-        )
-        for post in map(json.loads, filter(None, lines))
-    ]
+    lines = (real_data / "pages/jachai/scraped-text.jsonl").read_bytes().splitlines()
+    fields = itemgetter("headline", "content", "published_at", "category")
+    return [Post(*fields(post), int(post["article_id"])) for post in map(json.loads, lines)]
 
 
 def story(number):
@@ -46,6 +43,16 @@ def fact_check(*reviews, headline="No, that did not happen"):
     return (
         f'<script type="application/ld+json">{json.dumps(data)}</script><h1>{headline}</h1><p>{story(0)}</p>'
     )
+
+
+def wordpress_post(number):
+    return {
+        "link": f"/news/{number}",
+        "date": "2024-03-01T10:00:00",
+        "modified_gmt": "2024-03-01T10:00:00",
+        "title": {"rendered": f"It&#8217;s {number}"},
+        "content": {"rendered": f"<p>{story(number)}</p>"},
+    }
 
 
 def listing(numbers, extra=""):
@@ -94,9 +101,26 @@ def way(kind, url=None, more=""):
     return f'[[discovery]]\nway = "{kind}"\n' + (f'url = "{url}"\n' if url else "") + f"{more}\n"
 
 
+MAP = way("sitemap", "/map.xml")
+
+
 def crawl_mirror(workspace, site, name="paper", **options):
     with serve(Recorded(site) if isinstance(site, dict) else site) as url:
         return crawl(workspace, name, base_url=url, **{"delay": 0, **options}).sources[0]
+
+
+def mapped(pages, lastmod=None):
+    return Recorded({"/map.xml": sitemap(pages, lastmod), **pages})
+
+
+def crawl_pages(workspace, pages, kind="news", declared="", **options):
+    """Declare a site whose sitemap lists these pages, and crawl it."""
+    declare(workspace, MAP + declared, kind=kind)
+    return crawl_mirror(workspace, mapped(pages), **options)
+
+
+def columns(workspace, *names):
+    return list(map(attrgetter(*names), stored(workspace)))
 
 
 def stored(workspace):

@@ -6,7 +6,18 @@ import shutil
 import pytest
 
 from curate.crawlers.crawl import CrawlFailed, replay
-from tests.crawlers.sites import Recorded, Reply, crawl_mirror, declare, serve, sitemap, stored, story, way
+from tests.crawlers.sites import (
+    MAP,
+    Recorded,
+    Reply,
+    columns,
+    crawl_mirror,
+    declare,
+    serve,
+    sitemap,
+    story,
+    way,
+)
 
 pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not on PATH")
 
@@ -20,28 +31,19 @@ def drawn_site(script=APP):
     links = "".join(f'<h2><a href="/news/{n}">The story of day {n}</a></h2>' for n in (1, 2))
     pages = dict.fromkeys(("/news/1", "/news/2", "/all"), SHELL)
     code = Reply(script, headers={"Content-Type": "text/javascript"})
-    return Recorded(
-        {
-            "/map.xml": sitemap(["/news/1", "/news/2"]),
-            "/app.js": code,
-            "/data/all": json.dumps(links),
-            **pages,
-            **data,
-        }
-    )
+    listings = {"/map.xml": sitemap(["/news/1", "/news/2"]), "/data/all": json.dumps(links)}
+    return Recorded({"/app.js": code} | listings | pages | data)
 
 
 def test_shells_name_the_browser_which_then_reads_them(workspace):
-    declare(workspace, way("sitemap", "/map.xml"))
+    declare(workspace, MAP)
     with pytest.raises(CrawlFailed, match="drawn by JavaScript") as failed:
         crawl_mirror(workspace, drawn_site())
     assert "--browser" in failed.value.report.sources[0].notes[-1]
     assert crawl_mirror(workspace, site := drawn_site(), browser=True).stored == 2
     assert site.asked.count("/app.js") == 1
     assert replay(workspace).sources[0].changed == 0
-    assert [(row.headline, row.body) for row in stored(workspace)] == [
-        (f"Story {n}", story(n).strip()) for n in (1, 2)
-    ]
+    assert columns(workspace, "headline", "body") == [(f"Story {n}", story(n).strip()) for n in (1, 2)]
 
 
 def test_the_rules_hold_for_every_request_of_the_browser(workspace):
@@ -63,7 +65,7 @@ def test_the_rules_hold_for_every_request_of_the_browser(workspace):
 
 
 def test_a_challenge_is_never_run_and_an_endless_script_times_out(workspace):
-    declare(workspace, "browser = true\n" + way("sitemap", "/map.xml"))
+    declare(workspace, "browser = true\n" + MAP)
     site = drawn_site()
     site.routes["/news/1"] = '<title>Just a moment...</title><script>fetch("/solved")</script>'
     site.routes["/news/2"] = "<script>while (true) {}</script>"

@@ -5,7 +5,8 @@ import pytest
 
 from curate.crawlers.crawl import CrawlFailed, replay
 from curate.schemas.errors import UsageError
-from tests.crawlers.sites import Recorded, Reply, configure, crawl_mirror, serve, stored
+from tests.crawlers.pages import review
+from tests.crawlers.sites import Recorded, Reply, columns, configure, crawl_mirror, serve, stored
 
 KEY = "made-up-key-123"
 SEARCH, FEED = "/v1alpha1/claims:search", "/datacommons-feeds/claimreview/latest/data.json"
@@ -25,33 +26,28 @@ def key(monkeypatch):
 
 def google_page(query):
     number = int(query.get("pageToken", 1))
-    review = {"url": f"https://www.boombd.com/{number}", "textualRating": "Moonshine", "languageCode": "bn"}
+    checked = {"url": f"https://www.boombd.com/{number}", "textualRating": "Moonshine", "languageCode": "bn"}
     claim = {
         "text": f"{CLAIMS['bn']} {number}",
-        "claimReview": [review | {"title": "A debunk", "reviewDate": "2024-03-01T00:00:00Z"}],
+        "claimReview": [checked | {"title": "A debunk", "reviewDate": "2024-03-01T00:00:00Z"}],
     }
     is_asked_rightly = query["key"] == KEY and query.get("reviewPublisherSiteFilter") == "boombd.com"
     return json.dumps({"claims": [claim], "nextPageToken": "2"} if is_asked_rightly else {})
 
 
 def feed():
-    elements = [
-        {
-            "item": [
-                {
-                    "claimReviewed": claim,
-                    "url": f"https://{lang}.checks.example/1",
-                    "reviewRating": {"alternateName": "False"},
-                }
-            ]
-        }
-        for lang, claim in CLAIMS.items()
-    ]
+    reviews = [review(claim, url=f"https://{lang}.checks.example/1") for lang, claim in CLAIMS.items()]
+    elements = [{"item": [one]} for one in reviews]
     spam = [{"item": None}, {"item": [{"claimReviewed": "Buy now", "url": "javascript:buy()"}]}, 7]
     return json.dumps({"dataFeedElement": spam + elements})
 
 
-def test_google_is_paged_and_its_key_is_kept_nowhere(workspace, key, caplog):
+def crawl_feed(workspace, **options):
+    return crawl_mirror(workspace, {FEED: feed()}, "datacommons", **options)
+
+
+def test_google_is_paged_and_its_key_is_kept_nowhere(workspace, key, caplog, monkeypatch):
+    monkeypatch.setattr("curate.web.FIRST_WAIT_SECONDS", 0)
     caplog.set_level(logging.DEBUG)
     site = {SEARCH: [Reply("", 429, {"Retry-After": "0"}), Reply("", 500), google_page]}
     report = crawl_mirror(workspace, site, "google-factcheck", publisher=["https://www.boombd.com/"])
@@ -63,18 +59,9 @@ def test_google_is_paged_and_its_key_is_kept_nowhere(workspace, key, caplog):
     assert replay(workspace).sources[0].labels == {"fake": 2}
 
 
-def test_a_refused_key_is_named_but_not_shown(curate):
+def test_a_refused_key_is_named_but_not_shown(curate, key):
     with serve(Recorded({SEARCH: Reply(f'{{"error": "bad key {KEY}"}}', 400)})) as url:
-        done = curate(
-            "crawl",
-            "google-factcheck",
-            "--query",
-            "cow",
-            "--base-url",
-            url,
-            expect=1,
-            env={"GOOGLE_FACTCHECK_API_KEY": KEY},
-        )
+        done = curate("crawl", "google-factcheck", "--query", "cow", "--base-url", url, expect=1)
     assert "GOOGLE_FACTCHECK_API_KEY" in done.stderr and KEY not in done.stdout + done.stderr
 
 
@@ -89,20 +76,15 @@ def test_google_needs_a_key_and_a_filter(workspace, key, monkeypatch):
 
 @pytest.mark.parametrize("lang", CLAIMS)
 def test_the_feed_is_filtered_by_the_language_of_the_claim(workspace, lang):
-    crawl_mirror(workspace, {FEED: feed()}, "datacommons", lang=lang)
-    assert [(row.headline, row.lang, row.label) for row in stored(workspace)] == [
-        (CLAIMS[lang], lang, "fake")
-    ]
+    crawl_feed(workspace, lang=lang)
+    assert columns(workspace, "headline", "lang", "label") == [(CLAIMS[lang], lang, "fake")]
 
 
 def test_the_feed_is_filtered_by_publisher_and_stops_at_the_limit(workspace):
-    assert crawl_mirror(workspace, {FEED: feed()}, "datacommons", publisher=["de.checks.example"]).stored == 1
-    assert (
-        crawl_mirror(workspace, {FEED: feed()}, "datacommons", publisher=["checks.example"], limit=2).stored
-        == 2
-    )
+    assert crawl_feed(workspace, publisher=["de.checks.example"]).stored == 1
+    assert crawl_feed(workspace, publisher=["checks.example"], limit=2).stored == 2
     with pytest.raises(CrawlFailed, match="no claim matches"):
-        crawl_mirror(workspace, {FEED: feed()}, "datacommons", publisher=["ecks.example"])
+        crawl_feed(workspace, publisher=["ecks.example"])
 
 
 def test_a_feed_that_breaks_off_keeps_what_came_before(workspace):
@@ -117,7 +99,7 @@ def test_the_saved_replies(workspace, real_data, key):
     site = {SEARCH: b'{"claims": [%b]}' % claim, FEED: b'{"dataFeedElement": [%b]}' % item}
     crawl_mirror(workspace, site, "google-factcheck", publishers=["vishvasnews.com"])
     crawl_mirror(workspace, site, "datacommons")
-    assert [(row.outlet, row.lang, row.published, row.label) for row in stored(workspace)] == [
+    assert columns(workspace, "outlet", "lang", "published", "label") == [
         ("presseportal.de", "de", "2019-09-20", None),
         ("vishvasnews.com", "ur", "2019-06-20", "fake"),
     ]

@@ -4,20 +4,12 @@ import json
 
 import pytest
 
-from tests.crawlers.sites import crawl_mirror, declare, fact_check, sitemap, stored, way
-from tests.crawlers.test_extraction import TEXT, claims, extract, json_ld
+from tests.crawlers.pages import TEXT, claims, extract, json_ld, paragraphs, review
+from tests.crawlers.sites import crawl_pages, fact_check, stored
 
 QUESTION = "নদীর পানি কি উল্টো দিকে বইছে?"
 COW = "ঢাকার আকাশে একটি গরু দেখা গেছে"
 SPREAD = "সামাজিক যোগাযোগ মাধ্যমে ও বিভিন্ন গণমাধ্যমে কয়েক দিন ধরে ছড়িয়ে পড়েছে।"
-
-
-def review(claim="Cows fly", **more):
-    return {"@type": "ClaimReview", "claimReviewed": claim, "reviewRating": {"name": "False"}, **more}
-
-
-def paragraphs(*lines):
-    return "".join(f"<p>{line}</p>" for line in lines)
 
 
 @pytest.mark.parametrize(
@@ -35,13 +27,19 @@ def paragraphs(*lines):
     ids=["rating by reference", "another type", "in a list", "beside other pages' reviews"],
 )
 def test_claim_review_in_odd_shapes(data):
-    assert claims(extract(json_ld(json.dumps(data)))) == [("Cows fly", "False", "fake")]
+    assert claims(extract(json_ld(data))) == [("Cows fly", "False", "fake")]
 
 
 @pytest.mark.parametrize("address", ["/news/1?claim={}", "/old#{}", "https://social.example/{}"])
 def test_a_pages_claims_may_each_have_an_address(address):
     data = [review(f"Claim {n}", url=address.format(n)) for n in (1, 2)]
-    assert len(extract(json_ld(json.dumps(data))).claims) == 2
+    assert len(extract(json_ld(data)).claims) == 2
+
+
+def test_reviews_of_other_pages_and_bare_numbers_give_no_label():
+    other = review("Other", url="https://paper.example/news/2")
+    own = review("Own", url="http://www.paper.example/news/1/", reviewRating={"ratingValue": 1})
+    assert claims(extract(json_ld([other, own]))) == [("Own", "1", None)]
 
 
 def test_a_short_question_is_a_cards_headline():
@@ -51,7 +49,7 @@ def test_a_short_question_is_a_cards_headline():
 
 
 def test_an_empty_claim_review_makes_no_fact_check_of_news():
-    assert not extract(json_ld(json.dumps(review("", reviewRating={}))) + TEXT).is_fact_check
+    assert not extract(json_ld(review("", reviewRating={})) + TEXT).is_fact_check
 
 
 def test_quotation_marks_that_the_site_did_not_escape():
@@ -81,11 +79,7 @@ def test_the_microdata_of_a_card_is_not_the_pages(kind):
     ],
 )
 def test_a_debunking_headline_given_as_the_claim_waits_for_a_person(workspace, headline, is_held):
-    declare(workspace, way("sitemap", "/map.xml"), kind="fact-checker")
-    crawl_mirror(
-        workspace,
-        {"/map.xml": sitemap(["/news/1"]), "/news/1": fact_check((headline, "False"), headline=headline)},
-    )
+    crawl_pages(workspace, {"/news/1": fact_check((headline, "False"), headline=headline)}, "fact-checker")
     (row,) = stored(workspace)
     assert (row.headline != headline, not row.usable) == (is_held, is_held)
 
@@ -145,3 +139,29 @@ def test_claims_of_a_site_whose_headlines_are_debunks(headline, box, body, found
 def test_a_label_with_no_value_does_not_swallow_the_next():
     box = paragraphs("দেখুন:", "Claim :", COW, "Claimed By :", "Fact Check :", "False")
     assert claims(extract(f"<h1>ভুয়া ছবি</h1><p>{TEXT}</p>{box}", "boombd")) == [(COW, "False", "fake")]
+
+
+def test_claims_by_the_shipped_patterns():
+    box = "<div>Claim :</div><div>গরু উড়ছে</div><div>Claimed By :</div><div>Posts</div>"
+    box += "<div>Fact Check :</div><div>False</div>"
+    assert claims(extract(f"<h1>ভুয়া ছবি</h1><article><p>{TEXT}</p></article>{box}", "boombd")) == [
+        ("গরু উড়ছে", "False", "fake")
+    ]
+    opening = "<h1>গরুর ভুয়া ছবি প্রচার</h1><p>সম্প্রতি, “ঢাকার আকাশে একটি গরু দেখা গেছে” শীর্ষক দাবি ছড়িয়েছে।</p>"
+    assert claims(extract(opening, "rumorscanner")) == [("ঢাকার আকাশে একটি গরু দেখা গেছে", "ভুয়া", "fake")]
+
+
+@pytest.mark.parametrize(
+    ("box", "closing", "label"),
+    [
+        ("False", "", "fake"),
+        ("<p>Our finding</p><p>Rating: False</p>", "ফ্যাক্টওয়াচ দাবিটিকে “বিকৃত” হিসেবে চিহ্নিত করছে।", "fake"),
+        ("False", "ফ্যাক্টওয়াচ দাবিটিকে আংশিক মিথ্যা হিসেবে চিহ্নিত করছে।", None),
+        ("<p>True</p><p>False</p>", "", None),
+        ("Partly <b>False</b>", "", None),
+    ],
+)
+def test_a_verdict_box_counts_only_when_it_is_one_whole_rating(box, closing, label):
+    html = f'<h1>ছবিটি পুরোনো</h1><div class="factcheck-schema">{box}</div>'
+    html += f'<section class="fw-content"><p>{TEXT}</p>{closing}</section>'
+    assert [(claim.claim, claim.label) for claim in extract(html, "fact-watch").claims] == [("", label)]

@@ -2,7 +2,6 @@ import gzip
 import json
 from datetime import date, timedelta
 
-import jdatetime
 import pytest
 
 from curate.crawlers.crawl import CrawlFailed, crawl
@@ -11,6 +10,7 @@ from tests.crawlers.sites import (
     Reply,
     article,
     articles,
+    columns,
     crawl_mirror,
     declare,
     listing,
@@ -19,11 +19,13 @@ from tests.crawlers.sites import (
     stored,
     story,
     way,
+    wordpress_post,
 )
 
 LISTING = way("listing", "/list/{page}", 'card = "div.card"')
 BUSY = Reply("", 429, {"Retry-After": "0"})
 BROKEN = Reply("", 500)
+FEED_LINK = '<link rel="alternate" type="application/rss+xml" href="/new">'
 
 
 def paths(numbers):
@@ -41,20 +43,9 @@ def rss(numbers):
 
 def wordpress(numbers, a_page=2):
     def posts(query):
-        start = (int(query["page"]) - 1) * a_page
-        if start >= len(numbers):
-            return Reply('{"code": "rest_post_invalid_page_number"}', 400)
-        return json.dumps(
-            [
-                {
-                    "link": f"/news/{n}",
-                    "date": "2024-03-01T10:00:00",
-                    "title": {"rendered": f"It&#8217;s {n}"},
-                    "content": {"rendered": f"<p>{story(n)}</p>"},
-                }
-                for n in numbers[start : start + a_page]
-            ]
-        )
+        listed = numbers[(int(query["page"]) - 1) * a_page :][:a_page]
+        past_the_end = Reply('{"code": "rest_post_invalid_page_number"}', 400)
+        return json.dumps(list(map(wordpress_post, listed))) if listed else past_the_end
 
     return posts
 
@@ -64,7 +55,7 @@ def test_a_listing_is_paged_to_its_end_through_429s_and_500s(workspace):
     site = {"/list/1": [BUSY, listing([1, 2])], "/list/2": [BROKEN, listing([3])], **articles([1, 2, 3])}
     report = crawl_mirror(workspace, site)
     assert (report.found, report.stored, report.ways, report.notes) == (3, 3, ["listing"], [])
-    assert [row.url for row in stored(workspace)] == [f"https://paper.example/news/{n}" for n in (1, 2, 3)]
+    assert columns(workspace, "url") == [f"https://paper.example/news/{n}" for n in (1, 2, 3)]
     assert {(row.label, row.basis) for row in stored(workspace)} == {("authentic", "presumed")}
 
 
@@ -136,8 +127,6 @@ def test_daily_sitemaps_go_back_to_since(workspace):
 
 
 def test_a_jalali_archive_is_asked_for_by_jalali_dates(workspace):
-    assert jdatetime.date(1398, 6, 15).togregorian() == date(2019, 9, 6)
-
     def archive(query):
         on_the_day = (query["yr"], query["mn"], query["dy"]) == ("1398", "6", "15") and int(query["pi"]) < 3
         day = '<div class="desc"><time><a>۱۳۹۸/۰۶/۱۵</a></time></div>'
@@ -167,42 +156,15 @@ def test_rss_and_paged_atom(workspace):
 def test_wordpress_gives_news_without_fetching_its_pages(workspace):
     declare(workspace, way("wordpress", more='category = "দেশ"'))
     posts = wordpress([1, 2, 3])
-    site = Recorded(
-        {
-            "/wp-json/wp/v2/categories": lambda query: '[{"id": 7}]' if query["slug"] == "দেশ" else "[]",
-            "/wp-json/wp/v2/posts": [
-                BUSY,
-                lambda query: posts(query) if query["categories"] == "7" else None,
-            ],
-        }
-    )
-    assert crawl_mirror(workspace, site).stored == 3
+    api = {
+        "/wp-json/wp/v2/categories": lambda query: '[{"id": 7}]' if query["slug"] == "দেশ" else "[]",
+        "/wp-json/wp/v2/posts": [BUSY, lambda query: posts(query) if query["categories"] == "7" else None],
+    }
+    assert crawl_mirror(workspace, site := Recorded(api)).stored == 3
     row = stored(workspace)[0]
     assert (row.headline, row.body, row.published) == ("It’s 1", story(1).strip(), "2024-03-01")
     assert json.loads(row.found_by)["body"] == "api"
     assert not any(path.startswith("/news") for path in site.asked)
-
-
-def test_quintype_is_paged_by_offset_and_paid_stories_are_dropped(workspace):
-    stories = [
-        {
-            "slug": f"bangladesh/abcdefghi{n}",
-            "headline": f"খবর {n}",
-            "published-at": 1709287200000,
-            "sections": [{"name": "দেশ"}],
-            "access": "subscription" if n == 2 else None,
-            "cards": [
-                {"story-elements": [{"type": "text", "text": f"<p>{story(n)}</p>"}, {"type": "image"}]}
-            ],
-        }
-        for n in range(3)
-    ]
-    site = {
-        "/api/v1/advanced-search": lambda query: json.dumps({"items": stories[int(query["offset"]) :][:2]})
-    }
-    report = crawl_mirror(workspace, site, "prothomalo")
-    assert (report.stored, report.dropped) == (2, {"paywall": 1})
-    assert (stored(workspace)[0].topic, stored(workspace)[0].published) == ("দেশ", "2024-03-01")
 
 
 def test_each_failing_way_gives_place_to_the_next(workspace):
@@ -217,12 +179,8 @@ def test_each_failing_way_gives_place_to_the_next(workspace):
     }
     report = crawl_mirror(workspace, site | articles([1]))
     assert (report.stored, report.ways) == (1, ["listing"])
-    assert [note.rpartition(": ")[2] for note in report.notes] == [
-        "not JSON",
-        "HTTP 500",
-        "redirect loop",
-        "not XML",
-    ]
+    causes = [note.rpartition(": ")[2] for note in report.notes]
+    assert causes == ["not JSON", "HTTP 500", "redirect loop", "not XML"]
 
 
 @pytest.mark.parametrize(
@@ -231,13 +189,7 @@ def test_each_failing_way_gives_place_to_the_next(workspace):
         ("wordpress", {"/wp-json/wp/v2/posts": wordpress([1, 2])}),
         ("sitemap", {"/robots.txt": "Sitemap: /maps/all.xml", "/maps/all.xml": sitemap(paths([1, 2]))}),
         ("sitemap", {"/sitemap.xml": sitemap(["/", "/about", *paths([1, 2])])}),
-        (
-            "feed",
-            {
-                "/": '<link rel="alternate" type="application/rss+xml" href="/new">',
-                "/new": rss([1, 2]).replace("https://paper.example", ""),
-            },
-        ),
+        ("feed", {"/": FEED_LINK, "/new": rss([1, 2]).replace("https://paper.example", "")}),
         ("listing", {"/": listing([1], '<a rel="next" href="/page/2">Older</a>'), "/page/2": listing([2])}),
     ],
 )
@@ -254,7 +206,7 @@ def test_an_address_may_name_a_section_a_sitemap_or_one_article(workspace):
     with serve(site | articles([1, 2, 3, 9])) as url:
         report = crawl(workspace, [f"{url}/sport", f"{url}/map.xml", f"{url}/news/3"], delay=0)
     assert [source.stored for source in report.sources] == [1, 1, 1]
-    assert [row.headline for row in stored(workspace)] == ["Story 1", "Story 2", "Story 3"]
+    assert columns(workspace, "headline") == ["Story 1", "Story 2", "Story 3"]
 
 
 def test_a_rerun_fetches_only_what_is_new(workspace):
@@ -269,9 +221,8 @@ def test_a_rerun_fetches_only_what_is_new(workspace):
 
 def test_a_crawl_cut_short_by_its_limit_goes_on_past_known_pages(workspace):
     declare(workspace, LISTING)
-    site = {"/list/1": listing([1, 2]), "/list/2": listing([3, 4]), "/list/3": listing([5])} | articles(
-        range(6)
-    )
+    site = {"/list/1": listing([1, 2]), "/list/2": listing([3, 4]), "/list/3": listing([5])}
+    site |= articles(range(6))
     first = crawl_mirror(workspace, site, limit=3)
     assert (first.found, first.stored, first.waiting) == (4, 3, 1)
     assert crawl_mirror(workspace, site).stored == 2
@@ -280,11 +231,7 @@ def test_a_crawl_cut_short_by_its_limit_goes_on_past_known_pages(workspace):
 def test_since_skips_what_is_known_to_be_old_and_a_later_crawl_takes_it(workspace):
     declare(workspace, way("sitemap", "/old.xml").replace('"/old.xml"', '["/old.xml", "/undated.xml"]'))
     site = Recorded({"/old.xml": sitemap(paths([1]), "2020-01-01"), "/undated.xml": sitemap(paths([2, 3]))})
-    site.routes |= {
-        "/news/1": article(1, "2020-01-01"),
-        "/news/2": article(2, "2020-01-01"),
-        "/news/3": article(3),
-    }
+    site.routes |= {f"/news/{n}": article(n, "2020-01-01") for n in (1, 2)} | articles([3])
     report = crawl_mirror(workspace, site, since="2024-01-01")
     assert (report.stored, report.dropped) == (1, {"outside the dates": 2})
     crawl_mirror(workspace, site, since="2024-01-01")

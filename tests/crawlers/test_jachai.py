@@ -4,7 +4,7 @@ from html import escape
 
 import pytest
 
-from tests.crawlers.sites import Post, crawl_mirror, jachai_site, real_jachai_posts, serve, stored
+from tests.crawlers.sites import Post, columns, crawl_mirror, jachai_site, real_jachai_posts, stored
 
 RELATED = "সম্পর্কিত অন্যান্য পোস্ট"
 RIVER, MOON, COW = "নদীর পানি কি উল্টো দিকে বইছে?", "চাঁদে কি আমগাছ পাওয়া গেছে?", "গরু কি সত্যিই ঘাস খায়?"
@@ -31,14 +31,9 @@ RENDERINGS = {
 
 def site_with(block, *more):
     site = jachai_site([Post(headline, ANALYSIS) for headline in (RIVER, MOON, COW, *more)])
-    site["/fact-checks/post-1"] = site["/fact-checks/post-1"].replace(
-        "</section>", f"{block}<p>{CLOSING}</p></section>"
-    )
+    first = "/fact-checks/post-1"
+    site[first] = site[first].replace("</section>", f"{block}<p>{CLOSING}</p></section>")
     return site
-
-
-def labels(workspace):
-    return [row.label for row in stored(workspace)]
 
 
 def evidence(workspace):
@@ -48,7 +43,7 @@ def evidence(workspace):
 @pytest.mark.parametrize("rendering", RENDERINGS)
 def test_a_cards_verdict_goes_to_the_post_that_it_names(workspace, rendering):
     crawl_mirror(workspace, site_with(RENDERINGS[rendering]), "jachai")
-    assert [(row.headline, row.body, row.label) for row in stored(workspace)] == [
+    assert columns(workspace, "headline", "body", "label") == [
         (RIVER, "", None),
         (MOON, "", "fake"),
         (COW, "", "authentic"),
@@ -57,38 +52,31 @@ def test_a_cards_verdict_goes_to_the_post_that_it_names(workspace, rendering):
     assert json.loads(stored(workspace)[1].found_by)["rating"] == "related card"
 
 
-@pytest.mark.parametrize(
-    "block",
-    [
-        each("<p>{0}</p><p>{2}</p><p>{1}</p>"),
-        each("<p>{0}</p><p>{1}</p><p>রায়: {2}</p>", CARDS[:1]),
-        f"<div><p>{MOON}</p></div><div><p>অসত্য</p><p>{COW}</p></div>",
-        each("<p>{}</p><p>{}</p><p>{}</p>", [("ক", MOON, "অসত্য"), ("ক", MOON, "সত্য")]),
-        f'<p><a href="/fact-checks/post-3">{MOON}</a></p><p>অসত্য</p>',
-    ],
-    ids=[
-        "verdict first",
-        "worded like an own verdict",
-        "verdict on the next card",
-        "cards disagree",
-        "link and headline disagree",
-    ],
-)
-def test_an_uncertain_card_labels_nothing(workspace, block):
-    crawl_mirror(workspace, site_with(f"<h3>{RELATED}</h3>{block}"), "jachai")
-    assert labels(workspace) == [None] * 3
+UNCERTAIN = {
+    "verdict first": each("<p>{0}</p><p>{2}</p><p>{1}</p>"),
+    "worded like an own verdict": each("<p>{0}</p><p>{1}</p><p>রায়: {2}</p>", CARDS[:1]),
+    "verdict on the next card": f"<div><p>{MOON}</p></div><div><p>অসত্য</p><p>{COW}</p></div>",
+    "cards disagree": each("<p>{}</p><p>{}</p><p>{}</p>", [("ক", MOON, "অসত্য"), ("ক", MOON, "সত্য")]),
+    "link and headline disagree": f'<p><a href="/fact-checks/post-3">{MOON}</a></p><p>অসত্য</p>',
+}
+
+
+@pytest.mark.parametrize("doubt", UNCERTAIN)
+def test_an_uncertain_card_labels_nothing(workspace, doubt):
+    crawl_mirror(workspace, site_with(f"<h3>{RELATED}</h3>{UNCERTAIN[doubt]}"), "jachai")
+    assert columns(workspace, "label") == [None] * 3
 
 
 def test_a_headline_that_two_posts_share_names_neither(workspace):
     crawl_mirror(workspace, site_with(RENDERINGS["paragraphs"], MOON), "jachai")
-    assert labels(workspace) == [None, None, "authentic", None]
+    assert columns(workspace, "label") == [None, None, "authentic", None]
 
 
 def test_a_card_labels_a_post_that_a_later_crawl_stores(workspace):
     site = site_with(RENDERINGS["paragraphs"])
     crawl_mirror(workspace, site, "jachai", limit=1)
     crawl_mirror(workspace, site, "jachai")
-    assert labels(workspace) == [None, "fake", "authentic"]
+    assert columns(workspace, "label") == [None, "fake", "authentic"]
 
 
 def test_each_claim_of_a_round_up_has_its_own_verdict(workspace):
@@ -116,26 +104,22 @@ def test_a_posts_own_verdict_counts_and_a_headline_that_claims_nothing_waits(wor
         Post("খবরটি ভুয়া", ANALYSIS),
     ]
     crawl_mirror(workspace, jachai_site(posts), "jachai")
-    rows = [(row.headline, row.label, row.usable) for row in stored(workspace)]
+    rows = columns(workspace, "headline", "label", "usable")
     assert rows == [(RIVER, "fake", 1), ("", None, 0), ("", None, 0)]
 
 
 @pytest.mark.parametrize("breaks", [None, "<br>", "\n"], ids=["paragraphs", "line breaks", "newlines"])
-def test_the_real_posts(curate, workspace, real_data, breaks):
+def test_the_real_posts(workspace, real_data, breaks):
     posts = real_jachai_posts(real_data)
     site = jachai_site(posts)
     for post in posts if breaks else ():
         text = "".join(f"<p>{escape(part).replace(chr(10), breaks)}</p>" for part in post.body.split("\n\n"))
         site[f"/fact-checks/post-{post.number}"] = f'<section class="entry-body">{text}</section>'
-    if breaks:
-        crawl_mirror(workspace, site, "jachai")
-    else:
-        with serve(site) as url:
-            runs = [
-                curate.json("crawl", "jachai", "--base-url", url, "--delay", 0)["sources"][0]
-                for _ in range(2)
-            ]
-        assert [(run["stored"], run["rows"]) for run in runs] == [(99, 138), (0, 0)]
+    report = crawl_mirror(workspace, site, "jachai")
+    assert (report.stored, report.rows) == (99, 138)
+    if not breaks:
+        again = crawl_mirror(workspace, site, "jachai")
+        assert (again.stored, again.rows) == (0, 0)
     rows = stored(workspace)
     assert (len({row.url for row in rows}), len(rows)) == (99, 138)
     on_cards = json.loads((real_data / "pages/jachai/verdicts-from-related-cards.json").read_text("utf-8"))
@@ -156,7 +140,7 @@ def test_a_stated_claim_loses_the_fact_checkers_framing(workspace):
     claims = ["ছবিটি নদীপুরে বন্যার ছবি বলে প্রচার করা হচ্ছে", "“নদীপুরে সব সেতু ভেঙে পড়েছে।”"]
     body = "\n".join(f"দাবি: {claim}\nদাবিটি: অসত্য" for claim in claims)
     crawl_mirror(workspace, jachai_site([Post(RIVER, body)]), "jachai")
-    assert [(row.headline, row.fake_kind, row.label) for row in stored(workspace)] == [
+    assert columns(workspace, "headline", "fake_kind", "label") == [
         ("ছবিটি নদীপুরে বন্যার ছবি", "miscaptioned", "fake"),
         ("নদীপুরে সব সেতু ভেঙে পড়েছে", None, "fake"),
     ]

@@ -4,42 +4,46 @@ import socket
 import threading
 from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
-from functools import partial
 
 import pytest
 from scrapy.settings import Settings
 
 from curate.crawlers.crawl import CrawlFailed, crawl
 from curate.crawlers.network.addresses import refusal
-from curate.crawlers.network.manners import user_agent
 from curate.crawlers.network.settings import scrapy_settings
+from curate.crawlers.options import checked_options
 from curate.crawlers.urls import Site, page_key
+from curate.schemas.crawls import CrawlSettings
 from curate.schemas.errors import UsageError
 from curate.schemas.limits import LARGEST_INDEX, LARGEST_PAGE
 from curate.schemas.sources import Source
 from curate.web import pause_asked
 from tests.crawlers.sites import (
+    MAP,
     Recorded,
     Reply,
     article,
     articles,
+    columns,
     configure,
     crawl_mirror,
+    crawl_pages,
     declare,
+    mapped,
     serve,
     sitemap,
     stored,
-    way,
 )
 
 PUBLIC = "93.184.216.34"
 PAPER = Source(name="paper", url="https://www.paper.example")
 
 
-@pytest.fixture
-def paper(workspace):
-    declare(workspace, way("sitemap", "/map.xml"))
-    return lambda pages, **more: Recorded({"/map.xml": sitemap(pages), **pages, **more})
+def paper(workspace, pages, unlisted=()):
+    declare(workspace, MAP)
+    site = mapped(pages)
+    site.routes.update(unlisted)
+    return site
 
 
 @pytest.fixture
@@ -48,31 +52,14 @@ def no_sockets(monkeypatch):
     monkeypatch.delattr(socket, "getaddrinfo")
 
 
-@pytest.mark.parametrize(
-    "host",
-    [
-        *(
-            "127.0.0.1",
-            "127.1",
-            "2130706433",
-            "0x7f000001",
-            "0.0.0.0",
-            "10.1.2.3",
-            "192.168.0.9:8080",
-            "172.16.0.1",
-        ),
-        *(
-            "169.254.1.1",
-            "100.64.0.1",
-            "[::1]",
-            "[::ffff:10.0.0.1]",
-            "[fd00::1]",
-            "[64:ff9b::a00:1]",
-            "localhost",
-        ),
-        *("a.localhost.", "paper.example@10.0.0.1", "inside.example", "127.0.0.1:9001"),
-    ],
-)
+PRIVATE_HOSTS = """
+    127.0.0.1 127.1 2130706433 0x7f000001 0.0.0.0 127.0.0.1:9001
+    10.1.2.3 192.168.0.9:8080 172.16.0.1 169.254.1.1 100.64.0.1
+    [::1] [::ffff:10.0.0.1] [fd00::1] [64:ff9b::a00:1]
+    localhost a.localhost. paper.example@10.0.0.1 inside.example"""
+
+
+@pytest.mark.parametrize("host", PRIVATE_HOSTS.split())
 def test_private_addresses_are_refused_without_a_connection(no_sockets, host):
     assert (
         refusal(f"http://{host}/x", {"127.0.0.1:9000"}, lambda _: [PUBLIC, "10.0.0.1"]) == "private_address"
@@ -121,17 +108,18 @@ def test_every_spelling_of_a_link_is_one_page_of_the_real_site():
     assert site.resolve("http://[broken") is None
 
 
-def test_a_redirect_to_the_real_host_stays_on_the_mirror(workspace, paper):
+def test_a_redirect_to_the_real_host_stays_on_the_mirror(workspace):
     moved = Reply("", 301, {"Location": "https://www.paper.example/news/2"})
-    report = crawl_mirror(workspace, paper({"/news/1": moved, "/news/2": article(2)}))
+    report = crawl_pages(workspace, {"/news/1": moved, "/news/2": article(2)})
     assert (report.stored, report.known) == (1, 1)
-    assert [row.url for row in stored(workspace)] == ["https://paper.example/news/2"]
+    assert columns(workspace, "url") == ["https://paper.example/news/2"]
 
 
-def test_each_fault_is_counted_by_its_reason_and_passing_ones_are_tried_again(workspace, paper):
+def test_each_fault_is_counted_by_its_reason_and_passing_ones_are_tried_again(workspace):
     released = threading.Event()
     bomb = gzip.compress(b" " * (LARGEST_PAGE + 1), 1)
     site = paper(
+        workspace,
         {
             "/news/1": [Reply("", 500), Reply("", 429, {"Retry-After": "0"}), article(1)],
             "/news/2": Reply("", 500),
@@ -147,7 +135,7 @@ def test_each_fault_is_counted_by_its_reason_and_passing_ones_are_tried_again(wo
             "/news/12": Reply("", 302, {"Location": "/"}),
             "/news/13": article(13, body=""),
         },
-        **{"/": article(0)},
+        {"/": article(0)},
     )
     report = crawl_mirror(workspace, site, timeout=2)
     released.set()
@@ -163,42 +151,42 @@ def test_each_fault_is_counted_by_its_reason_and_passing_ones_are_tried_again(wo
         "not an article": 1,
         "no body text": 1,
     }
-    assert [row.headline for row in stored(workspace)] == ["Story 1"]
+    assert columns(workspace, "headline") == ["Story 1"]
     site.routes |= articles(range(1, 14))
     crawl_mirror(workspace, site)
     assert {row.headline for row in stored(workspace)} == {f"Story {n}" for n in (1, 2, 3, 4, 9, 10)}
 
 
-def test_a_wall_ends_the_crawl_and_is_not_knocked_on(workspace, paper):
-    site = paper({f"/news/{n}": Reply("", 403) for n in range(200)})
+def test_a_wall_ends_the_crawl_and_is_not_knocked_on(workspace):
+    site = paper(workspace, {f"/news/{n}": Reply("", 403) for n in range(200)})
     with pytest.raises(CrawlFailed, match=r"fetching: stopped.*bot wall"):
         crawl_mirror(workspace, site)
     assert len(site.asked) == len(set(site.asked)) < 30
 
 
-def test_robots_txt_and_its_delay_hold_even_with_no_delay_asked(workspace, paper):
-    robots = "User-agent: *\nDisallow: /\n\nUser-agent: curate\nDisallow: /news/3\nCrawl-delay: 0.4"
-    site = paper(articles([1, 2, 3]), **{"/robots.txt": robots})
+def test_robots_txt_and_its_delay_hold_even_with_no_delay_asked(workspace):
+    robots = "User-agent: *\nDisallow: /\n\nUser-agent: curate\nDisallow: /news/3\nCrawl-delay: 0.2"
+    site = paper(workspace, articles([1, 2, 3]), {"/robots.txt": robots})
     assert crawl_mirror(workspace, site).dropped == {"disallowed by robots.txt": 1}
     assert "/news/3" not in site.asked
-    assert site.times[-1] - site.times[0] >= 3 * 0.4
+    assert site.times[-1] - site.times[0] >= 3 * 0.2
 
 
-def test_a_failing_robots_txt_allows_nothing(workspace, paper):
-    site = paper(articles([1]), **{"/robots.txt": Reply("", 503)})
+def test_a_failing_robots_txt_allows_nothing(workspace):
+    site = paper(workspace, articles([1]), {"/robots.txt": Reply("", 503)})
     with pytest.raises(CrawlFailed, match=r"robots\.txt unreachable"):
         crawl_mirror(workspace, site)
     assert set(site.asked) == {"/robots.txt"}
 
 
-def test_retry_after_is_waited_for(workspace, paper):
-    site = paper({"/news/1": [Reply("", 429, {"Retry-After": "1"}), article(1)]})
+def test_retry_after_is_waited_for(workspace):
+    site = paper(workspace, {"/news/1": [Reply("", 429, {"Retry-After": "1"}), article(1)]})
     assert crawl_mirror(workspace, site, delay=0.01).stored == 1
     assert site.times[-1] - site.times[-2] >= 1
 
 
-def test_a_very_long_retry_after_ends_the_crawl(workspace, paper):
-    site = paper({"/news/1": Reply("", 503, {"Retry-After": "86400"})})
+def test_a_very_long_retry_after_ends_the_crawl(workspace):
+    site = paper(workspace, {"/news/1": Reply("", 503, {"Retry-After": "86400"})})
     with pytest.raises(CrawlFailed, match="asked to come back later"):
         crawl_mirror(workspace, site)
     assert site.asked.count("/news/1") == 1
@@ -210,12 +198,14 @@ def test_retry_after_as_a_date_or_as_nonsense():
     assert pause_asked(503, "nan", 0) is None
 
 
-def test_a_sitemap_that_unpacks_past_the_limit_is_refused(workspace, paper):
+def test_a_sitemap_that_unpacks_past_the_limit_is_refused(workspace):
+    declare(workspace, MAP)
     with pytest.raises(CrawlFailed, match="too large"):
         crawl_mirror(workspace, {"/map.xml": gzip.compress(b" " * (LARGEST_INDEX + 1), 1)})
 
 
-def test_a_sitemap_cannot_read_local_files(workspace, paper, tmp_path):
+def test_a_sitemap_cannot_read_local_files(workspace, tmp_path):
+    declare(workspace, MAP)
     (tmp_path / "note.txt").write_text("2")
     entity = f'<!DOCTYPE urlset [<!ENTITY note SYSTEM "{(tmp_path / "note.txt").as_uri()}">]>'
     site = Recorded({"/map.xml": f"{entity}<urlset><url><loc>/news/1&note;</loc></url></urlset>"})
@@ -226,30 +216,25 @@ def test_a_sitemap_cannot_read_local_files(workspace, paper, tmp_path):
 
 def test_defaults_are_polite_and_open_no_console(workspace):
     configure(workspace, 'crawl.contact = "team@example.org"')
-    settings = Settings(scrapy_settings(Site(PAPER), user_agent(workspace), PAPER.delay, 30))
+    settings = Settings(scrapy_settings(PAPER, checked_options(workspace, CrawlSettings())))
     assert settings["AUTOTHROTTLE_ENABLED"] and settings["DOWNLOAD_VERIFY_CERTIFICATES"]
     assert settings["DOWNLOAD_DELAY"] == 1
     assert not settings["TELNETCONSOLE_ENABLED"] and not settings["REMOTE_CONTROL_ENABLED"]
     assert settings["USER_AGENT"].startswith("curate/") and "team@example.org" in settings["USER_AGENT"]
 
 
-@pytest.fixture
-def all_proxy(monkeypatch):
-    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
-        monkeypatch.delenv(name)
-    return partial(monkeypatch.setenv, "ALL_PROXY")
-
-
-def test_all_proxy_is_used_or_refused_but_never_ignored(workspace, all_proxy, monkeypatch):
+def test_all_proxy_is_used_or_refused_but_never_ignored(workspace, monkeypatch):
     def no_look_up(host, *_, **__):
         raise AssertionError(f"{host} was looked up, so the crawl went direct")
 
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
     monkeypatch.setattr(socket, "getaddrinfo", no_look_up)
     site = "http://paper.invalid"
     with serve({f"{site}/news/1": article(1)}) as proxy:
-        all_proxy(proxy)
+        monkeypatch.setenv("ALL_PROXY", proxy)
         assert crawl(workspace, urls=iter([f"{site}/news/1"]), delay=0).sources[0].stored == 1
-        all_proxy(proxy.replace("http://", "socks5://name:secret@"))
+        monkeypatch.setenv("ALL_PROXY", proxy.replace("http://", "socks5://name:secret@"))
         with pytest.raises(UsageError, match="SOCKS") as refused:
             crawl(workspace, site, delay=0)
     assert "secret" not in str(refused.value)

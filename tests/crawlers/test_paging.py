@@ -11,7 +11,9 @@ from tests.crawlers.sites import (
     Reply,
     article,
     articles,
+    columns,
     crawl_mirror,
+    crawl_pages,
     declare,
     listing,
     sitemap,
@@ -30,7 +32,7 @@ def quintype_stories(count, section="world"):
             "slug": f"{section}/story{n:05}",
             "headline": f"খবর {n}",
             "published-at": 1709238600000 - 1000 * n,
-            "cards": [{"story-elements": [{"text": story(n)}]}],
+            "cards": [{"story-elements": [{"text": f"<p>{story(n)}</p>"}, {"type": "image"}]}],
         }
         for n in range(count)
     ]
@@ -38,12 +40,7 @@ def quintype_stories(count, section="world"):
 
 def test_a_failing_page_does_not_hide_those_after_it(workspace):
     declare(workspace, way("listing", "/list/{page}"))
-    site = {
-        "/list/1": listing([1]),
-        "/list/2": Reply("", 500),
-        "/list/3": listing([3]),
-        **articles([1, 2, 3]),
-    }
+    site = {"/list/1": listing([1]), "/list/2": Reply("", 500), "/list/3": listing([3])} | articles([1, 2, 3])
     report = crawl_mirror(workspace, site)
     assert report.stored == 2 and "HTTP 500" in report.notes[0]
     assert crawl_mirror(workspace, {**site, "/list/2": listing([2])}).stored == 1
@@ -51,11 +48,7 @@ def test_a_failing_page_does_not_hide_those_after_it(workspace):
 
 def test_a_listing_with_no_second_page_gives_way_to_one_that_pages(workspace):
     declare(workspace, way("listing", "/list/page/{page}") + way("listing", "/all?page={page}"))
-    site = {
-        "/list": listing([1]),
-        **{f"/all?page={n}": listing([n]) for n in (1, 2, 3)},
-        **articles([1, 2, 3]),
-    }
+    site = {f"/all?page={n}": listing([n]) for n in (1, 2, 3)} | {"/list": listing([1])} | articles([1, 2, 3])
     assert [crawl_mirror(workspace, site, limit=limit).stored for limit in (2, None)] == [2, 1]
 
 
@@ -76,20 +69,29 @@ def test_since_reaches_an_archive_that_fell_silent_long_ago(workspace, monkeypat
 
 
 def test_one_article_under_several_addresses_is_one_row(workspace):
-    declare(workspace, way("sitemap", "/map.xml"))
     page = article(1, head='<link rel="canonical" href="https://paper.example/news/85805083">')
     site = dict.fromkeys(("/news/85805083", "/news/85805083/a-slug", "/amp/news/85805083"), page)
     # Some sites give every page the same canonical address.
     site["/news/85805084"] = page.replace("Story 1", "Story 2")
-    crawl_mirror(workspace, {**site, "/map.xml": sitemap(site)})
+    crawl_pages(workspace, site)
     assert [row.url[-8:] for row in stored(workspace)] == ["85805083", "85805084"]
+
+
+def test_quintype_is_paged_by_offset_and_paid_stories_are_dropped(workspace):
+    items = quintype_stories(3)
+    items[0]["sections"], items[2]["access"] = [{"name": "দেশ"}], "subscription"
+    items[0]["cards"][0]["story-elements"][0]["type"] = "text"
+    site = {SEARCH: lambda query: json.dumps({"items": items[int(query["offset"]) :][:2]})}
+    report = crawl_mirror(workspace, site, "prothomalo")
+    assert (report.stored, report.dropped) == (2, {"paywall": 1})
+    assert columns(workspace, "topic", "published")[0] == ("দেশ", "2024-03-01")
 
 
 def test_humour_and_videos_of_quintype_are_left_out_and_the_day_is_the_sites(workspace):
     items = [*quintype_stories(1), *quintype_stories(1, "fun"), *quintype_stories(1, "video/world")]
     report = crawl_mirror(workspace, {SEARCH: json.dumps({"items": items})}, "prothomalo")
     assert report.dropped == {"left out by the declaration": 2}
-    assert [row.published for row in stored(workspace)] == ["2024-03-01"]
+    assert columns(workspace, "published") == ["2024-03-01"]
 
 
 def test_a_page_with_no_text_takes_the_apis(workspace):
@@ -102,11 +104,8 @@ def test_a_page_with_no_text_takes_the_apis(workspace):
 @pytest.mark.parametrize("past_the_cap", ['{"items": []}', Reply("", 400), Reply("", 422)])
 def test_a_search_that_ends_at_a_cap_goes_on_by_dates(workspace, past_the_cap):
     def search(query):
-        found = [
-            item
-            for item in quintype_stories(11)
-            if item["published-at"] < int(query.get("published-before", 2e12))
-        ]
+        before = int(query.get("published-before", 2e12))
+        found = [item for item in quintype_stories(11) if item["published-at"] < before]
         offset = int(query["offset"])
         return past_the_cap if offset >= 4 else json.dumps({"total": len(found), "items": found[offset:][:2]})
 

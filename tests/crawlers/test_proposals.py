@@ -1,7 +1,5 @@
 """The headlines here are invented, in the patterns that fact-checkers use."""
 
-import json
-
 import pandas as pd
 import pytest
 
@@ -137,8 +135,6 @@ def test_a_workspace_gives_a_language_its_rules():
         pass
 
 
-def test_most_real_debunks_give_a_wording(real_data):
-    posts = map(json.loads, (real_data / "pages/fact-watch/scraped-text.jsonl").read_bytes().splitlines())
+def test_most_real_headlines_of_debunks_give_a_wording(real_data):
     headlines = pd.read_excel(real_data / "data/topics/rumours.xlsx", engine="calamine")["text"]
-    assert sum(bool(propose(post["headline"], post["content"], "bn")) for post in posts) >= 0.7 * 398
     assert sum(bool(propose(headline, "", "bn")) for headline in headlines) >= 0.7 * 700

@@ -5,41 +5,39 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scrapy.http import HtmlResponse, Response
 
-from curate.crawlers.discovery.readers import read_listing, read_quintype, read_wordpress, read_xml
+import curate
+from curate.crawlers.discovery.apis import read_quintype, read_wordpress
+from curate.crawlers.discovery.readers import read_listing, read_xml
 from curate.crawlers.ratings import Ratings
-from curate.crawlers.sources import declared_sources, named_source, source_at, sources_markdown
+from curate.crawlers.sources import declared_sources, named_source, source_at
 from curate.crawlers.urls import Site
 from curate.schemas.errors import UsageError
 from curate.schemas.languages.words import RatingWords
 from curate.schemas.sources import Source
 from curate.text.labels import word_key
 from curate.text.language_files import tables
-from tests.crawlers.sites import configure, crawl_mirror, stored
+from tests.crawlers.sites import columns, configure, crawl_mirror
 
+SOURCES = declared_sources()
 WORDS = [
     (word, meaning) for table in tables(RatingWords).values() for meaning, words in table for word in words
 ]
 
 
-@pytest.mark.parametrize(
-    ("rating", "meaning"),
-    [
-        *[
-            (rating, "fake")
-            for rating in ("অসত্য", "نادرست", "شاخ دار", "شاخدار", " FALSE. ", "ভু\u09dfা", "Not true")
-        ],
-        *[(rating, "authentic") for rating in ("সত্য", "درست", "True")],
-        *[
-            (rating, "mixed")
-            for rating in ("Half-True", "نیمه\u200cدرست", "نيمه درست", "সত্য-অসত্য বিমিশ্রিত", "Mostly false")
-        ],
-        ("অপ্রমাণিত", "unproven"),
-        *[(rating, None) for rating in ("True?", "True / False", "False: it is old", "1", "", "-")],
-    ],
-)
-def test_a_rating_is_matched_whole(rating, meaning):
-    assert Ratings().meaning(rating) == meaning
-    assert Ratings().label(rating) == (meaning if meaning in ("fake", "authentic") else None)
+RATINGS = {
+    "fake": ("অসত্য", "نادرست", "شاخ دار", "شاخدار", " FALSE. ", "ভু\u09dfা", "Not true"),
+    "authentic": ("সত্য", "درست", "True"),
+    "mixed": ("Half-True", "نیمه\u200cدرست", "نيمه درست", "সত্য-অসত্য বিমিশ্রিত", "Mostly false"),
+    "unproven": ("অপ্রমাণিত",),
+    None: ("True?", "True / False", "False: it is old", "1", "", "-"),
+}
+
+
+@pytest.mark.parametrize("meaning", RATINGS)
+def test_a_rating_is_matched_whole(meaning):
+    label = meaning if meaning in ("fake", "authentic") else None
+    for rating in RATINGS[meaning]:
+        assert (Ratings().meaning(rating), Ratings().label(rating)) == (meaning, label), rating
 
 
 def test_no_two_languages_disagree_on_a_rating():
@@ -72,11 +70,8 @@ def write(workspace, name, text):
 def test_a_users_file_changes_only_the_keys_that_it_holds(workspace):
     write(workspace, "isna", '[selectors]\nbody = "div.new"')
     source = named_source(workspace, "ISNA")
-    assert (source.selectors.body, source.selectors.headline, source.kind) == (
-        "div.new",
-        "h1.first-title",
-        "news",
-    )
+    assert (source.selectors.body, source.selectors.headline) == ("div.new", "h1.first-title")
+    assert source.kind == "news"
 
 
 @pytest.mark.parametrize(
@@ -125,17 +120,10 @@ def test_an_articles_address_finds_its_source(workspace, url, name):
     assert source.name == name and Site(source).may_be_article(url)
 
 
-SOURCES = declared_sources()
-
-
-def test_the_command_and_the_docs_table_say_what_each_source_was_checked_against(curate):
-    listed = {source["name"]: source["checked"] for source in curate.json("sources")["sources"]}
-    assert (listed["jugantor"], listed["irna"], listed["shayeaat"]) == (
-        "saved page",
-        "third-party notes",
-        "nothing",
-    )
-    assert all(f"| `{name}` |" in sources_markdown() for name in listed)
+def test_the_command_says_what_each_source_was_checked_against(workspace):
+    listed = {source["name"]: source["checked"] for source in curate.sources(workspace).to_dict()["sources"]}
+    expected = {"jugantor": "saved page", "irna": "third-party notes", "shayeaat": "nothing"}
+    assert expected.items() <= listed.items()
     assert all(source.kind for source in SOURCES)
 
 
@@ -154,12 +142,9 @@ def test_the_command_and_the_docs_table_say_what_each_source_was_checked_against
 def test_saved_listings(workspace, real_data, file, name, count):
     site = Site(source := named_source(workspace, name))
     way = [source.discovery[0], *(way for way in source.discovery if way.way == "listing")][-1]
-    leads = read_listing(
-        site, way, HtmlResponse(source.url, body=(real_data / f"pages/{file}.html").read_bytes())
-    ).leads
-    assert len({lead.url for lead in leads}) == count and all(
-        site.owns(lead.url) and site.may_be_article(lead.url) for lead in leads
-    )
+    response = HtmlResponse(source.url, body=(real_data / f"pages/{file}.html").read_bytes())
+    urls = {lead.url for lead in read_listing(site, way, response).leads}
+    assert len(urls) == count and all(site.owns(url) and site.may_be_article(url) for url in urls)
 
 
 def test_saved_replies_of_apis_and_sitemaps(real_data):
@@ -170,11 +155,8 @@ def test_saved_replies_of_apis_and_sitemaps(real_data):
 
     posts = read_wordpress(site, reply("wordpress/wp-v2-posts-thip.json")).leads
     stories = read_quintype(site, reply("quintype/story-thequint.json", b'{"items": [%b]}')).leads
-    assert (
-        posts
-        and stories
-        and all(lead.headline and lead.published and lead.content for lead in posts + stories)
-    )
+    assert posts and stories
+    assert all(lead.headline and lead.published and lead.content for lead in posts + stories)
     for file, kind in (("sitemap-index-newtral.xml", "sitemaps"), ("sitemap-urlset-newtral.xml", "leads")):
         response = reply(f"wordpress/{file}")
         assert len(getattr(read_xml(site, response), kind)) == response.body.count(b"<loc>") > 0
@@ -189,4 +171,4 @@ def test_the_manuals_declaration_works(workspace):
         "/cow": f'<h1>গরু ওড়েনি</h1>{box}<div class="report">ছবিটি সাজানো।</div>',
     }
     crawl_mirror(workspace, site, "checks")
-    assert [(row.headline, row.label) for row in stored(workspace)] == [("গরু উড়ছে", "fake")]
+    assert columns(workspace, "headline", "label") == [("গরু উড়ছে", "fake")]

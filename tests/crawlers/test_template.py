@@ -6,15 +6,10 @@ import curate
 from curate.crawlers.crawl import replay
 from curate.store.history import read_history
 from curate.store.workspace import Workspace
-from tests.crawlers.sites import article, articles, crawl_mirror, declare, sitemap, stored, story, way
+from tests.crawlers.sites import article, articles, crawl_pages, stored, story
 
 NOTICE = "Tovuti hii inahitaji idhini yako kabla ya kuendelea. Chagua mipangilio unayotaka hapa chini. " * 3
 PROMOTION = "Pakua programu yetu ili kupata habari kila siku."
-
-
-def crawl_pages(workspace, pages, kind="news"):
-    declare(workspace, way("sitemap", "/map.xml"), kind=kind)
-    return crawl_mirror(workspace, {"/map.xml": sitemap(pages), **pages})
 
 
 def in_use(workspace):
@@ -88,7 +83,7 @@ def news(headline, *lines, number=0):
 
 
 def bodies(workspace):
-    return {row.url: row.body for row in stored(workspace) if not row.dropped}
+    return [row.body for row in stored(workspace) if not row.dropped]
 
 
 @pytest.mark.parametrize(
@@ -105,7 +100,7 @@ def bodies(workspace):
 def test_a_small_crawl_of_repeated_news_loses_nothing(workspace, texts):
     pages = {f"/news/{n}": news(*text, number=n) for n, text in enumerate(texts)}
     crawl_pages(workspace, pages)
-    assert list(bodies(workspace).values()) == ["\n".join(lines) for _, *lines in texts]
+    assert bodies(workspace) == ["\n".join(lines) for _, *lines in texts]
 
 
 def test_briefs_under_one_headline_are_no_notices(workspace):
@@ -115,7 +110,7 @@ def test_briefs_under_one_headline_are_no_notices(workspace):
         for n in (1, 2, 3)
     }
     crawl_pages(workspace, pages | briefs)
-    assert list(bodies(workspace).values())[:3] == [f"Road {n} is closed today." for n in (1, 2, 3)]
+    assert bodies(workspace)[:3] == [f"Road {n} is closed today." for n in (1, 2, 3)]
 
 
 def test_the_order_of_the_pages_does_not_matter(workspace, tmp_path):
@@ -143,8 +138,7 @@ def test_the_order_of_the_pages_does_not_matter(workspace, tmp_path):
 )
 def test_a_notice_in_an_articles_place_does_not_replace_its_row(workspace, notices):
     crawl_pages(workspace, articles(range(4)))
-    pages = articles(range(5)) | notices
-    report = crawl_mirror(workspace, {"/map.xml": sitemap(pages), **pages}, refresh=True)
+    report = crawl_pages(workspace, articles(range(5)) | notices, refresh=True)
     assert report.dropped == {"only the site's template": len(notices)}
     replay(workspace)
     assert in_use(workspace) == stories(range(5))
@@ -154,6 +148,6 @@ def test_a_dropped_page_returns_with_its_article_or_when_a_person_restores_it(wo
     crawl_pages(workspace, articles([9]) | {f"/news/{n}": article(n, body=NOTICE) for n in range(5)})
     curate.restore(workspace, stored(workspace)[0].id)
     pages = articles([1, 9]) | {f"/news/{n}": article(n, body=NOTICE) for n in (0, 2, 3, 4)}
-    crawl_mirror(workspace, {"/map.xml": sitemap(pages), **pages}, refresh=True)
+    crawl_pages(workspace, pages, refresh=True)
     assert replay(workspace).sources[0].changed == 0
     assert in_use(workspace) == stories([1, 9]) | {"Story 0": NOTICE.strip()}

@@ -1,11 +1,13 @@
+import curate as api
 from tests.annotation.annotator import answer_all
 
 
 def test_the_demo_runs_says_it_is_invented_and_can_be_run_again(curate):
     assert "invented" in curate("demo").stdout
-    before = curate.json("-C", "curate-demo", "status")
-    again = curate.json("demo")
-    assert curate.json("-C", "curate-demo", "status") == before
+    folder = curate.folder / "curate-demo"
+    before = api.status(folder).to_dict()
+    again = api.run_demo(folder).to_dict()
+    assert api.status(folder).to_dict() == before
     assert before["articles"] == again["articles"] == 98
     assert before["labels"]["unlabelled"] == 0
     default, majority, _ = again["results"]

@@ -6,7 +6,7 @@ import zipfile
 from contextlib import closing
 
 from curate.crawlers.archive import FOLDER, read_member, unpack
-from curate.schemas.sources import Place
+from curate.schemas.crawls import ArchivePlace
 from curate.store.workspace import DATABASE_FILE
 
 CLOCK = re.compile(rb'\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.+Z]*|"seconds": [\d.]+')
@@ -63,7 +63,7 @@ def _row(folder, table, row, ids):
         row = row | {"id": None, "number": None, "at": None, "undoes": bool(row["undoes"])}
     if table == "pages":
         del row["seq"]
-        place = Place(*map(row.pop, IN_ARCHIVE))
+        place = ArchivePlace(*map(row.pop, IN_ARCHIVE))
         row["archived"] = place.file and unpack(read_member(folder, place)).content
     return {
         column: ids.get(value) if column in ARTICLE_NUMBERS else value

@@ -54,12 +54,13 @@ def test_arabic_keeps_its_own_letters():
     assert normalise("\u0643\u064a", "ar") == "\u0643\u064a"
 
 
-@settings(max_examples=1500)
-@given(TEXTS, st.sampled_from([None, "bn", "fa", "ar"]))
-def test_normalising_twice_changes_nothing(text, lang):
-    once = normalise(text, lang)
-    assert normalise(once, lang) == once
-    assert unicodedata.is_normalized("NFC", once)
+@settings(max_examples=400)
+@given(TEXTS)
+def test_normalising_twice_changes_nothing(text):
+    for lang in (None, "bn", "fa", "ar"):
+        once = normalise(text, lang)
+        assert normalise(once, lang) == once
+        assert unicodedata.is_normalized("NFC", once)
 
 
 @settings(max_examples=500)

@@ -1,11 +1,11 @@
-"""The leads in one reply: a listing page, a sitemap, a feed, or a page of an API."""
+"""The leads in one reply: a listing page, a sitemap or a feed."""
 
-import json
 import re
 import zlib
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date
-from typing import Any, Literal
+from typing import Literal
 
 from lxml import etree
 from scrapy.http import Response
@@ -19,10 +19,9 @@ from curate.crawlers.network.replies import header
 from curate.crawlers.reasons import Refused
 from curate.crawlers.times import local_day, moment_of
 from curate.crawlers.urls import Site, page_key
+from curate.schemas.crawls import Lead
 from curate.schemas.limits import LARGEST_INDEX, MOST_PARTS_IN_AN_INDEX
-from curate.schemas.sources import Lead, Way
-from curate.text.dates import parse_date
-from curate.text.profiles import guess_language
+from curate.schemas.sources import Way
 
 _NEXT_PAGE = "link[rel=next], a[rel~=next], a.next, .nav-previous a, li.next a, a.next-page @href"
 _PAGE_NUMBER = re.compile(r"(?:/page/|(?<=[?&])(?:paged?|pi)=)(\d{1,6})\b")
@@ -51,10 +50,8 @@ class Listing:
 
 def page_of(response: Response) -> Element:
     root = markup.parse(response.body, header(response, "Content-Type"))
-    if (
-        not select(root, "(//a[@href])[6]")
-        and wall_in(root, response.body, text_of(root), {}, {}) == reasons.BOT_WALL
-    ):
+    has_few_links = not select(root, "(//a[@href])[6]")
+    if has_few_links and wall_in(root, response.body, text_of(root), {}, {}) == reasons.BOT_WALL:
         raise Refused(reasons.BOT_WALL)
     return root
 
@@ -74,7 +71,7 @@ def read_listing(site: Site, way: Way, response: Response) -> Listing:
     root = page_of(response)
     base = site.resolve(select_text(root, "base @href") or "", response.url) or response.url
     following = select_text(root, _NEXT_PAGE) or _next_by_number(site, root, base)
-    listing = Listing(_cards(site, way, root, base) if way.card or way.link else [])
+    listing = Listing(list(_cards(site, way, root, base)))
     if not listing.leads:
         listing.leads = _article_links(site, root, base)
         if listing.leads and (way.card or way.link):
@@ -97,7 +94,7 @@ def read_xml(site: Site, response: Response) -> Listing:
         page_of(response)
         raise Refused(reasons.NOT_XML)
     content = _gunzipped(response.body) if response.body.startswith(_GZIP) else response.body
-    _check_parts(content, b"<")
+    check_parts(content, b"<")
     content = _BARE_AMPERSAND.sub(lambda match: match[1] or b"&amp;", content.lstrip())
     parser = etree.XMLParser(recover=True, resolve_entities=False, no_network=True, remove_comments=True)
     root = etree.fromstring(content or b" ", parser)
@@ -112,98 +109,17 @@ def read_xml(site: Site, response: Response) -> Listing:
     return listing
 
 
-def read_wordpress(site: Site, response: Response) -> Listing:
-    leads = [
-        Lead(
-            url=url,
-            headline=plain(_inner(post, "title", "rendered")) or None,
-            published=parse_date(post.get("date") or post.get("date_gmt")),
-            changed_at=moment_of(post.get("modified_gmt") or post.get("modified")),
-            content=markup.storable(str(_inner(post, "content", "rendered") or "")) or None,
-            paywalled=bool(_inner(post, "content", "protected")),
-        )
-        for post in objects_in(json_of(response), "a list of posts")
-        if post.get("link") and (url := site.resolve(str(post["link"])))
-    ]
-    page = re.search(r"[?&]page=(\d+)", response.url)
-    is_last = bool(page and page[1] == header(response, "X-WP-TotalPages"))
-    return Listing(leads, is_last=is_last, total=_number(header(response, "X-WP-Total")))
-
-
-def read_quintype(site: Site, response: Response) -> Listing:
-    leads, reply = [], json_of(response)
-    stories = [item.get("story") or item for item in objects_in(_inner(reply, "items"), "a list of stories")]
-    headlines = " ".join(plain(_inner(story, "headline")) for story in stories[:10])
-    lang = site.source.language or guess_language(headlines)
-    for story in stories:
-        link = _inner(story, "url") or (_inner(story, "slug") and f"/{story['slug']}")
-        if link and (url := site.resolve(str(link))):
-            texts = [
-                str(element.get("text") or "")
-                for card in objects_in(story.get("cards") or [], "a list of cards")
-                for element in objects_in(card.get("story-elements") or [], "a list of elements")
-                if element.get("type", "text") == "text" and element.get("subtype") != "also-read"
-            ]
-            sections = objects_in(story.get("sections") or [], "a list of sections")
-            leads.append(
-                Lead(
-                    url=url,
-                    headline=plain(story.get("headline")) or None,
-                    published=local_day(
-                        story.get("first-published-at") or story.get("published-at"), site.source, lang
-                    ),
-                    changed_at=moment_of(story.get("last-published-at") or story.get("published-at")),
-                    topic=plain(sections[0].get("name")) if sections else None,
-                    content=markup.storable("".join(f"<div>{text}</div>" for text in texts)) or None,
-                    paywalled=story.get("access") == "subscription",
-                )
-            )
-    times = filter(None, (_number(_inner(story, "published-at")) for story in stories))
-    return Listing(leads, total=_number(_inner(reply, "total")), oldest=min(times, default=None))
-
-
-def _number(value: object) -> int | None:
-    return int(text) if (text := str(value)).isdecimal() and len(text) < 20 else None
-
-
-def json_of(response: Response) -> Any:
-    _check_parts(response.body, b",[{")
-    try:
-        return json.loads(response.body, strict=False)
-    except (ValueError, RecursionError) as error:
-        page_of(response)
-        raise Refused(reasons.NOT_JSON) from error
-
-
-def objects_in(value: Any, expected: str) -> list[dict[str, Any]]:
-    if not isinstance(value, list):
-        raise Refused(reasons.UNREADABLE, f"not {expected}")
-    return [item for item in value if isinstance(item, dict)]
-
-
-def _inner(value: Any, *names: str) -> Any:
-    for name in names:
-        value = value.get(name) if isinstance(value, dict) else None
-    return value
-
-
-def _cards(site: Site, way: Way, root: Element, base: str) -> list[Lead]:
-    leads = []
+def _cards(site: Site, way: Way, root: Element, base: str) -> Iterator[Lead]:
     for card in filter(etree.iselement, select(root, way.card or way.link)):
         links = select(card, way.link or "a[href]") if way.card else [card]
-        href = next(
-            filter(None, (link if isinstance(link, str) else link.get("href") for link in links)), None
-        )
-        if href and (url := site.resolve(href, base)):
-            leads.append(
-                Lead(
-                    url=url,
-                    headline=select_text(card, way.headline),
-                    published=date_in(card, way.published, site.source),
-                    topic=select_text(card, way.topic),
-                )
+        hrefs = (link if isinstance(link, str) else link.get("href") for link in links)
+        if (href := next(filter(None, hrefs), None)) and (url := site.resolve(href, base)):
+            yield Lead(
+                url=url,
+                headline=select_text(card, way.headline),
+                published=date_in(card, way.published, site.source),
+                topic=select_text(card, way.topic),
             )
-    return leads
 
 
 def _next_by_number(site: Site, root: Element, base: str) -> str | None:
@@ -227,12 +143,10 @@ def _article_links(site: Site, root: Element, base: str) -> list[Lead]:
         if not url or not site.owns(url) or page_key(url) == page_key(base) or not site.may_be_article(url):
             continue
         text = text_of(link)
-        is_heading = link.getparent().tag in ("h1", "h2", "h3", "h4") and len(text.split()) > 2
-        if is_heading:
+        is_worded = len(text.split()) > 2
+        if is_worded and link.getparent().tag in ("h1", "h2", "h3", "h4"):
             leads[url] = Lead(url=url, headline=text)
-        elif (
-            site.has_pattern or len(text.split()) > 2 or _ARTICLE_PATH.search(page_key(url).partition("/")[2])
-        ):
+        elif is_worded or site.has_pattern or _ARTICLE_PATH.search(page_key(url).partition("/")[2]):
             leads.setdefault(url, Lead(url=url))
     if not leads and site.has_pattern:
         # Some listings are drawn in the browser, from JSON in the page.
@@ -242,7 +156,7 @@ def _article_links(site: Site, root: Element, base: str) -> list[Lead]:
     return list(leads.values())
 
 
-def _check_parts(content: bytes, marks: bytes) -> None:
+def check_parts(content: bytes, marks: bytes) -> None:
     if sum(map(content.count, marks)) > MOST_PARTS_IN_AN_INDEX:
         raise Refused(reasons.TOO_LARGE)
 
@@ -267,13 +181,8 @@ def _entry(site: Site, entry: Element, base: str) -> Lead | None:
         is_link = _name(child) == "link" and child.get("rel", "alternate") == "alternate"
         if value := (child.text or "").strip() or (is_link and child.get("href")) or child.get("term"):
             fields.setdefault(_name(child), value)
-    guid = fields.get("guid", "")
-    link = (
-        fields.get("loc")
-        or fields.get("origLink")
-        or fields.get("link")
-        or (guid.startswith("http") and guid)
-    )
+    link = fields.get("loc") or fields.get("origLink") or fields.get("link")
+    link = link or (fields["guid"] if fields.get("guid", "").startswith("http") else None)
     if not link or not (url := site.resolve(link, base)):
         return None
     return Lead(

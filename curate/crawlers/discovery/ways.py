@@ -8,6 +8,7 @@ from urllib.parse import quote, urlsplit
 
 from curate.crawlers import reasons
 from curate.crawlers.discovery import readers
+from curate.crawlers.discovery.apis import QuintypeWalk, WordPressWalk
 from curate.crawlers.discovery.walk import Batches, Fetch, Walk
 from curate.crawlers.extraction.markup import Element, select
 from curate.crawlers.extraction.structured import read_structured
@@ -15,8 +16,10 @@ from curate.crawlers.frontier import Frontier
 from curate.crawlers.network.gate import off_site_reason
 from curate.crawlers.reasons import Refused
 from curate.crawlers.urls import Site, endpoint, is_home, page_key
-from curate.schemas.sources import Lead, Period, Way
+from curate.schemas.crawls import Lead
+from curate.schemas.sources import Way
 
+_API_WALKS = {"wordpress": WordPressWalk, "quintype": QuintypeWalk}
 _FEEDS = "link[rel=alternate][type*=rss], link[rel=alternate][type*=atom] @href"
 _PASSED_OVER = "some posts were passed over, since article_url does not match their addresses"
 _USUAL_SITEMAPS = ("/sitemap.xml", "/sitemap_index.xml", "/wp-sitemap.xml", "/news-sitemap.xml")
@@ -27,7 +30,6 @@ _USUAL_FEEDS = ("/feed", "/rss", "/rss.xml", "/feed.xml", "/atom.xml")
 class Discovery:
     site: Site
     frontier: Frontier
-    period: Period
     fetch: Fetch
     sitemaps_in_robots: Callable[[str], Awaitable[Iterable[str]]]
     start_url: str | None = None
@@ -59,67 +61,58 @@ class Discovery:
             async for leads in self._along(walk):
                 yield leads
             has_rival = walk.is_unpaged and any(other.way == "listing" for other in declared[at:])
-            if self._is_complete(walk) and not has_rival:
+            if walk.succeeded and not (walk.is_recent or has_rival):
                 self.is_complete = not walk.is_cut_short
                 return
-            has_archive |= walk.found_articles and not _is_recent(walk)
+            has_archive |= walk.found_articles and not walk.is_recent
         if has_archive or self._is_walled:
             return
         tried = {address for way in declared for address in self._addresses(way)}
-        async for way_or_page in self._shown_by_site():
-            if isinstance(way_or_page, Lead):
+        async for shown in self._shown_by_site():
+            if isinstance(shown, Lead):
                 self.ways.append("address")
-                yield [way_or_page]
+                yield [shown]
                 return
-            if tried.issuperset(self._addresses(way_or_page)):
+            if tried.issuperset(addresses := self._addresses(shown)):
                 continue
-            tried.update(self._addresses(way_or_page))
-            walk = self._walk(way_or_page)
+            tried.update(addresses)
+            walk = self._walk(shown)
             async for leads in self._along(walk, is_a_guess=True):
                 yield leads
-            if self._is_complete(walk):
-                self.is_complete = not walk.is_cut_short and (
-                    walk.way.way != "listing" or bool(self.start_url)
-                )
+            if walk.succeeded and not walk.is_recent:
+                is_home_page = shown.way == "listing" and not self.start_url
+                self.is_complete = not (walk.is_cut_short or is_home_page)
                 return
 
     def _addresses(self, way: Way) -> list[str]:
         return [f"{way.way} {self.site.resolve(url)}" for url in way.url or [""]]
 
     def _walk(self, way: Way) -> Walk:
-        coverage = self.frontier.coverage(_identity(way))
+        kind = _API_WALKS.get(way.way, Walk)
+        return kind(self.site, way, self.fetch, self.frontier, partial(self._note, way.way))
 
-        def is_covered(leads: list[Lead]) -> bool:
-            articles = [
-                lead for lead in leads if self.site.owns(lead.url) and self.site.may_be_article(lead.url)
-            ]
-            return bool(articles) and self.frontier.covers(coverage, articles)
-
-        return Walk(self.site, way, self.fetch, self.period, coverage, is_covered)
+    def _note(self, way: str, text: str) -> None:
+        if (note := f"{way}: {text}") not in self.notes:
+            self.notes.append(note)
 
     async def _along(self, walk: Walk, *, is_a_guess: bool = False) -> Batches:
         name, started_on = walk.way.way, date.today()
         async for found in walk:
-            self.notes += [f"{name}: {note}" for note in walk.notes if f"{name}: {note}" not in self.notes]
             if leads := self._articles_among(found, name):
                 walk.found_articles = True
                 if name not in self.ways:
                     self.ways.append(name)
                 yield leads
-        self.notes += [f"{name}: {note}" for note in walk.notes]
         if walk.skipped_old and name not in self.ways:
             self.ways.append(name)
-        if not walk.failures and (walk.found_articles or walk.skipped_old):
+        if walk.succeeded:
             if not (walk.is_unpaged or walk.is_cut_short):
-                self.frontier.walked(_identity(walk.way), started_on)
+                self.frontier.walked(walk.way, started_on)
         elif walk.found_articles or not is_a_guess:
             nothing = f"{next(iter(walk.way.url), 'API').partition('?')[0]}: lists no article"
             self.failures += [f"{name} {failure}" for failure in list(map(str, walk.failures)) or [nothing]]
         self.met_a_shell |= walk.met_a_shell
         self._is_walled |= any(failure.reason == reasons.BOT_WALL for failure in walk.failures)
-
-    def _is_complete(self, walk: Walk) -> bool:
-        return (walk.found_articles or walk.skipped_old) and not walk.failures and not _is_recent(walk)
 
     def _articles_among(self, found: list[Lead], way: str) -> list[Lead]:
         leads = []
@@ -132,15 +125,12 @@ class Discovery:
                 leads.append(lead.model_copy(update={"url": self.site.canonical(lead.url)}))
             elif self.site.has_pattern:
                 self._turned_down = True
-                if (
-                    way in ("wordpress", "quintype", "feed")
-                    and (note := f"{way}: {_PASSED_OVER}") not in self.notes
-                ):
-                    self.notes.append(note)
+                if way in ("wordpress", "quintype", "feed"):
+                    self._note(way, _PASSED_OVER)
         return leads
 
     async def _shown_by_site(self) -> AsyncIterator[Way | Lead]:
-        url = self.start_url or self.site.source.url
+        url = asked = self.start_url or self.site.source.url
         root = None
         try:
             response = await self.fetch(url)
@@ -158,9 +148,7 @@ class Discovery:
             root = readers.page_of(response)
         except Refused as refused:
             if not self.ways:
-                self.failures.append(
-                    f"{self.site.on_wire(self.start_url or self.site.source.url)}: {refused}"
-                )
+                self.failures.append(f"{self.site.on_wire(asked)}: {refused}")
             if self.start_url or refused.reason != reasons.GONE:
                 return
         if root is not None and self.start_url and _is_article(self.site, root, url):
@@ -172,39 +160,23 @@ class Discovery:
             yield Way(way="listing", url=[_literal(url)])
 
     async def _site_wide(self, root: Element | None, home: str) -> list[Way]:
-        address = partial(self.site.resolve, base=home)
+        def addresses(links: Iterable[object]) -> list[str]:
+            return [_literal(url) for link in links if (url := self.site.resolve(str(link), home))]
 
         def linked(selector: str) -> list[str]:
-            hrefs = [] if root is None else map(str, select(root, selector))
-            return [_literal(url) for href in hrefs if (url := address(href))]
+            return [] if root is None else addresses(select(root, selector))
 
-        apis = linked('link[rel="https://api.w.org/"] @href')
-        api = next((api for api in apis if "?" not in api), None) or address("/wp-json")
-        ways = [Way(way="wordpress", url=[f"{str(api).rstrip('/')}/wp/v2"])]
+        apis = [*linked('link[rel="https://api.w.org/"] @href'), *addresses(["/wp-json"])]
+        api = next(api for api in apis if "?" not in api)
+        ways = [Way(way="wordpress", url=[f"{api.rstrip('/')}/wp/v2"])]
         if root is not None and select(root, "script#static-page"):
             ways.insert(0, Way(way="quintype"))
-        if sitemaps := [_literal(url) for url in map(address, await self.sitemaps_in_robots(home)) if url]:
-            ways.append(
-                Way(way="sitemap", url=sitemaps, recent=all("news" in urlsplit(url).path for url in sitemaps))
-            )
-        ways += [
-            Way(way="sitemap", url=[str(address(path))], recent="news" in path) for path in _USUAL_SITEMAPS
-        ]
+        in_robots = addresses(await self.sitemaps_in_robots(home))
+        for urls in filter(None, [in_robots, *(addresses([path]) for path in _USUAL_SITEMAPS)]):
+            are_news_sitemaps = all("news" in urlsplit(url).path for url in urls)
+            ways.append(Way(way="sitemap", url=urls, recent=are_news_sitemaps))
         feeds = [url for url in linked(_FEEDS) if "comments" not in page_key(url)]
-        return ways + [
-            Way(way="feed", url=[url]) for url in feeds[:3] or map(str, map(address, _USUAL_FEEDS))
-        ]
-
-
-def _is_recent(walk: Walk) -> bool:
-    """Whether it lists only the newest articles, and those do not reach back to the start of the period."""
-    way = walk.way
-    is_one_feed = way.way == "feed" and (walk.is_cut_short or "{page}" not in "".join(way.url))
-    return (way.recent or is_one_feed) and not walk.reached_start
-
-
-def _identity(way: Way) -> str:
-    return way.model_dump_json(exclude_defaults=True)
+        return ways + [Way(way="feed", url=[url]) for url in feeds[:3] or addresses(_USUAL_FEEDS)]
 
 
 def _literal(url: str) -> str:
@@ -216,8 +188,7 @@ def _is_article(site: Site, root: Element, url: str) -> bool:
     if site.has_pattern or not site.may_be_article(url):
         return site.may_be_article(url)
     found = read_structured(root)
-    is_marked = found.reviews or 0 < len(found.articles) <= 2 or found.meta.get("og:type") == "article"
+    if found.reviews or 0 < len(found.articles) <= 2 or found.meta.get("og:type") == "article":
+        return True
     paragraphs = select(root, "//p[string-length() > 80][not(.//a)]")
-    return bool(is_marked) or (
-        len(select(root, "h2 a, h3 a, li a")) < len(paragraphs) and bool(select(root, "h1"))
-    )
+    return len(select(root, "h2 a, h3 a, li a")) < len(paragraphs) and bool(select(root, "h1"))

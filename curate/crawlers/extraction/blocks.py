@@ -48,6 +48,10 @@ class Block:
         tag: str = self.holders[-1].tag
         return tag
 
+    @property
+    def is_quote_or_table(self) -> bool:
+        return any(holder.tag in ("blockquote", "table") for holder in self.holders[-3:])
+
 
 def blocks_of(element: Element) -> list[Block]:
     blocks: list[Block] = []

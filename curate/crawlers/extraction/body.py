@@ -32,7 +32,7 @@ _CUT_SHORT = ("...", "…", "[…]", "[...]")
 _OPENING, _WHOLE_LINE = r"^\W*{}\s*(:|$)", r"^\W*{}\W*$"
 
 
-class Layout(NamedTuple):
+class PageLayout(NamedTuple):
     """What the arrangement of a page says of its text."""
 
     standfirst: list[str]
@@ -49,7 +49,7 @@ def article_lines(element: Element, host: str) -> list[str]:
     return [block.text for block in blocks]
 
 
-def read_layout(root: Element, headline: str, descriptions: list[str], host: str) -> Layout:
+def read_layout(root: Element, headline: str, descriptions: list[str], host: str) -> PageLayout:
     """The element with the most prose and the least else. Where that is little, trafilatura's choice."""
     body = root.find("body")
     blocks = blocks_of(root if body is None else body)
@@ -65,7 +65,7 @@ def read_layout(root: Element, headline: str, descriptions: list[str], host: str
             lines, way = theirs, "trafilatura"
     opening = opening_of(article, blocks, headline)
     furniture = {block.text for block in inside} - set(lines)
-    return Layout(standfirst_in(opening, descriptions), lines, way, furniture)
+    return PageLayout(standfirst_in(opening, descriptions), lines, way, furniture)
 
 
 def _with_strays(article: list[Block], blocks: list[Block], headline: str) -> list[Block]:
@@ -81,11 +81,8 @@ def _with_strays(article: list[Block], blocks: list[Block], headline: str) -> li
         return is_plain and _are_alike(block, model) and _is_text(block) and not _is_aside(block)
 
     before = filter(is_stray, opening_of(article, blocks, headline))
-    return [
-        *before,
-        *article,
-        *(block for block in after if is_stray(block) and near.intersection(block.holders)),
-    ]
+    following = (block for block in after if is_stray(block) and near.intersection(block.holders))
+    return [*before, *article, *following]
 
 
 def _are_alike(one: Block, other: Block) -> bool:
@@ -217,9 +214,8 @@ def _is_aside(block: Block) -> bool:
         return False
     if block.linked and has_phrase("pointers", text, _OPENING):
         return True
-    if len(text) < SHORTEST_PROSE and any(
-        has_phrase(kind, text, _WHOLE_LINE) for kind in ("fillers", "pointers")
-    ):
+    whole_lines = ("fillers", "pointers") if len(text) < SHORTEST_PROSE else ()
+    if any(has_phrase(kind, text, _WHOLE_LINE) for kind in whole_lines):
         return True
     tags = {holder.tag for holder in block.holders}
     return "figure" in tags and tags.isdisjoint(("blockquote", "table"))
@@ -234,7 +230,7 @@ def _trimmed(blocks: list[Block]) -> list[Block]:
 
 def _is_text(block: Block) -> bool:
     text = block.text
-    if any(holder.tag in ("blockquote", "table") for holder in block.holders[-3:]):
+    if block.is_quote_or_table:
         return True
     if block.tag in HEADINGS or block.linked > len(text) / 2 or _is_appeal(block):
         return False

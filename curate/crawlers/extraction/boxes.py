@@ -49,7 +49,7 @@ def _inner_holders(block: Block, container: Element) -> list[Element]:
 
 
 def _is_box(element: Element, blocks: list[Block]) -> bool:
-    if any(holder.tag in ("blockquote", "table") for block in blocks for holder in block.holders[-3:]):
+    if any(block.is_quote_or_table for block in blocks):
         return False
     has_media = next(element.iter(*_MEDIA), None) is not None
     if has_media and max(len(block.text) for block in blocks) < LONGEST_CAPTION:

@@ -1,14 +1,14 @@
 """The claims of a fact-check, each with the verdict that belongs to it and no other."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
 
-from curate.crawlers.extraction.markup import Element, lines_of, select, text_of
+from curate.crawlers.extraction.markup import Element, composed, lines_of, select, text_of
 from curate.crawlers.extraction.phrases import has_phrase
-from curate.crawlers.extraction.structured import Item, rating_of, text_property
+from curate.crawlers.extraction.structured import Thing, rating_of, text_property
 from curate.crawlers.ratings import Ratings
-from curate.schemas.sources import Claim, Source
+from curate.schemas.crawls import Claim
+from curate.schemas.sources import Source
 from curate.text.labels import word_key
 from curate.text.tokens import match_key
 
@@ -16,17 +16,16 @@ MOST_LINES_FROM_CLAIM_TO_VERDICT = 3
 LONGEST_RATING = 60
 LONGEST_LABEL = 25
 
-Found = tuple[str, str]
+Finding = tuple[str, str]
 """A value, and the way that gave it."""
 
 
 class ClaimReader:
     def __init__(self, source: Source, ratings: Ratings) -> None:
-        self._source = source
-        self._patterns = source.patterns
+        self._selectors, self._patterns = source.selectors, source.patterns
         self._ratings = ratings
 
-    def from_reviews(self, reviews: list[tuple[str, Item]]) -> list[Claim]:
+    def from_reviews(self, reviews: list[tuple[str, Thing]]) -> list[Claim]:
         found = [
             ((claim, way), (rating, way) if (rating := rating_of(review)) else None)
             for way, review in reviews
@@ -35,10 +34,10 @@ class ClaimReader:
         return self._merged(found)
 
     def from_page(
-        self, root: Element, headline: str, body: list[str], reviews: list[tuple[str, Item]]
+        self, root: Element, headline: str, body: list[str], reviews: list[tuple[str, Thing]]
     ) -> list[Claim]:
         """Claims by the declared selectors and patterns. With none found, one with no wording."""
-        selectors, lines = self._source.selectors, self._joined_to_labels(body)
+        selectors, lines = self._selectors, self._joined_to_labels(body)
         in_headline = self._in_headline(headline)
         if self._patterns.each_rating:
             pairs = self._pairs(lines)
@@ -58,27 +57,24 @@ class ClaimReader:
         ratings = [(rating, way) for way, review in reviews if (rating := rating_of(review))]
         ratings += [(rating, "selector") for rating in boxes]
         patterns = [*self._patterns.rating, *self._patterns.each_rating]
-        ratings += [(rating, "pattern") for line in lines if (rating := captured(patterns, line))]
+        ratings += [(rating, "pattern") for line in lines if (rating := _captured(patterns, line))]
         return [self._claim(worded[0] if worded else in_headline, self._agreed(ratings))]
 
     def is_own_line(self, line: str) -> bool:
-        return any(
-            captured(patterns, line) for patterns in (self._patterns.each_claim, self._patterns.each_rating)
-        )
+        return bool(_captured(self._patterns.each_claim, line) or _captured(self._patterns.each_rating, line))
 
-    def _in_prose(self, boxes: list[Element | str], lines: list[str]) -> list[Found]:
+    def _in_prose(self, boxes: list[Element | str], lines: list[str]) -> list[Finding]:
         boxed = [line for box in boxes if not isinstance(box, str) for line in lines_of(box)]
         for place in (self._joined_to_labels(boxed), lines):
-            if claims := [claim for line in place if (claim := captured(self._patterns.claim, line))]:
+            if claims := [claim for line in place if (claim := _captured(self._patterns.claim, line))]:
                 return [(claim, "pattern") for claim in claims]
         opening = next((line for line in lines if len(line) > LONGEST_RATING), "")
-        return [(claim, "pattern")] if (claim := captured(self._patterns.claim_in_opening, opening)) else []
+        return [(claim, "pattern")] if (claim := _captured(self._patterns.claim_in_opening, opening)) else []
 
     def _joined_to_labels(self, lines: list[str]) -> list[str]:
         """In NFC, with a label such as `Claim :` on the same line as its value."""
         joined: list[str] = []
-        for line in lines:
-            line = unicodedata.normalize("NFC", line)
+        for line in map(composed, lines):
             if joined and _is_label(joined[-1]) and not _is_label(line) and not self._has_label(line):
                 joined[-1] += f" {line}"
             else:
@@ -86,25 +82,23 @@ class ClaimReader:
         return joined
 
     def _has_label(self, line: str) -> bool:
-        return ":" in line[:LONGEST_LABEL] and (
-            self.is_own_line(line) or bool(captured(self._patterns.claim, line))
-        )
+        is_known = self.is_own_line(line) or _captured(self._patterns.claim, line)
+        return ":" in line[:LONGEST_LABEL] and bool(is_known)
 
-    def _in_headline(self, headline: str) -> Found | None:
-        composed = unicodedata.normalize("NFC", headline)
-        if claim := captured(self._patterns.claim_in_headline, composed):
-            return headline if claim == composed else claim, "headline"
+    def _in_headline(self, headline: str) -> Finding | None:
+        if claim := _captured(self._patterns.claim_in_headline, composed(headline)):
+            return headline if claim == composed(headline) else claim, "headline"
         return None
 
-    def _pairs(self, lines: list[str]) -> list[tuple[Found, Found | None]]:
-        pairs: list[tuple[Found, Found | None]] = []
+    def _pairs(self, lines: list[str]) -> list[tuple[Finding, Finding | None]]:
+        pairs: list[tuple[Finding, Finding | None]] = []
         claim, claim_at = None, 0
         for at, line in enumerate(lines):
-            if rating := captured(self._patterns.each_rating, line):
+            if rating := _captured(self._patterns.each_rating, line):
                 if claim and at - claim_at <= MOST_LINES_FROM_CLAIM_TO_VERDICT:
                     pairs.append(((claim, "pattern"), (rating, "pattern")))
                 claim = None
-            elif worded := captured(self._patterns.each_claim, line):
+            elif worded := _captured(self._patterns.each_claim, line):
                 claim, claim_at = worded, at
         return pairs
 
@@ -119,24 +113,24 @@ class ClaimReader:
             return known[0]
         return whole if len(whole) <= LONGEST_RATING else None
 
-    def _agreed(self, ratings: list[Found]) -> Found | None:
+    def _agreed(self, ratings: list[Finding]) -> Finding | None:
         """One rating for one claim. Ratings that disagree are kept side by side, which gives no label."""
-        distinct: dict[str, Found] = {}
+        distinct: dict[str, Finding] = {}
         for rating in ratings:
             distinct.setdefault(self._ratings.meaning(rating[0]) or word_key(rating[0]), rating)
         if len(distinct) <= 1:
             return next(iter(distinct.values()), None)
         return " / ".join(rating for rating, _ in distinct.values()), ratings[0][1]
 
-    def _merged(self, found: Iterable[tuple[Found, Found | None]]) -> list[Claim]:
+    def _merged(self, found: Iterable[tuple[Finding, Finding | None]]) -> list[Claim]:
         """A round-up repeats one wording for many photos. That is one claim."""
-        by_wording: dict[str, tuple[Found, list[Found]]] = {}
+        by_wording: dict[str, tuple[Finding, list[Finding]]] = {}
         for claim, rating in found:
             ratings = by_wording.setdefault(match_key(claim[0]), (claim, []))[1]
             ratings += [rating] if rating else []
         return [self._claim(claim, self._agreed(ratings)) for claim, ratings in by_wording.values()]
 
-    def _claim(self, claim: Found | None, rating: Found | None) -> Claim:
+    def _claim(self, claim: Finding | None, rating: Finding | None) -> Claim:
         return Claim(
             claim=claim[0] if claim else "",
             rating=rating and rating[0],
@@ -145,7 +139,7 @@ class ClaimReader:
         )
 
 
-def captured(patterns: list[str], line: str) -> str | None:
+def _captured(patterns: list[str], line: str) -> str | None:
     for pattern in patterns:
         if match := re.search(pattern, line):
             return next(filter(None, match.groups()), "").strip() or None

@@ -1,10 +1,8 @@
 """The candidates for each field of a page, from the most trusted way to the least."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import date
 from itertools import islice
 from typing import TypeVar
@@ -13,13 +11,14 @@ from urllib.parse import urljoin, urlsplit
 from lxml import etree
 
 from curate.crawlers import reasons
-from curate.crawlers.extraction import markup
 from curate.crawlers.extraction.body import article_lines, read_layout
 from curate.crawlers.extraction.headlines import shown_headline, title_alone, without_site_name
 from curate.crawlers.extraction.markup import (
     MOST_LOOKED_AT,
     Element,
+    composed,
     lines_in,
+    lines_of,
     plain,
     select,
     select_text,
@@ -27,8 +26,7 @@ from curate.crawlers.extraction.markup import (
 )
 from curate.crawlers.extraction.structured import (
     LEADS_TO,
-    Item,
-    Structured,
+    Thing,
     address_of,
     first,
     read_structured,
@@ -37,12 +35,13 @@ from curate.crawlers.extraction.structured import (
 from curate.crawlers.extraction.walls import is_shell
 from curate.crawlers.times import local_day
 from curate.crawlers.urls import endpoint, is_same_article, page_key
-from curate.schemas.sources import Lead, Source
+from curate.schemas.crawls import Lead
+from curate.schemas.sources import Source
 from curate.text.dates import parse_date
 from curate.text.tokens import ends_sentence
 
-Value = TypeVar("Value")
-Candidates = Iterator[tuple[Value | None, str]]
+FieldValue = TypeVar("FieldValue")
+Candidates = Iterator[tuple[FieldValue | None, str]]
 
 SHORTEST_TRUSTED_BODY = 100
 SHORTEST_UNMARKED_BODY = 300
@@ -67,31 +66,21 @@ _LINKED_HEADLINES = (
 _DATE_IN_URL = re.compile(r"/((?:19|20)\d\d[/-]\d\d[/-]\d\d)(?!\d)")
 
 
-@dataclass
-class Fields:
+class PageFields:
     """Candidates are made on demand, so the costly ways run only when the others give nothing."""
 
-    root: Element
-    source: Source
-    lead: Lead
-    structured: Structured
-    articles: list[tuple[str, Item]]
-    reviews: list[tuple[str, Item]]
-
-    @classmethod
-    def of(cls, root: Element, content: bytes, source: Source, lead: Lead) -> "Fields":
+    def __init__(self, root: Element, content: bytes, source: Source, lead: Lead) -> None:
+        self.root, self.source, self.lead = root, source, lead
+        self._host = endpoint(lead.url or source.url)
         # Searching the bytes is far quicker than visiting every attribute.
         found = read_structured(root, has_microdata=b"itemtype" in content or b"itemType" in content)
+        self.structured = found
         own = {_path(url) for url in (lead.url, found.canonical, found.meta.get("og:url")) if url}
-        host = endpoint(lead.url or source.url)
-        articles = _of_this_page(found.articles, own, host)
-        if len({text_property(item, "headline") for _, item in articles} - {""}) > 2:
-            articles = []
-        return cls(root, source, lead, found, articles, _of_this_page(found.reviews, own, host))
-
-    @property
-    def article(self) -> Item:
-        return {name: value for _, item in reversed(self.articles) for name, value in item.items()}
+        self.reviews = _of_this_page(found.reviews, own, self._host)
+        self.articles = _of_this_page(found.articles, own, self._host)
+        if len({text_property(item, "headline") for _, item in self.articles} - {""}) > 2:
+            self.articles = []
+        self.article = {name: value for _, item in reversed(self.articles) for name, value in item.items()}
 
     @property
     def address(self) -> str:
@@ -103,10 +92,6 @@ class Fields:
             if page_key(canonical) != page_key(url) and is_same_article(url, canonical):
                 return canonical
         return url
-
-    @property
-    def _host(self) -> str:
-        return endpoint(self.lead.url or self.source.url)
 
     def headlines(self) -> Candidates[str]:
         meta, selector = self.structured.meta, self.source.selectors.headline
@@ -174,38 +159,33 @@ class Fields:
         is_undated = found_by.get("published") in (None, "time")
         if is_undated and found_by["body"] != "selector" and _is_listing(self.root, body):
             return reasons.NOT_AN_ARTICLE
-        is_marked = self.structured.meta.get("og:type") == "article" or {"selector", "listing"} & {
-            *found_by.values()
-        }
+        is_marked = self.structured.meta.get("og:type") == "article"
+        is_marked |= any(way in ("selector", "listing") for way in found_by.values())
         shortest = SHORTEST_TRUSTED_BODY if "published" in found_by else SHORTEST_UNMARKED_BODY
         return None if is_marked or len(body) >= shortest else reasons.NOT_AN_ARTICLE
 
     def _structured_body(self) -> tuple[list[str], str]:
         for way, item in self.articles:
             value = item.get("articleBody", [])
-            if etree.iselement(first(value)):
+            if etree.iselement(given := first(value)):
                 return self._lines(value), way
-            if isinstance(text := first(value), str) and text.strip():
-                # A related block cannot be cut out of a string.
-                composed = unicodedata.normalize("NFC", text) if self.source.related_heading else ""
-                if not any(
-                    unicodedata.normalize("NFC", cut) in composed for cut in self.source.related_heading
-                ):
-                    # Quintype puts a lone full stop between the parts of a story.
-                    return [line for line in lines_in(text) if line != "."], way
+            text = given if isinstance(given, str) else ""
+            # A related block cannot be cut out of a string.
+            has_related = any(composed(heading) in composed(text) for heading in self.source.related_heading)
+            if text.strip() and not has_related:
+                # Quintype puts a lone full stop between the parts of a story.
+                return [line for line in lines_in(text) if line != "."], way
         return [], ""
 
     def _lines(self, nodes: list[Element | str]) -> list[str]:
         elements = {node for node in nodes if not isinstance(node, str)}
-        by_line = bool(self.source.patterns.each_rating)
         lines: list[str] = []
         for node in nodes:
             if isinstance(node, str):
                 lines += lines_in(node)
             elif len(elements) == 1 or elements.isdisjoint(node.iterancestors()):
-                lines += (
-                    markup.lines_of(node, keep_newlines=True) if by_line else article_lines(node, self._host)
-                )
+                by_line = self.source.patterns.each_rating
+                lines += lines_of(node, keep_newlines=True) if by_line else article_lines(node, self._host)
         return lines
 
 
@@ -214,7 +194,7 @@ def date_in(root: Element, selector: str | None, source: Source, lang: str | Non
     return next(filter(None, (_date_of(node, source, lang) for node in nodes)), None)
 
 
-def _of_this_page(items: list[tuple[str, Item]], own: set[str], host: str) -> list[tuple[str, Item]]:
+def _of_this_page(items: list[tuple[str, Thing]], own: set[str], host: str) -> list[tuple[str, Thing]]:
     """Leave out what describes other pages. Items that all name one address may give this page's old one."""
     items = [(way, item) for way, item in items if not _leads_elsewhere(item.get(LEADS_TO), own, host)]
     urls = [address_of(item) for _, item in items]
@@ -246,9 +226,8 @@ def _is_as_good(given: list[str], seen: list[str]) -> bool:
 
 def _is_the_same(given: list[str], seen: list[str]) -> bool:
     """Whether the page shows the articleBody, apart from scraps such as the marks of an editing system."""
-    return given != seen and _length(seen) >= max(
-        SHARE_OF_THE_SAME_TEXT * _length(given), SHORTEST_UNMARKED_BODY
-    )
+    shortest = max(SHARE_OF_THE_SAME_TEXT * _length(given), SHORTEST_UNMARKED_BODY)
+    return given != seen and _length(seen) >= shortest
 
 
 def _length(lines: list[str]) -> int:

@@ -42,13 +42,11 @@ def without_site_name(title: str, site_names: list[str]) -> str:
 
 
 def _are_alike(heading: str, title: str) -> bool:
-    if title.startswith(heading) and (
-        title == heading or _AFTER_TITLE.fullmatch(f"x{title[len(heading) :]}")
-    ):
+    rest = title[len(heading) :]
+    if title.startswith(heading) and (not rest or _AFTER_TITLE.fullmatch(f"x{rest}")):
         return True
-    return (
-        SequenceMatcher(None, match_key(heading), match_key(title), autojunk=False).ratio() >= LEAST_LIKENESS
-    )
+    likeness = SequenceMatcher(None, match_key(heading), match_key(title), autojunk=False).ratio()
+    return likeness >= LEAST_LIKENESS
 
 
 def _without_labels(heading: Element, stated: list[str]) -> str:
@@ -58,11 +56,8 @@ def _without_labels(heading: Element, stated: list[str]) -> str:
         return whole
     keys = [match_key(title[:LONGEST_HEADLINE]) for title in stated]
     parts = [*map(text_of, islice(heading.iterdescendants(), MOST_LOOKED_AT)), heading.text, heading[-1].tail]
-    longest = max(
-        {" ".join(part.split()) for part in parts if part} - {whole},
-        key=lambda part: (len(part), part),
-        default="",
-    )
+    texts = {" ".join(part.split()) for part in parts if part} - {whole}
+    longest = max(texts, key=lambda text: (len(text), text), default="")
     key = match_key(longest)
     is_stated = key in keys or any(key in title and match_key(whole) not in title for title in keys)
     is_apart = all(element.tag not in ("i", "em", "q", "cite") for element in heading.iterdescendants())

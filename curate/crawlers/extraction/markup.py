@@ -2,6 +2,7 @@
 
 import html
 import re
+import unicodedata
 from codecs import BOM_UTF8
 from contextlib import suppress
 from functools import cache
@@ -129,6 +130,10 @@ def lines_in(value: str) -> list[str]:
 
 def plain(value: object) -> str:
     return " ".join(lines_in(value)) if isinstance(value, str) else ""
+
+
+def composed(text: str) -> str:
+    return unicodedata.normalize("NFC", text)
 
 
 def storable(text: str) -> str:

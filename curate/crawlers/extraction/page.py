@@ -1,20 +1,20 @@
 """One page, field by field: structured data, then the declared selectors, then general rules."""
 
 import re
-import unicodedata
 
 from lxml import etree
 
 from curate.crawlers import reasons
 from curate.crawlers.extraction import markup
 from curate.crawlers.extraction.claims import ClaimReader
-from curate.crawlers.extraction.fields import Candidates, Fields, Value
-from curate.crawlers.extraction.markup import Element, select
+from curate.crawlers.extraction.fields import Candidates, FieldValue, PageFields
+from curate.crawlers.extraction.markup import Element, composed, select
 from curate.crawlers.extraction.related import cut_related
 from curate.crawlers.extraction.walls import wall_in
 from curate.crawlers.extraction.wordings import completed
 from curate.crawlers.ratings import Ratings
-from curate.schemas.sources import CardVerdict, Lead, Page, Source
+from curate.schemas.crawls import CardVerdict, Lead, Page
+from curate.schemas.sources import Source
 from curate.text.identify import other_language
 from curate.text.labels import word_key
 from curate.text.profiles import guess_language, profile
@@ -37,7 +37,7 @@ class Extractor:
 
     def read(self, root: Element, content: bytes, lead: Lead) -> Page:
         cards = self._cut_other_posts(root)
-        fields = Fields.of(root, content, self.source, lead)
+        fields = PageFields(root, content, self.source, lead)
         found_by: dict[str, str] = {}
         headline = _first(fields.headlines(), "headline", found_by) or ""
         topic = _first(fields.topics(), "topic", found_by)
@@ -89,10 +89,9 @@ class Extractor:
 
     def _without_sign_offs(self, lines: list[str]) -> list[str]:
         for pattern in map(re.compile, self.source.patterns.remove):
-            composed = (unicodedata.normalize("NFC", line) for line in lines)
             lines = [
                 pattern.sub("", form).strip() if pattern.search(form) else line
-                for line, form in zip(lines, composed, strict=True)
+                for line, form in zip(lines, map(composed, lines), strict=True)
             ]
         return list(filter(None, lines))
 
@@ -106,7 +105,7 @@ def language_of(text: str, *stated: str | None) -> str | None:
     return guess_language(text)
 
 
-def _first(candidates: Candidates[Value], field: str, found_by: dict[str, str]) -> Value | None:
+def _first(candidates: Candidates[FieldValue], field: str, found_by: dict[str, str]) -> FieldValue | None:
     for value, way in candidates:
         if value:
             found_by[field] = way

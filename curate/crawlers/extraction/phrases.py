@@ -5,7 +5,7 @@ import unicodedata
 import regex
 
 from curate.schemas.languages.pages import PageWords
-from curate.text.language_files import cached, tables
+from curate.text.language_files import any_of, cached
 
 
 def has_phrase(kind: str, text: str, frame: str = "{}") -> bool:
@@ -15,5 +15,5 @@ def has_phrase(kind: str, text: str, frame: str = "{}") -> bool:
 
 @cached
 def _pattern(kind: str, frame: str) -> regex.Pattern[str]:
-    phrases = "|".join(phrase for words in tables(PageWords).values() for phrase in getattr(words, kind))
+    phrases = any_of(PageWords, kind)
     return regex.compile(frame.replace("{}", f"(?:{phrases})"), regex.IGNORECASE | regex.MULTILINE)

@@ -11,8 +11,8 @@ from dataclasses import dataclass
 import regex
 from lxml import etree
 
-from curate.crawlers.extraction.markup import MOST_LOOKED_AT, Element, remove, storable
-from curate.schemas.sources import CardVerdict
+from curate.crawlers.extraction.markup import MOST_LOOKED_AT, Element, composed, remove, storable
+from curate.schemas.crawls import CardVerdict
 from curate.text.tokens import ends_sentence
 
 MOST_WORDS_IN_A_TAG = 3
@@ -48,13 +48,13 @@ def cut_related(
     root: Element, heading: str, is_rating: Callable[[str], bool], is_own: Callable[[str], bool]
 ) -> list[CardVerdict]:
     """Remove each block under this heading. `is_own` recognises lines that belong to the post itself."""
-    heading = unicodedata.normalize("NFC", heading)
+    heading = composed(heading)
     verdicts = []
     found = _CONTAINING(root, word=_unvarying_part(heading))
-    headings = [text for text in found if heading in " ".join(unicodedata.normalize("NFC", text).split())]
+    headings = [text for text in found if heading in " ".join(composed(text).split())]
     for text in headings[:MOST_LOOKED_AT]:
         pieces = _pieces_from(text.getparent())
-        start = next((at for at, piece in enumerate(pieces) if heading in _composed(piece)), None)
+        start = next((at for at, piece in enumerate(pieces) if heading in composed(piece.text)), None)
         if start is None:
             continue
         title = pieces[start]
@@ -62,15 +62,11 @@ def cut_related(
         if in_order:
             verdicts += _verdicts(cards)
         wrapper = _wrapper(title, heading, is_own)
-        title.text = _composed(title).partition(heading)[0]
+        title.text = composed(title.text).partition(heading)[0]
         _rewrite(pieces, title)
         if wrapper is not None:
             remove(wrapper)
     return verdicts
-
-
-def _composed(piece: _Piece) -> str:
-    return unicodedata.normalize("NFC", piece.text)
 
 
 def _unvarying_part(heading: str) -> str:
@@ -96,7 +92,7 @@ def _cut_cards(
     tags: list[_Piece] = []
     in_order = True
     for piece in pieces:
-        text = _composed(piece)
+        text = composed(piece.text)
         follows_headline = bool(cards) and not tags and cards[-1][1] is None
         if follows_headline and is_own(text) and is_rating(text.split()[-1]):
             # "Verdict: false" here may be the card's or the post's, so it is nobody's.
@@ -142,7 +138,7 @@ def _closeness(one: _Piece, other: _Piece) -> int:
 def _wrapper(title: _Piece, heading: str, is_own: Callable[[str], bool]) -> Element | None:
     """The element that holds the block alone, if it has one: its cards may have excerpts too."""
     for element in title.ancestors:
-        lines = [line for text in element.itertext() if (line := unicodedata.normalize("NFC", text.strip()))]
+        lines = [line for text in element.itertext() if (line := composed(text.strip()))]
         is_named = element.tag == "aside" or "related" in f"{element.get('class')} {element.get('id')}"
         if (
             not lines[0].startswith(heading)

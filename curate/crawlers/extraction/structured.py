@@ -11,7 +11,8 @@ from lxml import etree
 
 from curate.crawlers.extraction.markup import Element, plain, text_of
 
-Item = dict[str, Any]
+Thing = dict[str, Any]
+"""An object of schema.org, such as an article or a review."""
 JSON_LD, MICRODATA = "json-ld", "microdata"
 LEADS_TO = "@leadsTo"
 """The key of the address that an item's card, or its place in a list, leads to."""
@@ -40,16 +41,16 @@ _PROPERTIES = {
 
 @dataclass
 class Structured:
-    articles: list[tuple[str, Item]] = field(default_factory=list)
-    reviews: list[tuple[str, Item]] = field(default_factory=list)
-    others: list[tuple[str, Item]] = field(default_factory=list)
+    articles: list[tuple[str, Thing]] = field(default_factory=list)
+    reviews: list[tuple[str, Thing]] = field(default_factory=list)
+    others: list[tuple[str, Thing]] = field(default_factory=list)
     meta: dict[str, str] = field(default_factory=dict)
     canonical: str | None = None
 
 
 def read_structured(root: Element, *, has_microdata: bool = True) -> Structured:
     found = Structured()
-    items: list[Item] = []
+    items: list[Thing] = []
     for element in root.iter("script", "meta", "link"):
         if element.tag == "meta":
             name = element.get("property") or element.get("name")
@@ -77,14 +78,14 @@ def first(value: Any) -> Any:
     return value.get("@value", value) if isinstance(value, dict) else value
 
 
-def text_property(item: Item, name: str) -> str:
+def text_property(item: Thing, name: str) -> str:
     value = first(item.get(name))
     if etree.iselement(value):
         return text_of(value)
     return plain(str(value) if isinstance(value, int | float) else value)
 
 
-def address_of(item: Item) -> str | None:
+def address_of(item: Thing) -> str | None:
     for name in ("url", "mainEntityOfPage"):
         value = first(item.get(name))
         if isinstance(value := value.get("@id") if isinstance(value, dict) else value, str):
@@ -92,7 +93,7 @@ def address_of(item: Item) -> str | None:
     return None
 
 
-def rating_of(review: Item) -> str | None:
+def rating_of(review: Thing) -> str | None:
     """The rating in words. A bare number is kept too, though no shipped table gives it a meaning."""
     rating = first(review.get("reviewRating"))
     if not isinstance(rating, dict):
@@ -101,7 +102,7 @@ def rating_of(review: Item) -> str | None:
     return next(filter(None, (text_property(rating, name) for name in names)), None)
 
 
-def _file(found: Structured, way: str, item: Item) -> None:
+def _file(found: Structured, way: str, item: Thing) -> None:
     kind = str(item.get("@type"))
     if "claimreview" in kind.lower() or ("Review" in kind and "claimReviewed" in item):
         # Some templates put an empty one in every page.
@@ -113,7 +114,7 @@ def _file(found: Structured, way: str, item: Item) -> None:
         found.others.append((way, item))
 
 
-def _json_items(script: str) -> Iterator[Item]:
+def _json_items(script: str) -> Iterator[Thing]:
     pending = [(value, False) for value in reversed(_json_values(script))]
     while pending:
         value, is_listed = pending.pop()
@@ -145,8 +146,8 @@ def _json_values(script: str, mends: Sequence[Callable[[str], str]] = _MENDS) ->
     return values
 
 
-def _microdata_item(scope: Element, depth: int = 0) -> Item:
-    item: Item = {"@type": scope.get("itemtype", "")}
+def _microdata_item(scope: Element, depth: int = 0) -> Thing:
+    item: Thing = {"@type": scope.get("itemtype", "")}
     walker = etree.iterwalk(scope, events=("start",))
     next(walker)
     headings = []

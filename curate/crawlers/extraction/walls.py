@@ -6,7 +6,7 @@ from itertools import islice
 from curate.crawlers import reasons
 from curate.crawlers.extraction.markup import MOST_LOOKED_AT, Element, select, text_of
 from curate.crawlers.extraction.phrases import has_phrase
-from curate.crawlers.extraction.structured import Item, text_property
+from curate.crawlers.extraction.structured import Thing, text_property
 from curate.text.tokens import sentences
 
 LONGEST_NOTICE = 1200
@@ -41,7 +41,7 @@ def is_shell(root: Element, headline: str, body: str) -> bool:
     return headline not in map(text_of, headings) and bool(select(root, _EMPTY_ROOT))
 
 
-def wall_in(root: Element, content: bytes, text: str, article: Item, meta: dict[str, str]) -> str | None:
+def wall_in(root: Element, content: bytes, text: str, article: Thing, meta: dict[str, str]) -> str | None:
     """The kind of wall, if the page is one. `text` is its headline and body."""
     is_free = text_property(article, "isAccessibleForFree").lower()
     if is_free.endswith("false") or meta.get("article:content_tier") == "locked":
@@ -62,20 +62,15 @@ def wall_in(root: Element, content: bytes, text: str, article: Item, meta: dict[
             return reasons.GONE
     if is_free:
         return None
-    notices = (
-        map(text_of, select(root, _NOTICES)[:MOST_LOOKED_AT])
-        if b"paywall" in content or b"ubscri" in content
-        else ()
-    )
-    return reasons.PAYWALL if any(has_phrase("paywalls", one) for one in (text, *notices)) else None
+    notices = select(root, _NOTICES)[:MOST_LOOKED_AT] if b"paywall" in content or b"ubscri" in content else []
+    is_paid = any(has_phrase("paywalls", one) for one in (text, *map(text_of, notices)))
+    return reasons.PAYWALL if is_paid else None
 
 
 def _is_garbled(text: str) -> bool:
     """Text of another script that was read as Latin-1, or text with many bytes that could not be read."""
-    lost = text.count("\ufffd")
-    return len(_LATIN_1.findall(text)) > SHARE_OF_WRONG_LETTERS * len(text) or lost > max(
-        2, SHARE_OF_LOST_LETTERS * len(text)
-    )
+    wrong, lost = len(_LATIN_1.findall(text)), text.count("\ufffd")
+    return wrong > SHARE_OF_WRONG_LETTERS * len(text) or lost > max(2, SHARE_OF_LOST_LETTERS * len(text))
 
 
 def _asks_for_consent(text: str) -> bool:

@@ -3,8 +3,8 @@
 from curate.crawlers.extraction.phrases import has_phrase
 from curate.crawlers.proposals import about_media, propose
 from curate.crawlers.ratings import Ratings
+from curate.schemas.crawls import Claim
 from curate.schemas.labels import AUTHENTIC
-from curate.schemas.sources import Claim
 from curate.store.claims import RULES
 from curate.text.labels import meaning_of
 from curate.text.tokens import match_key

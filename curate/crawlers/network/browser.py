@@ -182,9 +182,7 @@ class _Tab:
         if self._asked >= MOST_REQUESTS_A_PAGE or self.refusal:
             return None
         asked = route.request
-        headers = {
-            name: value for name, value in asked.headers.items() if not name.startswith(_NOT_PASSED_ON)
-        }
+        headers = {name: text for name, text in asked.headers.items() if not name.startswith(_NOT_PASSED_ON)}
         self._asked += 1
         self._pending += 1
         try:

@@ -17,8 +17,8 @@ from scrapy.http import Response
 from curate.console.terminal import say
 from curate.crawlers import reasons
 from curate.crawlers.network.addresses import is_local, is_public, look_up, proxy_of, refusal
-from curate.crawlers.network.manners import ROBOT_NAME
 from curate.crawlers.network.replies import header, reason_for_error
+from curate.crawlers.options import ROBOT_NAME
 from curate.crawlers.reasons import Refused
 from curate.crawlers.urls import Site, endpoint
 from curate.schemas.limits import LONGEST_RETRY_AFTER
@@ -29,6 +29,7 @@ ARTICLE, ROBOTS_FILE = "curate_article", "curate_robots"
 LARGEST_ROBOTS_FILE = 512 * 1024
 WAIT_WORTH_TELLING = 10
 _OTHER_SCHEME = re.compile(r"\s*(?!https?:)[a-z][a-z0-9+.-]*:", re.IGNORECASE)
+_Download = Callable[[Request], Awaitable[Response]]
 
 
 @dataclass
@@ -70,7 +71,7 @@ class Gate:
             raise Refused(rules)
         return rules
 
-    async def send(self, request: Request, download: Callable[[Request], Awaitable[Response]]) -> Response:
+    async def send(self, request: Request, download: _Download) -> Response:
         pace = self._paces[endpoint(request.url)]
         await _wait_for_turn(pace)
         response = await (self._from_mirror(request, download) if self._site.mirror else download(request))
@@ -78,9 +79,8 @@ class Gate:
             raise Refused(reasons.PRIVATE_ADDRESS)
         if 300 <= response.status < 400 and _OTHER_SCHEME.match(header(response, "Location") or ""):
             raise Refused(reasons.NOT_HTTP)
-        pause = pause_asked(
-            response.status, header(response, "Retry-After"), request.meta.get("retry_times", 0)
-        )
+        attempt = request.meta.get("retry_times", 0)
+        pause = pause_asked(response.status, header(response, "Retry-After"), attempt)
         if pause is not None:
             request.meta["max_retry_times"] = RETRIES_WHEN_ASKED_TO_WAIT
             pace.next_turn = max(pace.next_turn, time.monotonic() + pause)
@@ -94,9 +94,7 @@ class Gate:
         is_expected = self._site.mirror or request.meta.get("proxy") or endpoint(request.url) in self._named
         return not is_expected and not is_public(str(response.ip_address))
 
-    async def _from_mirror(
-        self, request: Request, download: Callable[[Request], Awaitable[Response]]
-    ) -> Response:
+    async def _from_mirror(self, request: Request, download: _Download) -> Response:
         sent = request.replace(url=self._site.on_wire(request.url))
         response = await download(sent)
         request.meta["download_latency"] = sent.meta.get("download_latency")

@@ -9,9 +9,9 @@ from scrapy.http import Response
 
 from curate.crawlers.network.addresses import is_local
 from curate.crawlers.network.gate import Gate
-from curate.crawlers.network.manners import RETRIES
-from curate.crawlers.urls import Site
+from curate.crawlers.options import RETRIES, CrawlOptions
 from curate.schemas.limits import LARGEST_PAGE, MOST_REDIRECTS
+from curate.schemas.sources import Source
 
 POLITE_CONCURRENCY, LOCAL_CONCURRENCY = 2, 16
 
@@ -41,8 +41,9 @@ class PacedHandler(AiohttpDownloadHandler):
         return await cast(_Gated, self.crawler.spider).gate.send(request, super().download_request)
 
 
-def scrapy_settings(site: Site, user_agent: str, delay: float, timeout: float) -> dict[str, Any]:
-    unthrottled = is_local(site.on_wire(site.source.url)) and delay == 0
+def scrapy_settings(source: Source, options: CrawlOptions) -> dict[str, Any]:
+    delay = options.delay_for(source)
+    unthrottled = is_local(options.base_url or source.url) and delay == 0
     concurrency = LOCAL_CONCURRENCY if unthrottled else POLITE_CONCURRENCY
     settings: dict[str, Any] = {
         "TWISTED_REACTOR_ENABLED": False,
@@ -57,7 +58,7 @@ def scrapy_settings(site: Site, user_agent: str, delay: float, timeout: float) -
         },
         "SCHEDULER_PRIORITY_QUEUE": "scrapy.pqueues.ScrapyPriorityQueue",
         "SCHEDULER_MEMORY_QUEUE": "scrapy.squeues.FifoMemoryQueue",
-        "USER_AGENT": user_agent,
+        "USER_AGENT": options.user_agent,
         "DEFAULT_REQUEST_HEADERS": {"Accept": "*/*"},
         "AUTOTHROTTLE_ENABLED": not unthrottled,
         "AUTOTHROTTLE_START_DELAY": delay,
@@ -68,7 +69,7 @@ def scrapy_settings(site: Site, user_agent: str, delay: float, timeout: float) -
         "CONCURRENT_REQUESTS_PER_DOMAIN": concurrency,
         "CONCURRENT_ITEMS": 1,
         "RESPONSE_MAX_ACTIVE_SIZE": 0,
-        "DOWNLOAD_TIMEOUT": timeout,
+        "DOWNLOAD_TIMEOUT": options.timeout,
         "DOWNLOAD_MAXSIZE": LARGEST_PAGE,
         "DOWNLOAD_WARNSIZE": 0,
         "DOWNLOAD_VERIFY_CERTIFICATES": True,
@@ -81,8 +82,8 @@ def scrapy_settings(site: Site, user_agent: str, delay: float, timeout: float) -
         "WARN_ON_GENERATOR_RETURN_VALUE": False,
         "LOG_VERSIONS": [],
     }
-    if site.source.browser:
+    if source.browser:
         from curate.crawlers.network.browser import browser_settings
 
-        settings |= browser_settings(user_agent)
+        settings |= browser_settings(options.user_agent)
     return settings

@@ -1,12 +1,13 @@
 from collections import Counter
+from functools import partial
 from typing import Annotated
 
 from curate.console.results import Result
 from curate.console.terminal import show, show_paragraph, show_table
 from curate.console.wording import counted
+from curate.crawlers.display import confirming_command
 from curate.schemas.options import Option
 from curate.schemas.proposals import ClaimModel, Proposals, Proposed
-from curate.store.command_lines import command_line
 from curate.store.workspace import Workspace
 
 EXAMPLES_SHOWN = 3
@@ -26,22 +27,21 @@ def propose(
     """
     from curate.curation.claims.proposing import propose_claims
 
-    def show_with_next_step(found: Proposals) -> None:
-        show_proposals(found)
-        if found.stored and found.waiting:
-            start = command_line(
-                workspace, "annotate", "start", "--task", "claim", "--annotators", "me", "--offline"
-            )
-            show_paragraph(f"Next: `{start}`, to confirm {counted(found.waiting, 'proposal')}.")
-
     found = propose_claims(workspace, sources or (), chat, dry_run=dry_run)
-    return Result(found, show_with_next_step, lambda each: map(dict, each.claims))
+    return Result(found, partial(show_proposals, workspace=workspace), lambda each: map(dict, each.claims))
 
 
-def show_proposals(found: Proposals) -> None:
-    if not found.claims:
+def show_proposals(found: Proposals, workspace: Workspace) -> None:
+    if found.claims:
+        _show_claims(found)
+    else:
         show("No debunk is without a wording.")
-        return
+    if found.stored and found.waiting:
+        waiting = counted(found.waiting, "proposal")
+        show_paragraph(f"Next: `{confirming_command(workspace)}`, to confirm {waiting}.")
+
+
+def _show_claims(found: Proposals) -> None:
     counts = Counter((claim.source, _outcome(claim)) for claim in found.claims)
     debunks = Counter(claim.source for claim in found.claims)
     rows = [(name, total, *(counts[name, each] for each in _OUTCOMES)) for name, total in debunks.items()]

@@ -3,17 +3,16 @@
 from typing import Self
 
 import regex
-from pydantic import BaseModel, ConfigDict, model_validator
+from pydantic import model_validator
 
+from curate.schemas.articles import Record
 from curate.schemas.languages import Pattern, Table
 
 _TERM = regex.compile(r"(?<!\(\?P?)<([a-z_]+)>")
 _GROUP = regex.compile(r"\{(.*?)\}")
 
 
-class ClaimRule(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
+class ClaimRule(Record):
     pattern: Pattern
     wording: str
     """The claim, made from the pattern's named groups, such as `{said}: {speaker}`."""

@@ -15,7 +15,7 @@ def _by_spelling(entries: Any) -> dict[str, str]:
     return {spelling: value for spellings, value in pairs for spelling in spellings.split("/")}
 
 
-Values = Annotated[dict[Word, Decimal], BeforeValidator(_by_spelling)]
+NumberWords = Annotated[dict[Word, Decimal], BeforeValidator(_by_spelling)]
 
 
 class LabelWords(Table):
@@ -71,9 +71,9 @@ class Negations(Table):
 
 class Numbers(Table):
     key = "numbers"
-    values: Values = {}
-    ordinals: Values = {}
-    scales: Values = {}
+    values: NumberWords = {}
+    ordinals: NumberWords = {}
+    scales: NumberWords = {}
     """Words that multiply the number before them."""
     endings: tuple[Word, ...] = ()
     """What may be attached to a number word, such as a classifier."""

@@ -1,0 +1,1 @@
+"""Claims straight from the Google Fact Check Tools API and the Data Commons ClaimReview feed."""
