@@ -46,8 +46,7 @@ class Filler:
         """For each (before, word, after), the likeliest words of the same script, with their chances."""
         rows, places = self._masked(gaps)
         states = torch.empty(len(rows), self.head_alone.config.hidden_size, device=self.encoder.device)
-        for chosen, batch in self.encoder.batches(rows):
-            every, _ = self.encoder.states(*batch)
+        for chosen, every in self.encoder.in_batches(lambda *batch: self.encoder.states(*batch)[0], rows):
             states[chosen] = every[np.arange(len(chosen)), places[chosen]].float()
         features = self._before_projection(states)
         by_script = defaultdict(list)

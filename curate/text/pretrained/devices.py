@@ -1,11 +1,17 @@
 """Where a network runs, and in what precision."""
 
 import os
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from threading import RLock
+from typing import TypeVar
 
 import torch
 
 from curate.schemas.errors import UsageError
+
+Batch = TypeVar("Batch")
+Result = TypeVar("Result")
 
 DEVICE_VARIABLE = "CURATE_DEVICE"
 ONE_AT_A_TIME = RLock()
@@ -36,6 +42,20 @@ def compute_dtype(device: torch.device) -> torch.dtype:
     else:
         native = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
     return torch.bfloat16 if native else torch.float32
+
+
+def suits_eight_bits(device: torch.device) -> bool:
+    return device.type == "cpu" and torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
+
+
+def one_a_core(predict: Callable[[Batch], Result], batches: Iterable[Batch]) -> Iterator[Result]:
+    """Give each core whole batches, in place of a share of each operation."""
+    cores = torch.get_num_threads()
+    try:
+        with ThreadPoolExecutor(cores, initializer=torch.set_num_threads, initargs=(1,)) as threads:
+            yield from threads.map(torch.no_grad()(predict), batches)
+    finally:
+        torch.set_num_threads(cores)
 
 
 def autocast(device: torch.device, dtype: torch.dtype) -> torch.autocast:

@@ -38,8 +38,8 @@ def embed(
         encoder, vectors = pooled.encoder, np.empty((len(texts), pooled.size), np.float32)
         for number, chunk in enumerate(chunks(texts, TEXTS_AT_ONCE)):
             rows = tokenise(encoder.tokenizer, chunk, encoder.max_tokens)
-            for chosen, batch in encoder.batches(rows):
-                vectors[number * TEXTS_AT_ONCE + chosen] = pooled(*batch).cpu().numpy()
+            for chosen, found in encoder.in_batches(pooled, rows):
+                vectors[number * TEXTS_AT_ONCE + chosen] = found.cpu().numpy()
                 if advance:
                     advance(len(chosen))
     return vectors

@@ -1,6 +1,6 @@
 """One way to run any encoder: packed where the architecture and the device allow, else padded."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -12,14 +12,13 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from curate.schemas.errors import UsageError
 from curate.text.pretrained.batches import Tokens, length_batches, pad
-from curate.text.pretrained.devices import autocast
-from curate.text.pretrained.eight_bit import suits_eight_bits, to_eight_bits
+from curate.text.pretrained.devices import autocast, one_a_core, suits_eight_bits
 from curate.text.pretrained.loading import token_limit
 from curate.text.pretrained.packed import can_pack, pack, packed_states
 
 CPU_TOKENS_AT_ONCE = 2048
 EIGHT_BIT_TOKENS_AT_ONCE = 512
-"""Rounding passes over the states several times, so they should stay in the cache."""
+"""For each core. Small batches stay in its cache, and leave no core idle."""
 GPU_TOKENS_AT_ONCE = 16384
 # For each token, layer and unit of width, with what the captured graphs keep.
 GPU_BYTES_TO_TRAIN = 128
@@ -49,6 +48,7 @@ class Encoder(torch.nn.Module):
         self.max_tokens = min(max_tokens or limit, limit)
         self.packs = can_pack(model.config, device, dtype)
         self.tokens_at_once = _tokens_at_once(model.config, device)
+        self.has_eight_bits = False
 
     def rounded_parameters(self) -> list[torch.nn.Parameter]:
         """The weights that are themselves held in the compute precision while the model runs."""
@@ -61,8 +61,10 @@ class Encoder(torch.nn.Module):
     def freeze(self) -> None:
         """Make the layers as quick as the hardware allows. They can no longer be trained or saved."""
         if self.packs and self.dtype == torch.float32 and suits_eight_bits(self.device):
+            from curate.text.pretrained.eight_bit import to_eight_bits
+
             to_eight_bits(self.model.base_model, self.tokenizer)
-            self.tokens_at_once = EIGHT_BIT_TOKENS_AT_ONCE
+            self.tokens_at_once, self.has_eight_bits = EIGHT_BIT_TOKENS_AT_ONCE, True
         else:
             self.round_weights()
 
@@ -82,10 +84,17 @@ class Encoder(torch.nn.Module):
             return pack(rows, min(self.max_tokens, 256 if self.device.type == "cuda" else 16))
         return pad(rows, self.tokenizer.pad_token_id)
 
-    def batches(self, rows: Sequence[Tokens]) -> Iterator[tuple[NDArray[np.intp], list[Tensor]]]:
-        """The positions of some rows, and their batch on the device."""
-        for chosen in length_batches(list(map(len, rows)), self.tokens_at_once, padded=not self.packs):
-            yield chosen, [tensor.to(self.device) for tensor in self.batch([rows[index] for index in chosen])]
+    def in_batches(
+        self, predict: Callable[..., Tensor], rows: Sequence[Tokens]
+    ) -> Iterator[tuple[NDArray[np.intp], Tensor]]:
+        """The positions of some rows, and what `predict` makes of their batch."""
+
+        def run(chosen: NDArray[np.intp]) -> tuple[NDArray[np.intp], Tensor]:
+            batch = self.batch([rows[index] for index in chosen])
+            return chosen, predict(*(tensor.to(self.device) for tensor in batch))
+
+        batches = length_batches(list(map(len, rows)), self.tokens_at_once, padded=not self.packs)
+        return one_a_core(run, batches) if self.has_eight_bits else map(run, batches)
 
     def logits(self, *batch: Tensor) -> Tensor:
         if self.packs:

@@ -11,6 +11,8 @@ from curate.schemas.errors import UsageError
 from curate.text.pretrained.checkpoints import ONE_BATCH_AT_A_TIME, fingerprint
 
 INFERENCE_MODEL = "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
+CPU_TOKENS_AT_ONCE = 512
+"""Larger batches are no quicker, and hold more padding."""
 _NAMES = {"entail": "entailment", "contradict": "contradiction"}
 
 
@@ -33,7 +35,7 @@ def inference_logits(
     import torch
 
     from curate.text.pretrained.batches import length_batches
-    from curate.text.pretrained.encoder import CPU_TOKENS_AT_ONCE, GPU_TOKENS_AT_ONCE
+    from curate.text.pretrained.encoder import GPU_TOKENS_AT_ONCE
     from curate.text.pretrained.loading import quiet, token_limit
 
     with ONE_BATCH_AT_A_TIME, torch.no_grad(), quiet():
@@ -41,16 +43,29 @@ def inference_logits(
         limit = token_limit(tokenizer, network.config)
         options = {"truncation": True, "max_length": min(max_tokens or limit, limit)}
         rows = [tokenizer(*pair, **options, split_special_tokens=True) for pair in pairs]
-        at_once = GPU_TOKENS_AT_ONCE if network.device.type == "cuda" else CPU_TOKENS_AT_ONCE // 2
+        at_once = GPU_TOKENS_AT_ONCE if network.device.type == "cuda" else CPU_TOKENS_AT_ONCE
         logits = np.empty((len(rows), network.config.num_labels), np.float32)
         for chosen in length_batches([len(row.input_ids) for row in rows], at_once):
             batch = tokenizer.pad([rows[index] for index in chosen], return_tensors="pt")
+            if network.config.model_type == "deberta-v2" and network.config.relative_attention:
+                _keep_distances_under(batch.input_ids.shape[1], network.base_model.encoder)
             logits[chosen] = network(**batch.to(network.device)).logits.cpu().numpy()
     return logits
 
 
+def _keep_distances_under(tokens: int, encoder: Any) -> None:
+    """DeBERTa scores each token against 512 distances, of which a short text has few."""
+    vectors = type(encoder).get_rel_embedding(encoder)
+    middle = len(vectors) // 2
+    reach = min(tokens, middle)
+    encoder.get_rel_embedding = lambda: vectors[middle - reach : middle + reach]
+    for layer in encoder.layer:
+        layer.attention.self.pos_ebd_size = reach
+
+
 @lru_cache(maxsize=1)
 def _loaded(_fingerprint: str, checkpoint: str) -> tuple[Any, Any]:
+    """It computes in float32. With 8 bits, mDeBERTa's chances moved by up to 0.25."""
     from transformers import AutoModelForSequenceClassification
 
     from curate.text.pretrained.devices import best_device

@@ -124,6 +124,16 @@ def _attend(
         )[0]
         return context
     query_lengths, key_lengths = query_starts.diff().tolist(), key_starts.diff().tolist()
+    if not (rate or torch.is_grad_enabled()):
+        queries, keys, values = (part.transpose(0, 1)[None] for part in (query, key, value))
+        each = zip(
+            queries.split(query_lengths, 2),
+            keys.split(key_lengths, 2),
+            values.split(key_lengths, 2),
+            strict=True,
+        )
+        attend = functional.scaled_dot_product_attention
+        return torch.cat([attend(*text)[0].transpose(0, 1) for text in each if text[0].numel()])
     texts = zip(
         (query * query.shape[-1] ** -0.5).transpose(0, 1).split(query_lengths, 1),
         key.transpose(0, 1).split(key_lengths, 1),

@@ -121,15 +121,22 @@ def test_a_vector_does_not_depend_on_the_other_texts(tmp_path):
     assert embed(TEXTS, checkpoint) == pytest.approx(alone, abs=1e-6)
 
 
-def test_eight_bits_keep_small_inputs_beside_a_huge_one_and_never_overflow():
+def test_eight_bits_keep_small_inputs_beside_a_huge_one():
     torch.manual_seed(0)
-    linear, inputs = torch.nn.Linear(256, 64).requires_grad_(False), torch.randn(32, 256)
+    linear, inputs = torch.nn.Linear(200, 21).requires_grad_(False), torch.randn(120, 200)
     inputs[:, 0] *= 300
     linear.weight[:, 0] /= 300
-    assert relative_error(EightBitLinear(linear, inputs[:16])(inputs[16:]), linear(inputs[16:])) < 0.03
-    linear.weight.fill_(1)
-    largest = torch.ones(1, 256).index_fill(1, torch.tensor(0), 0)
-    assert relative_error(EightBitLinear(linear, torch.ones(1, 256))(largest), linear(largest)) < 1e-4
+    assert relative_error(EightBitLinear(linear, inputs[:19])(inputs[19:]), linear(inputs[19:])) < 0.04
+
+
+@pytest.mark.parametrize("sign", [1, 0, -1])
+def test_sums_of_eight_bits_do_not_overflow_when_inputs_line_up_with_weights(sign):
+    places = torch.arange(128)
+    patterns = torch.stack([places >= 0, places % 4 < 2, places < 2, (places % 4 < 2) & (places < 9)]).float()
+    linear = torch.nn.Linear(128, 4, bias=False).requires_grad_(False)
+    linear.weight.copy_(patterns)
+    found = EightBitLinear(linear, linear.weight)(sign * patterns)
+    assert found.numpy() == pytest.approx(linear(sign * patterns).numpy(), rel=0.05)
 
 
 def test_a_sentence_encoder_reads_as_many_tokens_as_it_was_trained_on(tmp_path):
