@@ -1,5 +1,6 @@
 """Real Chromium, on sites that draw their pages with JavaScript."""
 
+import asyncio
 import json
 import shutil
 
@@ -64,7 +65,9 @@ def test_the_rules_hold_for_every_request_of_the_browser(workspace):
     assert site.times[-1] - site.times[0] >= 0.2 * (len(site.times) - 2)
 
 
-def test_a_challenge_is_never_run_and_an_endless_script_times_out(workspace):
+def test_a_challenge_is_never_run_and_an_endless_script_times_out(workspace, monkeypatch):
+    # Chromium misses an order to close a page that comes just as the page starts to load.
+    monkeypatch.setattr("playwright.async_api.Page.close", lambda _: asyncio.Event().wait())
     declare(workspace, "browser = true\n" + MAP)
     site = drawn_site()
     site.routes["/news/1"] = '<title>Just a moment...</title><script>fetch("/solved")</script>'

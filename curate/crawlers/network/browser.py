@@ -10,6 +10,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Any
 from unittest.mock import patch
+from uuid import uuid4
 
 from playwright.async_api import Error as BrowserError
 from playwright.async_api import Page, Route
@@ -93,6 +94,8 @@ class Browser(ScrapyPlaywrightDownloadHandler, _WithoutTwisted):  # type: ignore
         tab = _Tab(response, self._fetch)
         meta = {
             "playwright": True,
+            "playwright_context": uuid4().hex,
+            "playwright_context_kwargs": self.config.startup_context_kwargs["default"],
             "playwright_page_init_callback": tab.open,
             "playwright_page_methods": [PageMethod(tab.settle)],
         }
@@ -160,9 +163,10 @@ class _Tab:
             seconds -= 0 if self._pending else _TICK
 
     async def close(self) -> None:
+        """Close the tab's own context. Closing only the page can hang for ever while the page is loading."""
         if self._page:
             with suppress(BrowserError):
-                await self._page.close()
+                await self._page.context.close()
 
     async def _answer(self, route: Route) -> None:
         with suppress(BrowserError):
