@@ -16,6 +16,7 @@ from curate.schemas.errors import UsageError
 from curate.schemas.sources import Source
 from curate.store.crawls import ways_of_rows
 from curate.store.workspace import SETTINGS_FILE, Workspace
+from curate.text import language_files
 
 
 def check_sources(
@@ -27,11 +28,7 @@ def check_sources(
         raise UsageError("--base-url is the mirror of one site. Name its source.")
     names = sources or [name for name in declared if google_key() or name != "google-factcheck"]
     query = "video" if "google-factcheck" in names else None
-    with tempfile.TemporaryDirectory(prefix="curate-check-") as folder, Workspace(folder) as scratch:
-        with suppress(FileNotFoundError):
-            shutil.copytree(workspace.root / FOLDER, Path(folder, FOLDER))
-        with suppress(FileNotFoundError):
-            shutil.copy(workspace.root / SETTINGS_FILE, folder)
+    with tempfile.TemporaryDirectory(prefix="curate-check-") as folder, _copy(workspace, folder) as scratch:
         try:
             report = crawl(scratch, names, limit=pages, query=query, **settings)
         except CrawlFailed as failed:
@@ -41,6 +38,16 @@ def check_sources(
     if any(one.broke for one in report.sources):
         raise CrawlFailed(report)
     return report
+
+
+def _copy(workspace: Workspace, folder: str) -> Workspace:
+    """A workspace with the same declarations, languages and settings, and no rows."""
+    for name in (FOLDER, language_files.FOLDER):
+        with suppress(FileNotFoundError):
+            shutil.copytree(workspace.root / name, Path(folder, name))
+    with suppress(FileNotFoundError):
+        shutil.copy(workspace.root / SETTINGS_FILE, folder)
+    return Workspace(folder)
 
 
 def _add_fields(scratch: Workspace, report: SourceReport, source: Source | None) -> None:

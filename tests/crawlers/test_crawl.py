@@ -246,3 +246,11 @@ def test_check_names_a_dead_selector_and_stores_nothing(workspace):
     assert not workspace.exists
     with serve({}) as url, pytest.raises(CrawlFailed, match="discovery"):
         check_sources(workspace, ["paper"], base_url=url, delay=0)
+
+
+def test_check_knows_the_workspaces_own_language_files(workspace):
+    declare(workspace, MAP, kind="fact-checker")
+    (workspace.root / "languages").mkdir()
+    (workspace.root / "languages/sw.toml").write_text('ratings.fake = ["uongo"]')
+    with serve(mapped({"/news/1": fact_check(("Cows fly", "Uongo"))})) as url:
+        assert api.sources_check(workspace, "paper", base_url=url, delay=0).sources[0].labels == {"fake": 1}
