@@ -8,12 +8,13 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from curate.schemas.articles import Evidence
+from curate.schemas.articles import Article, Evidence
 from curate.schemas.history import Cause
 from curate.schemas.labels import Label
 from curate.schemas.reasons import CLAIM_REJECTED, NO_CLAIM_FOUND, PROPOSAL
 from curate.store.articles import add_articles, drop_articles, stored_articles
-from curate.store.corrections import correct_text
+from curate.store.corrections import correct_articles, correct_text
+from curate.store.fields import TEXT_FIELDS
 from curate.store.workspace import Workspace
 
 MISCAPTIONED = "miscaptioned"
@@ -76,6 +77,7 @@ def store_proposal(
     """
     (row,) = stored_articles(workspace, [article_id])
     way = f"{MODEL} {model}" if model else RULES
+    cause = Cause("claim", who=way)
     changes: dict[str, object] = {"found_by": row.found_by | {"claim": way}}
     if label and row.given_basis in (None, "presumed"):
         found_by = row.found_by | {"claim": way, "rating": way}
@@ -87,9 +89,18 @@ def store_proposal(
         "body": "",
         "hold": NO_CLAIM_FOUND if not wording else None if is_ready else PROPOSAL,
         "fake_kind": MISCAPTIONED if about_media else row.fake_kind,
-        "evidence": row.evidence or Evidence(url=row.url, headline=row.headline, body=row.body),
+        "evidence": row.evidence or _moved_to_evidence(workspace, row, cause),
     }
-    add_articles(workspace, [row.model_copy(update=changes)], replace=True, cause=Cause("claim", who=way))
+    add_articles(workspace, [row.model_copy(update=changes)], replace=True, cause=cause)
+
+
+def _moved_to_evidence(workspace: Workspace, debunk: Article, cause: Cause) -> Evidence:
+    """Corrections of its text go with it. Left on the row, they would pass for a confirmed claim."""
+    query = "SELECT headline, body FROM corrections JOIN articles USING (seq) WHERE id = ?"
+    texts = workspace.db.execute(query, [debunk.id]).fetchone() or (None, None)
+    corrected = {name: text for name, text in zip(TEXT_FIELDS, texts, strict=True) if text is not None}
+    correct_articles(workspace, {debunk.id: dict.fromkeys(corrected)}, cause)
+    return Evidence(url=debunk.url, headline=debunk.headline, body=debunk.body).model_copy(update=corrected)
 
 
 def confirm_proposal(

@@ -40,6 +40,18 @@ def test_an_imported_archive_becomes_claims_with_the_debunks_as_evidence(workspa
     assert api.read_articles(workspace, rows.columns).equals(rows)
 
 
+def test_a_corrected_debunk_goes_to_the_evidence_and_does_not_stand_as_the_claim(workspace):
+    debunk = {"headline": ["The claim that garlic cures fle is false"], "body": "We askd.", "label": "fake"}
+    api.import_rows(workspace, pd.DataFrame(debunk), name="archive", lang="en")
+    [id_] = api.read_articles(workspace)["id"]
+    api.edit(workspace, id_, headline=DEBUNKS[0], body="We asked.")
+    api.propose(workspace)
+    rows = api.read_articles(workspace, ["headline", "body", "usable"])
+    assert rows.to_numpy().tolist() == [["Garlic cures flu", "", False]]
+    evidence = read_evidence(workspace, id_)
+    assert (evidence.headline, evidence.body) == (DEBUNKS[0], "We asked.")
+
+
 def test_stories_are_left_alone_and_a_lone_debunk_waits_to_be_named(workspace):
     imported(workspace, [*STORIES, DEBUNKS[0]], "satire")
     assert api.propose(workspace).claims == []
