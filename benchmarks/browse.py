@@ -11,10 +11,11 @@ from pathlib import Path
 from statistics import median
 
 import httpx
+import pandas as pd
 
 import curate
 from benchmarks import timed
-from benchmarks.workload import write_articles
+from benchmarks.workload import COLUMNS, articles
 from curate.store.audits import saved_audits
 from curate.store.runs import read_results
 from curate.store.versions import latest_versions
@@ -22,11 +23,10 @@ from curate.store.versions import latest_versions
 REQUESTS = 15
 
 
-def prepare(workspace: curate.Workspace, articles: int) -> None:
+def prepare(workspace: curate.Workspace, size: int) -> None:
     if not workspace.exists:
-        workspace.root.mkdir(parents=True, exist_ok=True)
-        write_articles(workspace.root / "articles.csv", articles)
-        curate.import_rows(workspace, workspace.root / "articles.csv", name="articles")
+        rows = pd.DataFrame(articles(size), columns=COLUMNS).assign(serial=range(size))
+        curate.import_rows(workspace, rows, name="articles")
     if not latest_versions(workspace):
         curate.build_splits(workspace)
     if not read_results(workspace, "default"):
@@ -34,7 +34,7 @@ def prepare(workspace: curate.Workspace, articles: int) -> None:
 
 
 def measure(workspace: curate.Workspace, client: httpx.Client) -> None:
-    ids = re.findall('href="/row/([^"]+)"', client.get("/?page=1000").text)
+    ids = re.findall('href="/row/([^"]+)"', client.get("/?page=500").text)
     headlines = curate.read_articles(workspace, ["headline"], ids=ids)["headline"].tolist()
     name, audit = next(iter(saved_audits(workspace).items()))
     check = max(audit.checks, key=lambda each: each.flagged).name
@@ -44,13 +44,17 @@ def measure(workspace: curate.Workspace, client: httpx.Client) -> None:
         return client.post(f"/row/{ids[number]}", data={"label": ("fake", "authentic")[number % 2]})
 
     pages: dict[str, Callable[[int], httpx.Response]] = {
-        "all rows": lambda number: client.get(f"/?page={1 + 400 * number}"),
+        "all rows": lambda number: client.get(f"/?page={1 + 40 * number}"),
         "two filters": lambda number: client.get(f"/?label=fake&outlet=outlet{number % 12}.example"),
         "a date filter": lambda number: client.get(f"/?since=2021-03-{number + 1:02}"),
+        "an imported column": lambda number: client.get(f"/?where=serial={number}"),
         "search, one word": lambda number: client.get("/", params={"q": headlines[number].split()[0]}),
         "search, a headline": lambda number: client.get("/", params={"q": headlines[number]}),
         "search with a filter": lambda number: client.get(
             "/", params={"q": headlines[-number], "label": "fake"}
+        ),
+        "search, 1,000 matches": lambda number: client.get(
+            "/", params={"q": headlines[number].split()[1], "more": 1}
         ),
         "a row": lambda number: client.get(f"/row/{ids[number]}"),
         "the audit": lambda _: client.get("/audit"),

@@ -8,7 +8,7 @@ from flask import g
 from curate.baselines.mistakes import run_errors
 from curate.browse.facets import Facets
 from curate.curation.dedup.run import dedup
-from curate.curation.search.finding import update_index
+from curate.curation.search.finding import prepare_search
 from curate.curation.splitting.grouping import default_rules
 from curate.schemas.errors import CurateError
 from curate.schemas.runs import Run
@@ -29,7 +29,7 @@ class Memory:
     def __init__(self, workspace: Workspace) -> None:
         if not workspace.read_only and dedup_is_due(workspace):
             dedup(workspace)
-        update_index(workspace)
+        prepare_search(workspace)
         self._errors: dict[tuple[str, str, int], pd.DataFrame] = {}
         # A run that is damaged says so on its own page.
         with suppress(CurateError):

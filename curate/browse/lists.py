@@ -6,18 +6,20 @@ from contextlib import suppress
 from typing import Any
 from urllib.parse import quote, urlencode
 
+import numpy as np
 from flask import Blueprint, abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from markupsafe import Markup
 
 from curate.browse.context import current_workspace, memory
-from curate.curation.search.finding import find_rows
+from curate.browse.facets import FACETS, Mask
+from curate.curation.search.finding import Ranking, Searcher, current_index
 from curate.reports.html.rendering import prose
 from curate.schemas.errors import UsageError
 from curate.schemas.filters import RowFilter
 from curate.schemas.runs import floor_verdict
 from curate.store.audits import read_flagged, saved_audits
-from curate.store.browsing import FACETS, read_listed
+from curate.store.browsing import read_listed
 from curate.store.lookup import find_ids
 from curate.store.runs import read_results, read_run, run_names
 from curate.store.versions import read_versions
@@ -45,20 +47,24 @@ def rows() -> ResponseReturnValue:
     )
     facets.refresh(workspace)
     most = MOST_MATCHES if "more" in request.args else FIRST_MATCHES
-    excerpts = _search(query, typed, chosen, most) if query else {}
-    ids, counts = facets.choose(facets.among(excerpts) if query else facets.meeting(workspace, typed), chosen)
+    found = facets.meeting(workspace, typed)
     if query:
-        ids = [id_ for id_ in excerpts if id_ in ids]
+        ranking = _search(query, facets.having(found, chosen), most)
+        seqs = list(ranking.scores)
+        found = facets.among(seqs)
+    else:
+        seqs = np.flatnonzero(facets.having(found, chosen))[::-1].tolist()
+    shown = seqs[_start() : _start() + ROWS_A_PAGE]
     return render_template(
         "rows.html",
         query=query,
         typed=typed,
         chosen=chosen,
-        counts=counts,
-        is_cut=len(excerpts) == most,
+        counts=facets.counts(found, chosen),
+        is_cut=query and len(seqs) == most,
         most_matches=MOST_MATCHES,
-        excerpts=excerpts,
-        **_listing(ids[_start() : _start() + ROWS_A_PAGE], len(ids)),
+        excerpts={hit.id: hit.excerpt for hit in ranking.hits(workspace, shown)} if query else {},
+        **_listing(facets.ids[shown], len(seqs)),
     )
 
 
@@ -124,12 +130,12 @@ def with_links(detail: str) -> Markup:
     )
 
 
-def _search(query: str, typed: RowFilter, chosen: dict[str, str], most: int) -> dict[str, str]:
-    """The passage that matches, by id, the best row first."""
-    as_columns = [f"{facet}={value}" for facet, value in chosen.items() if facet != "label"]
-    labels = [chosen["label"]] if "label" in chosen else []
-    wanted = typed.model_copy(update={"where": [*typed.where, *as_columns], "label": labels})
-    return {hit.id: hit.excerpt for hit in find_rows(current_workspace(), query, wanted, n=most)}
+def _search(query: str, wanted: Mask, most: int) -> Ranking:
+    def kept(seqs: list[int]) -> list[int]:
+        return [seq for seq in seqs if seq < len(wanted) and wanted[seq]]
+
+    with current_index(current_workspace()) as index:
+        return Searcher(current_workspace(), index, kept, most).rank(query)
 
 
 def _start() -> int:

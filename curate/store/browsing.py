@@ -5,24 +5,25 @@ from collections.abc import Iterable
 from typing import Any
 
 from curate.schemas.filters import RowFilter
-from curate.schemas.labels import UNLABELLED
-from curate.store.filters import condition
-from curate.store.touched import Moment
+from curate.store.filters import OWN_COLUMNS, Condition, condition
+from curate.store.touched import Moment, written_since
 from curate.store.workspace import Workspace
 
 LISTED_CHARACTERS = 500
-FACETS = ("label", "stage", "source", "lang", "kind", "fake_kind", "basis", "topic", "outlet")
-_VALUES = ", ".join(f"coalesce({facet}, '{UNLABELLED if facet == 'label' else ''}')" for facet in FACETS)
-_CHANGED = """
-    WITH changed AS (SELECT seq FROM touched WHERE number > :last_touch)
-    SELECT seq FROM articles WHERE seq > :last_seq OR seq IN changed OR origin_seq IN changed
-"""
 
 
-def read_facets(workspace: Workspace, since: Moment) -> list[tuple[Any, ...]]:
-    """The seq, id and FACETS of each row that was added or changed since. Augmented rows are left out."""
-    query = f"SELECT seq, id, {_VALUES} FROM resolved WHERE seq IN ({_CHANGED}) AND kind != 'copy'"
-    return workspace.db.execute(query, since._asdict()).fetchall()
+def read_own_cells(workspace: Workspace, since: Moment) -> list[tuple[Any, ...]]:
+    """The seq and OWN_COLUMNS of each row that was added or changed since. Augmented rows are left out."""
+    changed, parameters = _changed(since)
+    values = ", ".join(f"coalesce({column}, '')" for column in OWN_COLUMNS)
+    return workspace.db.execute(f"SELECT seq, {values} FROM resolved WHERE {changed}", parameters).fetchall()
+
+
+def read_imported_cells(workspace: Workspace, since: Moment, longest: int) -> list[tuple[int, str, str]]:
+    """The seq, column and value of each imported cell of the same rows. A value is cut at `longest`."""
+    changed, parameters = _changed(since)
+    cells = "SELECT seq, key, coalesce(substr(value, 1, ?), '') FROM texts, json_each(extra)"
+    return workspace.db.execute(f"{cells} WHERE {changed}", [longest, *parameters]).fetchall()
 
 
 def matching_seqs(workspace: Workspace, rows: RowFilter) -> list[int]:
@@ -47,3 +48,10 @@ def read_listed(workspace: Workspace, ids: Iterable[str]) -> list[dict[str, Any]
     )
     columns = [column[0] for column in cursor.description]
     return [dict(zip(columns, row, strict=True)) for row in cursor]
+
+
+def _changed(since: Moment) -> Condition:
+    """A translated row changes with its original."""
+    written, parameters = written_since(since)
+    rows = f"SELECT seq FROM articles WHERE kind != 'copy' AND ({written} OR origin_{written})"
+    return f"seq IN ({rows})", parameters * 2

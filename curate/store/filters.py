@@ -2,8 +2,10 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import date
+from functools import cache, partial
+from typing import NamedTuple
 
 from curate.schemas.errors import UsageError
 from curate.schemas.filters import RowFilter
@@ -24,6 +26,16 @@ _NEVER_IMPORTED = ("id", "source")
 """A file's column of such a name is kept beside curate's own, and holds something else."""
 
 
+class Comparison(NamedTuple):
+    """What `--where` asks of one name. It can mean a column of curate's, imported columns, or both."""
+
+    own: str | None
+    imported: list[str]
+    keys: set[str]
+    """The `value_key` of each value that is asked for."""
+    is_negated: bool
+
+
 def condition(workspace: Workspace, rows: RowFilter) -> Condition:
     """SQL and its parameters, for `where` in `iter_articles`. Dropped rows are not left out by it."""
     check_sources(workspace, rows.source)
@@ -31,17 +43,29 @@ def condition(workspace: Workspace, rows: RowFilter) -> Condition:
     for option, kinds in (("--kind", rows.kind), ("--without-kind", rows.without_kind)):
         if kinds:
             _check(option, kinds, [*ROW_KINDS, *_values(workspace, "fake_kind")])
-    for name, _ in _comparisons(rows.where):
-        if not (_own_column(name) or _imported_named(workspace, name)):
-            known = listed([*imported_columns(workspace), *OWN_COLUMNS])
-            raise UsageError(f"No row has a column {name!r}. Choose from: {known}.")
-    return saved_condition(workspace, rows)
+    return saved_condition(workspace, rows, needs_columns=True)
 
 
-def saved_condition(workspace: Workspace, rows: RowFilter) -> Condition:
+def saved_condition(workspace: Workspace, rows: RowFilter, *, needs_columns: bool = False) -> Condition:
     """For a filter that was checked when it was saved. A kind or column that is gone since meets no row."""
-    parts = list(_conditions(workspace, rows))
+    asked = comparisons(rows.where, cache(partial(imported_columns, workspace)), needs_columns=needs_columns)
+    parts = [*_conditions(workspace, rows), *(_compared(workspace, each) for each in asked)]
     return _joined(" AND ", parts) if parts else ("1", [])
+
+
+def comparisons(
+    where: list[str], columns: Callable[[], list[str]], *, needs_columns: bool = True
+) -> Iterator[Comparison]:
+    """`columns` gives the imported ones. That can take long, so it is called only if a name may mean one."""
+    for (name, operator), asked in _parsed(where).items():
+        own, keys = _own_column(name), set(map(value_key, asked))
+        imported = _named(name, columns()) if own in (None, *_NEVER_IMPORTED) else []
+        if needs_columns and not (own or imported):
+            known = listed([*columns(), *OWN_COLUMNS])
+            raise UsageError(f"No row has a column {name!r}. Choose from: {known}.")
+        if own == "label" and UNLABELLED in keys:
+            keys.add("")
+        yield Comparison(own, imported, keys, operator == "!=")
 
 
 def check_sources(workspace: Workspace, names: Iterable[str]) -> None:
@@ -70,15 +94,12 @@ def _conditions(workspace: Workspace, rows: RowFilter) -> Iterator[Condition]:
     if rows.until:
         yield "published <= ?", [_day("--until", rows.until)]
     for kinds, prefix in ((rows.kind, ""), (rows.without_kind, "NOT ")):
-        if kinds:
-            sql, values = _joined(" OR ", [_in_own(workspace, name, kinds) for name in ("kind", "fake_kind")])
+        if keys := set(map(value_key, kinds)):
+            sql, values = _joined(" OR ", [_in_own(workspace, name, keys) for name in ("kind", "fake_kind")])
             yield f"{prefix}({sql})", values
-    for (name, operator), asked in _comparisons(rows.where).items():
-        sql, values = _in_column(workspace, name, asked)
-        yield f"{'NOT ' * (operator == '!=')}({sql})", values
 
 
-def _comparisons(where: list[str]) -> dict[tuple[str, str], list[str]]:
+def _parsed(where: list[str]) -> dict[tuple[str, str], list[str]]:
     """The values that are asked for, by column and operator."""
     asked: dict[tuple[str, str], list[str]] = {}
     spellings: dict[str, str] = {}
@@ -90,36 +111,31 @@ def _comparisons(where: list[str]) -> dict[tuple[str, str], list[str]]:
     return asked
 
 
-def _in_column(workspace: Workspace, name: str, asked: list[str]) -> Condition:
-    if not (own := _own_column(name)):
-        return _in_imported(workspace, name, asked)
-    if own == "label" and UNLABELLED in map(value_key, asked):
-        asked = [*asked, ""]
-    parts = [_in_own(workspace, own, asked)]
-    if own in _NEVER_IMPORTED:
-        parts.append(_in_imported(workspace, name, asked))
-    return _joined(" OR ", parts)
+def _compared(workspace: Workspace, asked: Comparison) -> Condition:
+    parts = [_in_own(workspace, asked.own, asked.keys)] if asked.own else []
+    if asked.imported or not asked.own:
+        parts.append(_in_imported(workspace, json.dumps(asked.imported), asked.keys))
+    sql, values = _joined(" OR ", parts)
+    return f"{'NOT ' * asked.is_negated}({sql})", values
 
 
-def _in_own(workspace: Workspace, column: str, asked: list[str]) -> Condition:
+def _in_own(workspace: Workspace, column: str, keys: set[str]) -> Condition:
     value = f"coalesce(resolved.{column}, '')"
     stored = workspace.db.execute(f"SELECT DISTINCT {value} FROM resolved")
-    return f"{value} {_AMONG}", [_spellings(stored, asked)]
+    return f"{value} {_AMONG}", [_spellings(stored, keys)]
 
 
-def _in_imported(workspace: Workspace, name: str, asked: list[str]) -> Condition:
-    columns = json.dumps(_imported_named(workspace, name))
+def _in_imported(workspace: Workspace, columns: str, keys: set[str]) -> Condition:
     value = "CAST(cell.value AS TEXT)"
     stored = workspace.db.execute(
         f"SELECT DISTINCT {value} FROM {_CELLS} WHERE key {_AMONG} AND {value} NOT NULL", [columns]
     )
     cell = f"SELECT {value} FROM {_CELLS} WHERE texts.seq = resolved.seq AND key {_AMONG}"
-    return f"coalesce(({cell}), '') {_AMONG}", [columns, _spellings([("",), *stored], asked)]
+    return f"coalesce(({cell}), '') {_AMONG}", [columns, _spellings([("",), *stored], keys)]
 
 
-def _spellings(stored: Iterable[tuple[str]], asked: list[str]) -> str:
+def _spellings(stored: Iterable[tuple[str]], keys: set[str]) -> str:
     """The stored values that were asked for. SQLite itself knows the letter case of ASCII only."""
-    keys = set(map(value_key, asked))
     return json.dumps([value for (value,) in stored if value_key(value) in keys])
 
 
@@ -127,12 +143,12 @@ def _own_column(name: str) -> str | None:
     return next((column for column in OWN_COLUMNS if column_key(column) == column_key(name)), None)
 
 
-def _imported_named(workspace: Workspace, name: str) -> list[str]:
+def _named(name: str, columns: list[str]) -> list[str]:
     """Files may spell one heading differently, and an export puts `original_` before some."""
     key = column_key(name)
     return [
         column
-        for column in imported_columns(workspace)
+        for column in columns
         if key == column_key(column) or (_own_column(column) and key == column_key(f"original_{column}"))
     ]
 

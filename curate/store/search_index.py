@@ -45,6 +45,8 @@ class SearchIndex:
             path.unlink()
             self._connect(path)
         if not self.state("analysis"):
+            # FTS5 writes a segment after each megabyte, and merging them is a third of its work.
+            self._db.execute("INSERT INTO postings (postings, rank) VALUES ('hashsize', ?)", [64 << 20])
             self.set_state("analysis", analysis)
 
     def close(self) -> None:
@@ -57,8 +59,9 @@ class SearchIndex:
     def set_state(self, key: str, value: str) -> None:
         self._db.execute("INSERT OR REPLACE INTO state VALUES (?, ?)", [key, value])
 
-    def stamps(self) -> dict[int, str]:
-        return dict(self._db.execute("SELECT seq, stamp FROM documents"))
+    def stamps(self, seqs: Iterable[int]) -> dict[int, str]:
+        query = "SELECT seq, stamp FROM documents WHERE seq IN (SELECT value FROM json_each(?))"
+        return dict(self._db.execute(query, [json.dumps(list(seqs))]))
 
     def size(self) -> tuple[int, float]:
         """How many texts have been indexed, and their mean number of terms."""

@@ -7,6 +7,7 @@ from typing import Any
 from curate.schemas.filters import RowFilter
 from curate.schemas.languages.columns import Columns
 from curate.store.filters import Condition, condition
+from curate.store.touched import Moment, written_since
 from curate.store.workspace import Workspace
 from curate.tables.columns import column_key
 from curate.text.language_files import cached, tables
@@ -41,23 +42,13 @@ def has_checked_claims(workspace: Workspace) -> bool:
     return workspace.db.execute(f"SELECT 1 FROM resolved WHERE {sql}", parameters).fetchone() is not None
 
 
-def text_state(workspace: Workspace) -> str:
-    """Changes whenever a row is added or its text changes."""
-    state = workspace.db.execute(
-        f"""SELECT count(*), total(revision), (SELECT id FROM articles ORDER BY seq DESC LIMIT 1),
-            (SELECT total(length(headline)) FROM evidence), total(length({_IMPORTED_TITLE}))
-        FROM articles AS article""",
-        [_title_names()],
-    )
-    return repr(state.fetchone())
-
-
-def text_stamps(workspace: Workspace) -> dict[int, str]:
-    """By seq, a value that changes with the row's text. Augmented rows are not searched."""
+def text_stamps(workspace: Workspace, since: Moment) -> dict[int, str]:
+    """For each row that was written to since, a value that changes with its text. Not for augmented rows."""
+    written, parameters = written_since(since)
     rows = workspace.db.execute(
         f"""SELECT seq, printf('%s %d %s', id, revision, {_TITLE})
-        FROM articles AS article LEFT JOIN evidence USING (seq) WHERE kind != 'copy'""",
-        [_title_names()],
+        FROM articles AS article LEFT JOIN evidence USING (seq) WHERE kind != 'copy' AND {written}""",
+        [_title_names(), *parameters],
     )
     return dict(rows)
 

@@ -21,6 +21,17 @@ def this_moment(workspace: Workspace) -> Moment:
     return Moment._make(workspace.db.execute(query).fetchone())
 
 
+def written_since(moment: Moment) -> Condition:
+    sql = "seq IN (SELECT seq FROM articles WHERE seq > ? UNION ALL SELECT seq FROM touched WHERE number > ?)"
+    return sql, [*moment]
+
+
+def witness(workspace: Workspace, moment: Moment) -> str:
+    """What was last written at that moment. It differs if another database has taken this one's place."""
+    query = "SELECT (SELECT id FROM articles WHERE seq = ?), (SELECT seq FROM touched WHERE number = ?)"
+    return repr(workspace.db.execute(query, moment).fetchone())
+
+
 def built_at(workspace: Workspace, manifest: Manifest) -> Moment | None:
     """None for splits of format 1, and for a folder that was copied here."""
     query = "SELECT last_seq, last_touch FROM built_at WHERE version_name = ? AND digest = ?"

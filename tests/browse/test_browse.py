@@ -91,6 +91,10 @@ def test_filters_count_what_they_would_give_and_follow_other_commands(small, wor
     assert words(page, "#label li") == ["authentic 7", "fake 4"]
     assert listed(page_of(client, "/", stage="dropped")) == [rows[42]["id"]]
     assert listed(page_of(client, "/", where="desk=night")) == [rows[0]["id"]]
+    curate.edit(workspace, rows[1]["id"], set=["desk=Night"])
+    curate.edit(workspace, rows[0]["id"], set=["desk="])
+    assert listed(page_of(client, "/", where="desk=night")) == [rows[1]["id"]]
+    assert "No row has a column" in client.get("/?where=shift=night").text
     assert len({id_ for number in (1, 2, 3) for id_ in listed(page_of(client, "/", page=number))}) == 51
     assert "cannot read the date" in client.get("/?since=soon").text
 

@@ -2,6 +2,7 @@ from datetime import date
 
 import pytest
 
+from curate.browse.facets import Facets
 from curate.schemas.articles import Article
 from curate.schemas.errors import UsageError
 from curate.schemas.filters import RowFilter
@@ -11,8 +12,10 @@ from curate.store.reading import read_articles
 
 FAKE = {"given_label": "fake", "given_basis": "imported"}
 OTHER_FILE = {"f_type": "S\u0130YASET", "source": "Reporter", "place": "\u09ac\u0997\u09c1\u09dc\u09be"}
+LONG = "long" * 80
+SATIRE = {"fake_kind": "Satire", "extra": {"note": LONG}}
 ROWS = [
-    Article(id="a", source="x", lang="bn", published=date(2020, 1, 5), fake_kind="Satire", **FAKE),
+    Article(id="a", source="x", lang="bn", published=date(2020, 1, 5), **SATIRE, **FAKE),
     Article(id="b", source="x", lang="fa", kind="claim", extra={"F-type": "Old", "shares": 3}, **FAKE),
     Article(id="c", source="y", lang="bn", published=date(2021, 3, 1), extra={"F-type": "it's"}),
     Article(
@@ -48,11 +51,15 @@ def chosen(workspace, **options):
         ({"where": ["source=reporter", "source=y"]}, "cd"),
         ({"where": ["original_source!=Reporter"]}, "abc"),
         ({"where": ["label=unlabelled"]}, "cd"),
+        ({"where": [f"note={LONG}"]}, "a"),
+        ({"where": [f"note={LONG[:200]}"]}, ""),
         ({"where": ["published=2021-03-01"]}, "c"),
     ],
 )
 def test_a_row_must_meet_every_option(workspace, options, ids):
     assert chosen(workspace, **options) == ids
+    (in_memory := Facets()).refresh(workspace)
+    assert "".join(in_memory.ids[in_memory.meeting(workspace, RowFilter(**options))]) == ids
 
 
 @pytest.mark.parametrize(

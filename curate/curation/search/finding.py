@@ -1,11 +1,11 @@
 """Finding rows: the engine proposes candidates, and each is then scored against the whole query."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import cache, lru_cache, partial
-from itertools import accumulate, islice
-from typing import TYPE_CHECKING
+from itertools import accumulate, islice, repeat
+from typing import TYPE_CHECKING, NamedTuple
 
 from curate import __version__
 from curate.console.terminal import progress, say
@@ -13,7 +13,6 @@ from curate.curation.search.query import MOST_FORMS, Query, Term, look_up
 from curate.curation.search.terms import Analyser
 from curate.schemas.filters import RowFilter
 from curate.schemas.search import Hit, SearchSettings
-from curate.store.filters import Condition
 from curate.store.search_index import SearchIndex
 from curate.store.searched_rows import (
     meeting,
@@ -21,8 +20,8 @@ from curate.store.searched_rows import (
     read_searched_texts,
     searched_condition,
     text_stamps,
-    text_state,
 )
+from curate.store.touched import Moment, this_moment, witness
 from curate.store.workspace import Workspace
 from curate.text.language_files import cached, own_files
 
@@ -37,11 +36,28 @@ EXCERPT_WORDS = 24
 _ROWS_A_TRANSACTION = 20_000
 _ROWS_A_READ = 1000
 _ROWS_REMEMBERED = 20_000
+_ROWS_PREPARED = 2000
 
 
-def find_rows(workspace: Workspace, text: str, rows: RowFilter | None = None, **options: object) -> list[Hit]:
-    """The best rows first. `options` are the fields of `SearchSettings`."""
-    return next(find_for_each(workspace, [text], rows or RowFilter(), SearchSettings.model_validate(options)))
+class Ranking(NamedTuple):
+    query: Query
+    scores: dict[int, float]
+    """By seq, the best first."""
+
+    def hits(self, workspace: Workspace, seqs: list[int]) -> list[Hit]:
+        rows = read_hits(workspace, seqs)
+        return [
+            Hit(excerpt=self._excerpt(rows[seq].pop("body")), score=round(self.scores[seq], 4), **rows[seq])
+            for seq in seqs
+        ]
+
+    def _excerpt(self, body: str) -> str:
+        tokens, analyse = body.split(), _shared_analyser()
+        weights = [0, *accumulate(self.query.weight(analyse[token]) for token in tokens)]
+        starts = range(0, max(1, len(tokens) - EXCERPT_WORDS // 2), EXCERPT_WORDS // 2)
+        start = max(starts, key=lambda at: weights[min(at + EXCERPT_WORDS, len(tokens))] - weights[at])
+        shown = " ".join(tokens[start : start + EXCERPT_WORDS])
+        return "... " * (start > 0) + shown + " ..." * (start + EXCERPT_WORDS < len(tokens))
 
 
 def find_for_each(
@@ -51,35 +67,39 @@ def find_for_each(
     if not workspace.exists:
         yield from ([] for _ in texts)
         return
-    with _current_index(workspace) as index:
-        searcher = _Searcher(workspace, index, wanted, settings.n)
+    with current_index(workspace) as index:
+        meanings: Iterable[Similarities | None] = repeat(None)
         if settings.semantic or settings.encoder:
             from curate.curation.search.semantic import similarities
 
-            yield from map(
-                searcher.find, texts, similarities(workspace, index, wanted, texts, settings.encoder)
-            )
-        else:
-            yield from map(searcher.find, texts)
+            meanings = similarities(workspace, index, wanted, texts, settings.encoder)
+        searcher = Searcher(workspace, index, partial(meeting, workspace, wanted), settings.n)
+        for ranking in map(searcher.rank, texts, meanings):
+            yield ranking.hits(workspace, list(ranking.scores))
 
 
-def update_index(workspace: Workspace) -> None:
-    if workspace.exists:
-        with _current_index(workspace):
-            pass
+def prepare_search(workspace: Workspace) -> None:
+    """Bring the index up to date and analyse the common words, so that the first search is quick too."""
+    with current_index(workspace):
+        last = this_moment(workspace).last_seq
+        for _, _, body in read_searched_texts(workspace, [*range(1, last, 1 + last // _ROWS_PREPARED)]):
+            _shared_analyser()(body)
 
 
 @contextmanager
-def _current_index(workspace: Workspace) -> Iterator[SearchIndex]:
+def current_index(workspace: Workspace) -> Iterator[SearchIndex]:
     with closing(SearchIndex(workspace, json.dumps([__version__, own_files()]))) as index:
-        if index.state("rows") != (state := text_state(workspace)):
-            _index_changed_rows(workspace, index)
-            index.set_state("rows", state)
+        *then, seen = json.loads(index.state("indexed") or "[0, 0, null]")
+        since = Moment(*then) if seen == witness(workspace, Moment(*then)) else Moment(0, 0)
+        if since != (now := this_moment(workspace)):
+            _index_changed_rows(workspace, index, since)
+            index.set_state("indexed", json.dumps([*now, witness(workspace, now)]))
         yield index
 
 
-def _index_changed_rows(workspace: Workspace, index: SearchIndex) -> None:
-    stamps, indexed, analyse = text_stamps(workspace), index.stamps(), Analyser()
+def _index_changed_rows(workspace: Workspace, index: SearchIndex, since: Moment) -> None:
+    stamps, analyse = text_stamps(workspace, since), _shared_analyser()
+    indexed = index.stamps(stamps)
     due = [seq for seq, stamp in stamps.items() if indexed.get(seq) != stamp]
     if len(due) > _ROWS_A_TRANSACTION:
         say(f"Adding {len(due):,} rows to the search index. Later searches will be quick.")
@@ -106,9 +126,12 @@ def _affordable(terms: list[Term], postings: float) -> int:
     return max(2, sum(rows <= postings for rows in accumulate(term.rows for term in terms)))
 
 
-class _Searcher:
-    def __init__(self, workspace: Workspace, index: SearchIndex, wanted: Condition, n: int) -> None:
-        self._workspace, self._index, self._wanted, self._n = workspace, index, wanted, n
+class Searcher:
+    def __init__(
+        self, workspace: Workspace, index: SearchIndex, kept: Callable[[list[int]], list[int]], n: int
+    ) -> None:
+        """`kept` is given seqs, and returns those of the wanted rows in the same order."""
+        self._workspace, self._index, self._kept, self._n = workspace, index, kept, n
         self._depth = max(n, CANDIDATES)
         self._size = index.size()
         self._postings = max(LEAST_POSTINGS, POSTINGS_A_ROW * self._size[0])
@@ -116,21 +139,15 @@ class _Searcher:
         self._look_up = cache(partial(look_up, index))
         self._terms_of_row = lru_cache(_ROWS_REMEMBERED)(self._read_terms)
 
-    def find(self, text: str, meaning: "Similarities | None" = None) -> list[Hit]:
+    def rank(self, text: str, meaning: "Similarities | None" = None) -> Ranking:
         words = self._analyse(text)
         query = Query(words, {word: self._look_up(word) for word in words}, *self._size)
         candidates = {*self._candidates(query), *(meaning.nearest(self._depth) if meaning and words else ())}
         scores = {seq: query.score(*self._terms_of_row(seq)) for seq in candidates}
         if meaning and scores:
             scores = meaning.blended(scores)
-        best = sorted((seq for seq in scores if scores[seq] > 0), key=lambda seq: (-scores[seq], seq))[
-            : self._n
-        ]
-        rows = read_hits(self._workspace, best)
-        return [
-            Hit(excerpt=self._excerpt(rows[seq].pop("body"), query), score=round(scores[seq], 4), **rows[seq])
-            for seq in best
-        ]
+        best = sorted((seq for seq in scores if scores[seq] > 0), key=lambda seq: (-scores[seq], seq))
+        return Ranking(query, {seq: scores[seq] for seq in best[: self._n]})
 
     def _candidates(self, query: Query) -> set[int]:
         """Rare forms of a word could crowd out the word itself, so the engine is also asked without them."""
@@ -148,7 +165,7 @@ class _Searcher:
         for most in (20 * self._depth, None):
             ranked, kept = self._index.ranked(terms, most), []
             for start in range(0, len(ranked), step := _ROWS_A_READ if most is None else 2 * self._depth):
-                kept += meeting(self._workspace, self._wanted, ranked[start : start + step])
+                kept += self._kept(ranked[start : start + step])
                 if len(kept) >= self._depth:
                     return kept[: self._depth]
             if most and len(ranked) < most:
@@ -158,11 +175,3 @@ class _Searcher:
     def _read_terms(self, seq: int) -> tuple[list[str], list[str]]:
         [(_, headline, body)] = read_searched_texts(self._workspace, [seq])
         return self._analyse(headline), self._analyse(body)
-
-    def _excerpt(self, body: str, query: Query) -> str:
-        tokens = body.split()
-        weights = [0, *accumulate(sum(map(query.weight, self._analyse[token])) for token in tokens)]
-        starts = range(0, max(1, len(tokens) - EXCERPT_WORDS // 2), EXCERPT_WORDS // 2)
-        start = max(starts, key=lambda at: weights[min(at + EXCERPT_WORDS, len(tokens))] - weights[at])
-        shown = " ".join(tokens[start : start + EXCERPT_WORDS])
-        return "... " * (start > 0) + shown + " ..." * (start + EXCERPT_WORDS < len(tokens))

@@ -72,8 +72,12 @@ class Query:
             for form, weight in term.forms.items():
                 self._stands_for.setdefault(form, []).append((word, weight))
 
-    def weight(self, form: str) -> float:
-        return sum(self._rarity[word] * weight for word, weight in self._stands_for.get(form, ()))
+    def weight(self, forms: tuple[str, ...]) -> float:
+        if self._stands_for.keys().isdisjoint(forms):
+            return 0
+        return sum(
+            self._rarity[word] * part for form in forms for word, part in self._stands_for.get(form, ())
+        )
 
     def score(self, headline: list[str], body: list[str]) -> float:
         """About 1 for a row of usual length that has each word once."""

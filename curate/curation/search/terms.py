@@ -7,7 +7,7 @@ import regex
 from rapidfuzz.distance import OSA, Postfix, Prefix
 
 from curate.text.normalise import normalise
-from curate.text.tokens import caseless, words
+from curate.text.tokens import ascii_digits, words
 
 LONGEST_TERM = 40
 SHORTEST_STEM = 3
@@ -18,6 +18,7 @@ SHORTEST_MISSPELT = 4
 PREFIX_TRUST = 0.4
 SPELLING_TRUST = 0.4
 _MOST_REMEMBERED = 500_000
+_ONE_WORD = regex.compile(r"[\p{L}\p{M}]*")
 _LINK = regex.compile(r"(?:https?://|www\.|pic\.twitter\.com/)\S*", regex.IGNORECASE)
 _WORD_INSIDE_A_TAG = regex.compile(r"(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll})|(?<=\d)(?=\p{Lu})")
 _BEFORE_A_NUMBER = regex.compile(r"(?<=[\p{L}\p{M}])(?=\d)")
@@ -37,13 +38,15 @@ class Analyser(dict[str, tuple[str, ...]]):
         return list(chain.from_iterable(map(self.__getitem__, text.split())))
 
     def __missing__(self, token: str) -> tuple[str, ...]:
-        plain = without_links(normalise(token))
-        if "#" in plain or "@" in plain:
-            plain = _WORD_INSIDE_A_TAG.sub(" ", plain)
-        plain = _BEFORE_A_NUMBER.sub(" ", _GROUP_SEPARATOR.sub("", plain))
-        found = words(caseless(_JOINER.sub(" ", plain)))
+        plain = normalise(token)
+        if not _ONE_WORD.fullmatch(plain):
+            plain = without_links(plain)
+            if "#" in plain or "@" in plain:
+                plain = _WORD_INSIDE_A_TAG.sub(" ", plain)
+            plain = ascii_digits(_JOINER.sub(" ", _BEFORE_A_NUMBER.sub(" ", _GROUP_SEPARATOR.sub("", plain))))
         terms = tuple(
-            _OPTIONAL_MARK.sub("", unicodedata.normalize("NFD", word))[:LONGEST_TERM] for word in found
+            _OPTIONAL_MARK.sub("", unicodedata.normalize("NFD", word))[:LONGEST_TERM]
+            for word in words(plain.casefold())
         )
         # In a script without spaces, a token is a whole phrase and will not come again.
         if len(token) <= LONGEST_TERM:

@@ -25,3 +25,5 @@ CREATE TRIGGER referral_added AFTER INSERT ON referrals
 BEGIN INSERT INTO touched (seq) VALUES (new.seq); END;
 CREATE TRIGGER referral_deleted AFTER DELETE ON referrals
 BEGIN INSERT INTO touched (seq) VALUES (old.seq); END;
+CREATE TRIGGER evidence_added AFTER INSERT ON evidence
+BEGIN INSERT INTO touched (seq) VALUES (new.seq); END;

@@ -77,6 +77,20 @@ def test_the_index_follows_added_edited_and_dropped_rows(stored):
     assert found(stored, "ginger") == ["en"]
 
 
+def test_the_index_follows_a_new_title_and_a_database_that_was_put_back(stored):
+    def with_title(title):
+        evidence = Evidence(headline=title)
+        add_articles(stored, [Article(id="c", source="web", body="claim", evidence=evidence)], replace=True)
+
+    for title in ("onions", "ginger"):
+        with_title(title)
+        assert found(stored, title) == ["c"]
+    stored.close()
+    (stored.root / "curate.sqlite").unlink()
+    with_title("pepper")
+    assert found(stored, "pepper") == ["c"]
+
+
 def test_checked_gives_the_rating_and_the_link_and_filters_apply(stored, monkeypatch):
     monkeypatch.setattr(finding, "CANDIDATES", 1)
     evidence = Evidence(url="https://checker.example/1", headline="No, onions do not help", body="")
@@ -115,8 +129,8 @@ def test_an_imported_claim_is_found_by_the_title_of_its_fact_check(workspace):
 
 def test_rows_that_another_search_has_just_indexed_are_not_counted_twice(stored, monkeypatch):
     alone = curate.search(stored, "garlic onions").results
-    monkeypatch.setattr(finding.SearchIndex, "stamps", lambda _: {})
-    monkeypatch.setattr(finding, "text_state", lambda _: "changed")
+    monkeypatch.setattr(finding.SearchIndex, "stamps", lambda *_: {})
+    monkeypatch.setattr(finding, "witness", lambda *_: "another database")
     assert curate.search(stored, "garlic onions").results == alone
 
 
