@@ -1,6 +1,5 @@
 """Files for a paper: tables in LaTeX, and each chart both as SVG and as TikZ."""
 
-import re
 from collections import Counter
 from typing import Any, NamedTuple
 
@@ -10,23 +9,12 @@ from markupsafe import escape
 from curate.curation.release import figures
 from curate.curation.release.contents import Contents
 from curate.curation.release.figures import FigureTable
+from curate.curation.release.latex import Latex
 from curate.curation.release.method import class_sizes, losses, name_of_test, task_of
 from curate.curation.release.rendering import as_cell, plain_environment, ticks
 from curate.curation.release.rounds import coefficients, describe_round
 
 MOST_BARS = 30
-_LATEX = {
-    **{mark: "\\" + mark for mark in "&%$#_{}"},
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "–": "--",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "[": "{[}",
-    "*": "{*}",
-}
 
 
 class Bar(NamedTuple):
@@ -44,7 +32,8 @@ class Chart(NamedTuple):
 
 def paper_files(contents: Contents) -> dict[str, str]:
     """The text of each file, by its path in the release."""
-    latex, svg = plain_environment(_as_latex), plain_environment(lambda value: str(escape(as_cell(value))))
+    as_latex = Latex()
+    latex, svg = plain_environment(as_latex), plain_environment(lambda value: str(escape(as_cell(value))))
     files = {
         f"paper/{name}.tex": latex.get_template("tables.tex.jinja").render(name=name, tables=tables)
         for name, tables in _tables(contents).items()
@@ -55,7 +44,9 @@ def paper_files(contents: Contents) -> dict[str, str]:
             layout = _layout(chart)
             files[f"paper/charts/{name}.svg"] = svg.get_template("chart.svg.jinja").render(layout)
             files[f"paper/charts/{name}.tex"] = latex.get_template("chart.tex.jinja").render(layout)
-    return files
+    return files | {
+        "paper/preamble.tex": latex.get_template("preamble.tex.jinja").render(fonts=as_latex.fonts)
+    }
 
 
 def _tables(contents: Contents) -> dict[str, list[tuple[str, FigureTable]]]:
@@ -125,7 +116,3 @@ def _layout(chart: Chart) -> dict[str, Any]:
         "place": lambda value: float(min(max(value / steps[-1], 0), 1)),
         "figure": lambda value: value if chart.highest else round(value),
     }
-
-
-def _as_latex(value: Any) -> str:
-    return re.sub("|".join(map(re.escape, _LATEX)), lambda mark: _LATEX[mark[0]], as_cell(value))

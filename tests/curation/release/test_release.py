@@ -11,6 +11,7 @@ import curate
 from curate.annotation.agreement.rounds import round_agreement
 from curate.annotation.importing import import_answers
 from curate.baselines.evaluation import evaluate
+from curate.curation.release.latex import Latex
 from curate.curation.release.licences import parse_licence
 from curate.curation.release.write import write_release
 from curate.curation.splitting.build import build_splits
@@ -301,6 +302,10 @@ def test_names_in_any_script_and_markup_stay_text(workspace, tmp_path):
     assert set(load(tmp_path / "out")) == {"train", "test_new_one", "test_1", "test_2"}
     assert mlcroissant.Dataset(tmp_path / "out/croissant.json").metadata.name == "x-script-a-b"
     body = (tmp_path / "out/README.md").read_text("utf-8").split("\n---\n")[1].split("```bibtex")[0]
+    paper = tmp_path / "out/paper"
+    assert r"{\curateBeng আগের}" in text_of(paper / "charts/sources.tex")
+    assert r"\newfontfamily\curateBeng{Noto Sans Bengali}" in text_of(paper / "preamble.tex")
+    assert Latex()("خبر ۲۴ & ২০") == r"{\curateArab \textdir TRT خبر {\textdir TLT ۲۴}} \& 20"
     assert r"\<script\> \# \[a\](b)" in body and r"\<b\>a\|b\</b\>" in body and "<b>" not in body
 
 
