@@ -15,6 +15,7 @@ import pandas as pd
 from benchmarks import real_data
 from benchmarks.workload import articles, measured, write_articles
 from curate.annotation.studio import managed
+from curate.annotation.studio.vault import read_vault
 from curate.demo.mirror import NEWSPAPER, Post, newspaper_site, serve
 from curate.store.runs import run_names
 from curate.store.workspace import Workspace, read_toml
@@ -27,6 +28,12 @@ ws = curate.Workspace()
 started = time.perf_counter()
 curate.{call}
 print(time.perf_counter() - started)
+"""
+_NOT_WAITING = """
+from curate.browse.server import Server
+from curate.cli import main
+Server.wait = Server.stop
+main()
 """
 _RECIPE = """
 inputs.articles.files = ["articles.csv"]
@@ -59,7 +66,8 @@ def write_inputs(folder: Path, size: int) -> dict[str, str]:
 
 
 def by_command(step: dict, folder: Path, values: dict) -> tuple[float, float]:
-    seconds, peak, _ = measured("-m", "curate", *step["command"].format(**values).split(), folder=folder)
+    start = ("-c", _NOT_WAITING) if step["command"] == "browse" else ("-m", "curate")
+    seconds, peak, _ = measured(*start, *step["command"].format(**values).split(), folder=folder)
     return seconds, peak
 
 
@@ -69,8 +77,13 @@ def by_function(step: dict, folder: Path, values: dict) -> tuple[float, float]:
     return float(output.split()[-1]), peak
 
 
-def first_id(workspace: Workspace) -> str | None:
-    return next((id_ for (id_,) in workspace.db.execute("SELECT id FROM articles LIMIT 1")), None)
+def own_values(workspace: Workspace) -> dict:
+    """What the steps name of one workspace, as it now stands."""
+    row = workspace.db.execute("SELECT id FROM articles LIMIT 1").fetchone()
+    values = {"runs": run_names(workspace), "row": row and row[0]}
+    if server := managed.serving(workspace):
+        values |= {"server": server.url, "token": read_vault(workspace).managed.token}
+    return values
 
 
 def time_steps(size: int) -> None:
@@ -87,12 +100,7 @@ def time_steps(size: int) -> None:
             workspace.root.mkdir()
             stack.callback(managed.down, workspace)
         for step in STEPS:
-            figures = [
-                way(
-                    step, workspace.root, {**values, "runs": run_names(workspace), "row": first_id(workspace)}
-                )
-                for way, workspace in workspaces.items()
-            ]
+            figures = [way(step, each.root, values | own_values(each)) for way, each in workspaces.items()]
             cells = " | ".join(f"{seconds:.2f} | {peak:.2f}" for seconds, peak in figures)
             print(f"| `{step['command']}` | {cells} |", flush=True)
 
