@@ -62,12 +62,16 @@ class Adviser:
 
         return latest_versions(self.workspace)
 
-    def changes(self, manifest: "Manifest") -> "Changes":
-        from curate.store.changes import changes_since
+    def changes(self, manifest: "Manifest") -> "Changes | None":
+        """None if nothing was written since it was built. `status` then need not load what compares rows."""
+        from curate.store.touched import built_at, this_moment
 
-        if manifest.name not in self._changes:
+        is_behind = built_at(self.workspace, manifest) != this_moment(self.workspace)
+        if is_behind and manifest.name not in self._changes:
+            from curate.store.changes import changes_since
+
             self._changes[manifest.name] = changes_since(self.workspace, manifest)
-        return self._changes[manifest.name]
+        return self._changes.get(manifest.name)
 
     def next_step(self) -> NextStep:
         return self._for_open_rounds() or self._for_splits() or self._for_rows()
@@ -97,16 +101,18 @@ class Adviser:
     def _for_splits(self) -> NextStep | None:
         if not self.versions:
             return None
-        from curate.store.changes import rebuild_command
         from curate.store.runs import read_results
 
         manifest = self.versions[0]
         changes, is_of_labels = self.changes(manifest), manifest.settings.target == "label"
         if changes and is_of_labels and self._lacking:
             return None
-        if is_of_labels and changes.affected == len(changes.disputed) and (step := self._for_the_lead()):
+        is_only_disputed = not changes or changes.affected == len(changes.disputed)
+        if is_of_labels and is_only_disputed and (step := self._for_the_lead()):
             return step
         if changes:
+            from curate.store.changes import rebuild_command
+
             since = f"Since {manifest.version_name} was built: {changes}."
             return NextStep(rebuild_command(self.workspace, manifest), since)
         option = () if manifest.name == "default" else ("--splits", manifest.name)

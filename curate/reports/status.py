@@ -67,7 +67,7 @@ def status(workspace: Workspace) -> Status:
         rounds=adviser.rounds,
         splits=splits_names(workspace),
         latest_versions={each.name: each.version_name for each in adviser.versions},
-        out_of_date={name: str(each) for name, each in changes.items() if each.affected},
+        out_of_date={name: str(each) for name, each in changes.items() if each and each.affected},
         runs=len(run_names(workspace)),
         step=adviser.next_step(),
     )

@@ -1,12 +1,14 @@
 """Which rows can differ from what a version of splits was made from. Usually these are few."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from curate.schemas.splits import Manifest
-from curate.store.filters import Condition
 from curate.store.workspace import Workspace
 
-EVERY_ROW: Condition = ("1", [])
+if TYPE_CHECKING:
+    from curate.store.filters import Condition
+
+EVERY_ROW: "Condition" = ("1", [])
 
 
 class Moment(NamedTuple):
@@ -21,7 +23,7 @@ def this_moment(workspace: Workspace) -> Moment:
     return Moment._make(workspace.db.execute(query).fetchone())
 
 
-def written_since(moment: Moment) -> Condition:
+def written_since(moment: Moment) -> "Condition":
     sql = "seq IN (SELECT seq FROM articles WHERE seq > ? UNION ALL SELECT seq FROM touched WHERE number > ?)"
     return sql, [*moment]
 
@@ -48,7 +50,7 @@ def record_built_at(workspace: Workspace, manifest: Manifest, moment: Moment | N
             )
 
 
-def touched_since(workspace: Workspace, manifest: Manifest) -> Condition:
+def touched_since(workspace: Workspace, manifest: Manifest) -> "Condition":
     """Generated rows and their parents are always among them, since such a row changes with its parent."""
     if (moment := built_at(workspace, manifest)) is None:
         return EVERY_ROW
