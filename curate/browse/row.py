@@ -8,11 +8,11 @@ from werkzeug.exceptions import BadRequest
 
 from curate.browse.context import current_workspace, memory
 from curate.browse.cuts import marked
-from curate.curation.transfer.correcting import drop_rows, edit_rows, restore_rows
-from curate.curation.transfer.options import Corrected
+from curate.curation.transfer.correcting import by_hand, drop_rows, edit_rows, restore_rows
 from curate.curation.transfer.showing import RowDetails, change_text, describe_row
 from curate.schemas.errors import UsageError
 from curate.store.browsing import read_listed
+from curate.store.conflicts import settle_conflicts
 from curate.store.runs import row_predictions
 from curate.store.versions import latest_versions
 
@@ -51,29 +51,34 @@ def show(id_: str, problem: str | None = None) -> str:
 def correct(id_: str) -> ResponseReturnValue:
     row = describe_row(current_workspace(), id_)
     try:
-        corrected = _corrected(row)
+        saved, notes = _correct(row)
     except UsageError as error:
         return show(id_, str(error)), 400
-    return redirect(url_for("row.show", id_=row.id, saved=corrected.rows, note=corrected.notes), 303)
+    return redirect(url_for("row.show", id_=row.id, saved=saved, note=notes), 303)
 
 
-def _corrected(row: RowDetails) -> Corrected:
+def _correct(row: RowDetails) -> tuple[int, list[str]]:
+    """How much was saved, and the notes on it."""
     workspace, form = current_workspace(), request.form
     ids, reason = [row.id], form.get("reason", "").strip() or None
     if form.get("seen", len(row.history), type=int) != len(row.history):
         raise UsageError("This row was changed after you opened it, so nothing was saved. Check it again.")
-    if "label" in form:
-        return edit_rows(workspace, ids, {**_changed_fields(row), "label": form["label"]}, reason=reason)
-    match form.get("action"):
+    match "label" if "label" in form else form.get("action"):
+        case "label":
+            done = edit_rows(workspace, ids, {**_changed_fields(row), "label": form["label"]}, reason=reason)
         case "edit":
             # Saving a proposed claim confirms it, even unchanged.
             confirmed = {"headline": row.headline} if row.hold and row.headline else {}
-            return edit_rows(workspace, ids, {**confirmed, **_changed_fields(row)}, reason=reason)
+            done = edit_rows(workspace, ids, {**confirmed, **_changed_fields(row)}, reason=reason)
         case "drop":
-            return drop_rows(workspace, ids, reason=reason)
+            done = drop_rows(workspace, ids, reason=reason)
         case "restore":
-            return restore_rows(workspace, ids, reason=reason)
-    raise BadRequest
+            done = restore_rows(workspace, ids, reason=reason)
+        case "ours" | "theirs" as side:
+            return len(settle_conflicts(workspace, row.conflicts, side, by_hand("edit", reason))), []
+        case _:
+            raise BadRequest
+    return done.rows, done.notes
 
 
 def _changed_fields(row: RowDetails) -> dict[str, str | None]:

@@ -121,6 +121,19 @@ def test_an_edit_changes_only_what_was_typed_and_never_overwrites_a_later_one(sm
     assert curate.show(workspace, row["id"]).headline == "new"
 
 
+def test_a_merge_conflict_is_shown_and_settled_on_the_rows_page(small, workspace, tmp_path):
+    client, rows = small
+    path = f"/row/{rows[1]['id']}"
+    with Workspace(tmp_path / "colleague") as other:
+        curate.edit(store(other, rows[1:2]), rows[1]["id"], headline="their words")
+    curate.edit(workspace, rows[1]["id"], headline="our words")
+    curate.merge(workspace, other.root)
+    assert listed(page_of(client, "/", stage="disputed")) == [rows[1]["id"]]
+    assert words(page_of(client, path), "#conflicts td") == ["our words", "their words"]
+    client.post(path, data={"action": "theirs"})
+    assert words(page_of(client, path), "h1, #conflicts") == ["their words"]
+
+
 def test_a_rows_page_shows_cuts_votes_copies_and_split(studied):
     workspace, rows = studied
     client = client_of(workspace)
