@@ -1,6 +1,7 @@
 from pathlib import Path
 from typing import Annotated, Any
 
+from curate.annotation.late_rulings import apply_late_rulings
 from curate.console.results import Result
 from curate.schemas.errors import UsageError
 from curate.schemas.filters import RowFilter
@@ -26,6 +27,7 @@ def export(
     from curate.tables.streams import format_of, is_gzipped
     from curate.tables.writer import FORMATS
 
+    apply_late_rulings(workspace)
     if format_of(out) in (*FORMATS, *_LIKE_A_FILE) or is_gzipped(out):
         from curate.curation.transfer.display import show_export
         from curate.curation.transfer.exporting import export_articles
