@@ -33,7 +33,10 @@ def searched_condition(workspace: Workspace, rows: RowFilter, *, checked: bool) 
     sql, parameters = condition(workspace, rows)
     if not checked:
         return f"dropped IS NULL AND kind != 'copy' AND {sql}", parameters
-    has_title = f"(SELECT {_IMPORTED_TITLE} FROM articles AS article WHERE seq = resolved.seq) NOT NULL"
+    # If a claim has both a headline and a body, one of them is the title.
+    has_title = f"""(kind = 'claim' AND (
+        SELECT {_IMPORTED_TITLE} NOT NULL OR (headline != '' AND body != '')
+        FROM articles AS article JOIN texts USING (seq) WHERE seq = resolved.seq))"""
     return f"usable AND ({_HAS_VERDICT} OR {has_title}) AND {sql}", [_title_names(), *parameters]
 
 
@@ -53,10 +56,10 @@ def text_stamps(workspace: Workspace, since: Moment) -> dict[int, str]:
     return dict(rows)
 
 
-def read_searched_texts(workspace: Workspace, seqs: Sequence[int]) -> list[tuple[int, str, str]]:
-    """Each row's seq, headlines and body."""
+def read_searched_texts(workspace: Workspace, seqs: Sequence[int]) -> list[tuple[int, str, str, str]]:
+    """Each row's seq and headline, its fact-check's title if that differs, and its body."""
     return workspace.db.execute(
-        f"""SELECT seq, trim({_HEADLINE} || ' ' || coalesce(nullif({_TITLE}, {_HEADLINE}), '')), {_BODY}
+        f"""SELECT seq, {_HEADLINE}, coalesce(nullif({_TITLE}, {_HEADLINE}), ''), {_BODY}
         FROM articles AS article {_TEXTS} WHERE {_AMONG}""",
         [_title_names(), json.dumps(seqs)],
     ).fetchall()

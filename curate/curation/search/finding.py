@@ -82,7 +82,7 @@ def prepare_search(workspace: Workspace) -> None:
     """Bring the index up to date and analyse the common words, so that the first search is quick too."""
     with current_index(workspace):
         last = this_moment(workspace).last_seq
-        for _, _, body in read_searched_texts(workspace, [*range(1, last, 1 + last // _ROWS_PREPARED)]):
+        for *_, body in read_searched_texts(workspace, [*range(1, last, 1 + last // _ROWS_PREPARED)]):
             _shared_analyser()(body)
 
 
@@ -107,7 +107,8 @@ def _index_changed_rows(workspace: Workspace, index: SearchIndex, since: Moment)
     def documents(seqs: list[int]) -> Iterator[tuple[int, str, list[str], list[str]]]:
         for start in range(0, len(seqs), _ROWS_A_READ):
             texts = read_searched_texts(workspace, seqs[start : start + _ROWS_A_READ])
-            yield from ((seq, stamps[seq], analyse(headline), analyse(body)) for seq, headline, body in texts)
+            for seq, headline, title, body in texts:
+                yield seq, stamps[seq], analyse(f"{headline} {title}"), analyse(body)
             advance(len(texts))
 
     with progress("Indexing", len(due)) as advance:
@@ -173,5 +174,5 @@ class Searcher:
         return kept
 
     def _read_terms(self, seq: int) -> tuple[list[str], list[str]]:
-        [(_, headline, body)] = read_searched_texts(self._workspace, [seq])
-        return self._analyse(headline), self._analyse(body)
+        [(_, headline, title, body)] = read_searched_texts(self._workspace, [seq])
+        return self._analyse(f"{headline} {title}"), self._analyse(body)

@@ -27,7 +27,7 @@ QUICK_LANGUAGES = frozenset(
 """The languages on its model card. For any other, such as Bengali, LaBSE is used, at four times the cost."""
 MEANING_WEIGHT = 0.4
 MAX_TOKENS = 128
-_ROWS_A_PASS = 1000
+_ROWS_A_PASS = 500
 
 
 @dataclass(frozen=True)
@@ -76,10 +76,18 @@ def _row_vectors(
     with progress("Embedding", len(due)) as advance:
         for start in range(0, len(due), _ROWS_A_PASS):
             rows = read_searched_texts(workspace, due[start : start + _ROWS_A_PASS])
-            texts = [f"{headline} {body}".strip() for _, headline, body in rows]
-            vectors = embed(texts, encoder, max_tokens=MAX_TOKENS, advance=advance).astype(np.float16)
+            vectors = _mean_vectors([[*filter(None, parts)] or [""] for _, *parts in rows], encoder)
             new = {seq: vector.tobytes() for (seq, *_), vector in zip(rows, vectors, strict=True)}
             index.add_vectors(key, new)
             stored |= new
+            advance(len(new))
     joined = b"".join(stored[seq] for seq in seqs)
     return np.frombuffer(joined, np.float16).reshape(len(seqs), -1).astype(np.float32)
+
+
+def _mean_vectors(rows: list[list[str]], encoder: str) -> NDArray[np.float16]:
+    """A claim and its title are embedded apart, since an encoder of sentences reads one better than two."""
+    vectors = embed([part for parts in rows for part in parts], encoder, max_tokens=MAX_TOKENS)
+    sums = np.add.reduceat(vectors, np.cumsum([0, *map(len, rows[:-1])]))
+    means: NDArray[np.float16] = (sums / np.linalg.norm(sums, axis=1, keepdims=True)).astype(np.float16)
+    return means

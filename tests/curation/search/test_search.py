@@ -125,6 +125,9 @@ def test_an_imported_claim_is_found_by_the_title_of_its_fact_check(workspace):
         )
         [hit] = curate.search(workspace, f"{word} flu", checked=True, source="list").results
         assert (hit.headline, hit.label) == ("Garlic is a cure", None)
+    named = {"name": "named", "text": "vclaim", "headline": "title"}
+    curate.import_rows(workspace, [{"vclaim": "Pepper is a cure", "title": "Is it?"}], **named)
+    assert len(found(workspace, "pepper", checked=True)) == 1
 
 
 def test_rows_that_another_search_has_just_indexed_are_not_counted_twice(stored, monkeypatch):
