@@ -46,7 +46,8 @@ class Latex:
         name, letter = found[0], found["letter"]
         if not (script := letter and script_of(letter)):
             return ascii_digits(name)
-        self.fonts[script] = _SHARED_FONTS.get(script, f"Noto Sans {unicodedata.name(letter, '?').split()[0].title()}")
+        script_name = unicodedata.name(letter, "").partition(" ")[0].title()
+        self.fonts[script] = _SHARED_FONTS.get(script, f"Noto Sans {script_name}")
         if RIGHT_TO_LEFT.match(letter):
             name = r"\textdir TRT " + re.sub(r"\d+", r"{\\textdir TLT \g<0>}", name)
         return rf"{{\curate{script} {name}}}"
