@@ -14,8 +14,8 @@ from curate.console.terminal import say
 from curate.schemas.errors import CurateError, UsageError, require_extra
 from curate.text.language_files import carried
 
-Input = TypeVar("Input")
-Output = TypeVar("Output")
+BatchT = TypeVar("BatchT")
+ResultT = TypeVar("ResultT")
 
 BATCHES_AHEAD_PER_THREAD = 2
 CONNECT_SECONDS = 10
@@ -25,8 +25,8 @@ WAIT_VARIABLE = "CURATE_CLUSTER_WAIT"
 
 
 def map_batches(
-    function: Callable[[Input], Output], batches: Iterable[Input], cluster: str | None = None
-) -> Generator[Output, None, None]:
+    function: Callable[[BatchT], ResultT], batches: Iterable[BatchT], cluster: str | None = None
+) -> Generator[ResultT, None, None]:
     """Yield the function's results in the batches' order, reading only a few batches ahead.
 
     `cluster` is a Dask scheduler's address. Its workers have no workspace, so a batch carries its data.
@@ -51,7 +51,7 @@ def _release() -> str:
     return __version__
 
 
-def _run_batch(release: str, function: Callable[[Input], Output], batch: Input) -> Output:
+def _run_batch(release: str, function: Callable[[BatchT], ResultT], batch: BatchT) -> ResultT:
     if release != _release():
         raise CurateError(
             f"A worker has curate {_release()} and this machine {release}, so their results could differ. "

@@ -14,7 +14,6 @@ from typing import cast
 from scrapy.crawler import Crawler
 
 from curate.crawlers import reasons
-from curate.crawlers.archive import Archive
 from curate.crawlers.network.settings import scrapy_settings
 from curate.crawlers.options import CrawlOptions
 from curate.crawlers.plan import Target
@@ -98,13 +97,12 @@ class _Run:
         if source.browser:
             require_extra("browser", f"Crawling {source.name} with a browser")
         crawler = Crawler(SourceSpider, scrapy_settings(source, self.options))
-        with Archive(workspace.root, source.name) as archive:
-            try:
-                await crawler.crawl_async(workspace, target, self.options, archive, self.advance)
-            finally:
-                await crawler.stop_async(mode="fast")
-                if isinstance(crawler.spider, SourceSpider):
-                    await crawler.spider.finish()
+        try:
+            await crawler.crawl_async(workspace, target, self.options, self.advance)
+        finally:
+            await crawler.stop_async(mode="fast")
+            if isinstance(crawler.spider, SourceSpider):
+                await crawler.spider.finish()
         return _report(cast(SourceSpider, crawler.spider))
 
 

@@ -41,15 +41,11 @@ class SourceSpider(Spider):
     name = "curate"
 
     def __init__(
-        self,
-        workspace: Workspace,
-        target: Target,
-        options: CrawlOptions,
-        archive: Archive,
-        advance: Callable[[int], None],
+        self, workspace: Workspace, target: Target, options: CrawlOptions, advance: Callable[[int], None]
     ) -> None:
         super().__init__()
-        self._target, self._options, self._archive, self._advance = target, options, archive, advance
+        self._target, self._options, self._advance = target, options, advance
+        self._archive = Archive(workspace.root, target.source.name)
         self._site = Site(target.source, options.base_url)
         self._extractor = Extractor(target.source, target.ratings)
         self.frontier = Frontier(workspace, target.source, options.period)
@@ -84,7 +80,8 @@ class SourceSpider(Spider):
             self.crash = error
 
     async def finish(self) -> None:
-        self._save()
+        with self._archive:
+            self._save()
         if self.browser:
             await self.browser.close()
 

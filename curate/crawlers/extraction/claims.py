@@ -16,8 +16,8 @@ MOST_LINES_FROM_CLAIM_TO_VERDICT = 3
 LONGEST_RATING = 60
 LONGEST_LABEL = 25
 
-Finding = tuple[str, str]
-"""A value, and the way that gave it."""
+TextAndWay = tuple[str, str]
+"""A claim or a rating, and the way that gave it."""
 
 
 class ClaimReader:
@@ -63,7 +63,7 @@ class ClaimReader:
     def is_own_line(self, line: str) -> bool:
         return bool(_captured(self._patterns.each_claim, line) or _captured(self._patterns.each_rating, line))
 
-    def _in_prose(self, boxes: list[Element | str], lines: list[str]) -> list[Finding]:
+    def _in_prose(self, boxes: list[Element | str], lines: list[str]) -> list[TextAndWay]:
         boxed = [line for box in boxes if not isinstance(box, str) for line in lines_of(box)]
         for place in (self._joined_to_labels(boxed), lines):
             if claims := [claim for line in place if (claim := _captured(self._patterns.claim, line))]:
@@ -85,13 +85,13 @@ class ClaimReader:
         is_known = self.is_own_line(line) or _captured(self._patterns.claim, line)
         return ":" in line[:LONGEST_LABEL] and bool(is_known)
 
-    def _in_headline(self, headline: str) -> Finding | None:
+    def _in_headline(self, headline: str) -> TextAndWay | None:
         if claim := _captured(self._patterns.claim_in_headline, composed(headline)):
             return headline if claim == composed(headline) else claim, "headline"
         return None
 
-    def _pairs(self, lines: list[str]) -> list[tuple[Finding, Finding | None]]:
-        pairs: list[tuple[Finding, Finding | None]] = []
+    def _pairs(self, lines: list[str]) -> list[tuple[TextAndWay, TextAndWay | None]]:
+        pairs: list[tuple[TextAndWay, TextAndWay | None]] = []
         claim, claim_at = None, 0
         for at, line in enumerate(lines):
             if rating := _captured(self._patterns.each_rating, line):
@@ -113,24 +113,24 @@ class ClaimReader:
             return known[0]
         return whole if len(whole) <= LONGEST_RATING else None
 
-    def _agreed(self, ratings: list[Finding]) -> Finding | None:
+    def _agreed(self, ratings: list[TextAndWay]) -> TextAndWay | None:
         """One rating for one claim. Ratings that disagree are kept side by side, which gives no label."""
-        distinct: dict[str, Finding] = {}
+        distinct: dict[str, TextAndWay] = {}
         for rating in ratings:
             distinct.setdefault(self._ratings.meaning(rating[0]) or word_key(rating[0]), rating)
         if len(distinct) <= 1:
             return next(iter(distinct.values()), None)
         return " / ".join(rating for rating, _ in distinct.values()), ratings[0][1]
 
-    def _merged(self, found: Iterable[tuple[Finding, Finding | None]]) -> list[Claim]:
+    def _merged(self, found: Iterable[tuple[TextAndWay, TextAndWay | None]]) -> list[Claim]:
         """A round-up repeats one wording for many photos. That is one claim."""
-        by_wording: dict[str, tuple[Finding, list[Finding]]] = {}
+        by_wording: dict[str, tuple[TextAndWay, list[TextAndWay]]] = {}
         for claim, rating in found:
             ratings = by_wording.setdefault(match_key(claim[0]), (claim, []))[1]
             ratings += [rating] if rating else []
         return [self._claim(claim, self._agreed(ratings)) for claim, ratings in by_wording.values()]
 
-    def _claim(self, claim: Finding | None, rating: Finding | None) -> Claim:
+    def _claim(self, claim: TextAndWay | None, rating: TextAndWay | None) -> Claim:
         return Claim(
             claim=claim[0] if claim else "",
             rating=rating and rating[0],
