@@ -1,6 +1,7 @@
 """The declared sources: those shipped with curate, and the workspace's own in `sources/NAME.toml`."""
 
 from difflib import get_close_matches
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -20,13 +21,13 @@ FOLDER = "sources"
 
 
 def declared_sources(workspace: Workspace | None = None) -> list[Source]:
-    return [_load(name, paths) for name, paths in sorted(_files(workspace).items())]
+    return [_source(name, paths) for name, paths in sorted(_files(workspace).items())]
 
 
 def named_source(workspace: Workspace, name: str) -> Source:
     files = _files(workspace)
     if match := next((known for known in files if known.casefold() == name.casefold()), None):
-        return _load(match, files[match])
+        return _source(match, files[match])
     close = get_close_matches(name.lower(), files, n=1)
     hint = f"Did you mean {close[0]}?" if close else "`curate sources` lists them."
     raise UsageError(f"No source is named {name!r}. {hint} A site's URL works too.")
@@ -57,6 +58,15 @@ def _files(workspace: Workspace | None) -> dict[str, list[Path]]:
         for path in sorted(folder.glob("[!.]*.toml")):
             files.setdefault(path.stem, []).append(path)
     return files
+
+
+def _source(name: str, paths: list[Path]) -> Source:
+    return _shipped(name) if paths[-1].parent == SHIPPED else _load(name, paths)
+
+
+@cache
+def _shipped(name: str) -> Source:
+    return _load(name, [SHIPPED / f"{name}.toml"])
 
 
 def _load(name: str, paths: list[Path]) -> Source:
