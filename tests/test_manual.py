@@ -1,8 +1,6 @@
 import re
 import shlex
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -12,6 +10,7 @@ from curate.demo import site
 from docs.generate import pages
 from tests.annotation.annotator import answer_all
 from tests.crawlers.sites import serve
+from tests.system.forked import run
 
 ROOT = Path(__file__).parents[1]
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
@@ -62,21 +61,16 @@ def examples(page):
     return "".join(re.findall(r"(?<!-->\n)```python\n(.*?)```", page.read_text("utf-8"), re.DOTALL))
 
 
-def run_in_a_copy(program, folder, copy):
-    shutil.copytree(folder, copy)
-    try:
-        done = subprocess.run(
-            [sys.executable, "-c", program], cwd=copy, capture_output=True, encoding="utf-8"
-        )
-    finally:
-        api.studio_down(copy, quiet=True)
-    assert done.returncode == 0, done.stderr
-    return done.stdout
+@pytest.fixture
+def run_in_a_copy(demo_folder, tmp_path, monkeypatch):
+    monkeypatch.chdir(copy := shutil.copytree(demo_folder, tmp_path / "copy"))
+    yield lambda program: exec(program, {"__name__": "__main__"})
+    api.studio_down(copy, quiet=True)
 
 
 @pytest.mark.parametrize("page", filter(examples, PAGES), ids=lambda page: page.name)
-def test_the_python_examples_run(page, demo_folder, tmp_path):
-    run_in_a_copy(examples(page), demo_folder, tmp_path / "copy")
+def test_the_python_examples_run(page, run_in_a_copy):
+    run_in_a_copy(examples(page))
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -84,33 +78,31 @@ def test_the_docs_teach_only_the_public_names(page):
     assert not re.findall(r"(?:from|import) curate\.\w+", page.read_text("utf-8"))
 
 
-def test_the_first_tutorials_program_runs_unchanged(demo_folder, tmp_path):
-    assert "content-blind" in run_in_a_copy(FIRST_TUTORIAL, demo_folder, tmp_path / "copy")
+def test_the_first_tutorials_program_runs_unchanged(run_in_a_copy, capsys):
+    run_in_a_copy(FIRST_TUTORIAL)
+    assert "content-blind" in capsys.readouterr().out
 
 
-def test_the_tutorial(curate):
+def test_the_tutorial(tmp_path):
     claims, news = site.pages().values()
     news = {path: page.replace("newspaper.example", "www.ittefaq.com.bd") for path, page in news.items()}
-    api.import_rows(
-        curate.folder / "../colleague", [{"text": "নদীর ধারে নতুন বাঁধ"}], name="theirs", all="authentic"
-    )
-    curate.folder.mkdir(exist_ok=True)
-    (curate.folder / "new.csv").write_text("text,label\nচাঁদে আমগাছ পাওয়া গেছে,fake\n", "utf-8")
+    api.import_rows(tmp_path / "colleague", [{"text": "নদীর ধারে নতুন বাঁধ"}], name="theirs", all="authentic")
+    (folder := tmp_path / "ours").mkdir()
+    (folder / "new.csv").write_text("text,label\nচাঁদে আমগাছ পাওয়া গেছে,fake\n", "utf-8")
     found = None
     try:
         with serve({**claims, **news}) as url:
             for line in "".join(blocks("docs/tutorial.md", "sh")).splitlines():
                 _, *arguments = [found if word == "ID" else word for word in shlex.split(line)]
                 if arguments[:2] == ["annotate", "start"]:
-                    for access in curate.json(*arguments)["annotators"]:
+                    for access in run(folder, *arguments, "--json").json()["annotators"]:
                         answer_all(access, lambda data: "fake" if "যায়" in data["headline"] else "authentic")
                 elif arguments[0] == "search":
-                    found = api.search(curate.folder, arguments[1]).to_frame()["id"][0]
+                    found = api.search(folder, arguments[1]).to_frame()["id"][0]
                 else:
-                    curate(
-                        *arguments, *(["--base-url", url, "--delay", "0"] if arguments[0] == "crawl" else [])
-                    )
+                    mirror = ["--base-url", url, "--delay", "0"] if arguments[0] == "crawl" else []
+                    run(folder, *arguments, *mirror)
     finally:
-        curate("studio", "down")
-    assert (curate.folder / "release/README.md").exists()
-    assert found in (curate.folder / "release-2/changes.csv").read_text("utf-8")
+        api.studio_down(folder)
+    assert (folder / "release/README.md").exists()
+    assert found in (folder / "release-2/changes.csv").read_text("utf-8")

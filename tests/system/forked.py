@@ -18,6 +18,7 @@ from functools import partial
 from pathlib import Path
 
 import httpx
+import psutil
 
 from curate import cli
 
@@ -40,6 +41,13 @@ def ctrl_c():
 def fill_disk(room):
     """From now on, no file can be written past its first `room` bytes."""
     resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
+
+
+def cap():
+    """From now on, there is one more gigabyte of memory, and 20 seconds of processor time."""
+    memory = psutil.Process().memory_info().data + 2**30
+    resource.setrlimit(resource.RLIMIT_DATA, (memory, memory))
+    resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
 
 
 @dataclass
@@ -116,6 +124,10 @@ class Running:
         assert "Traceback" not in self.output + steps, self.output + steps
         assert expect in (None, self.code), f"exit code {self.code}: {self.output}"
         return self
+
+    def json(self):
+        """What was printed with `--json`, after any messages."""
+        return json.JSONDecoder().raw_decode(self.output, self.output.index("{"))[0]
 
 
 def start(folder, *arguments, trap=None, before=None):

@@ -141,8 +141,20 @@ def stopped_runs(folder, clean, seed, faults):
         if stopped.code or stopped.steps[step] >= trap.nth:
             yield stopped
         assert_nothing_in_sight_is_a_part(files(folder), known, clean.after)
-        run(folder, *clean.arguments)
-        assert differences(snapshot(folder), clean.after) == []
+        # Where the fault left no trace, a rerun would be the clean run once more.
+        if traces(folder) != traces(clean.before):
+            run(folder, *clean.arguments)
+            assert differences(snapshot(folder), clean.after) == []
+
+
+def traces(folder):
+    """Every path with its bytes, but for the index of SQLite's log, and the log itself if it is empty."""
+    found = {str(path.relative_to(folder)): path.is_dir() or path.read_bytes() for path in folder.rglob("*")}
+    return {
+        name: held
+        for name, held in found.items()
+        if name[-4:] != "-shm" and (name[-4:], held) != ("-wal", b"")
+    }
 
 
 def assert_nothing_in_sight_is_a_part(left, before, after):

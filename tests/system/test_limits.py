@@ -1,26 +1,18 @@
 """Replies and saved pages past a limit, under a cap on memory and processor time; names; users' text."""
 
 import json
-import resource
 import zlib
 
-import psutil
 import pytest
 
 from curate.schemas import limits
 from tests.crawlers.sites import Reply, article, declare, serve, sitemap, way
-from tests.system.forked import run
+from tests.system.forked import cap, run
 from tests.system.material import posts
 from tests.system.snapshots import differences, snapshot
 
 MEGABYTE = 2**20
 DEEP = 1_000_000
-
-
-def cap():
-    memory = psutil.Process().memory_info().data + 2**30
-    resource.setrlimit(resource.RLIMIT_DATA, (memory, memory))
-    resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
 
 
 def four_gigabytes(start=b"<p>"):
@@ -38,6 +30,10 @@ def zipped(body):
 def entities():
     growing = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(10))
     return f'<!DOCTYPE urlset [<!ENTITY e0 "a">{growing}]><urlset><url><loc>/&e10;</loc></url></urlset>'
+
+
+def crawl(folder, url, *arguments, expect=0):
+    return run(folder, "crawl", *arguments, "--base-url", url, before=cap, expect=expect).output
 
 
 PAGES = {
@@ -63,8 +59,7 @@ def test_a_page_past_a_limit_is_dropped_and_the_crawl_goes_on(workspace, name):
     declare(workspace, way("sitemap", "/map.xml"))
     site = {"/news/1": make(), "/news/2": article(2)}
     with serve({**site, "/map.xml": sitemap(site)}) as url:
-        crawled = run(workspace.root, "crawl", "paper", "--base-url", url, "--delay", "0", before=cap)
-    assert reason in crawled.output
+        assert reason in crawl(workspace.root, url, "paper", "--delay", "0")
     assert workspace.db.execute("SELECT headline FROM texts").fetchall() == [("Story 2",)]
 
 
@@ -74,10 +69,7 @@ def test_an_index_past_a_limit_is_refused(workspace, name):
     declare(workspace, way(kind, "/index"))
     reply = make()
     with serve(lambda path: reply if path.startswith("/index") else None) as url:
-        refused = run(
-            workspace.root, "crawl", "paper", "--base-url", url, "--delay", "0", before=cap, expect=1
-        )
-    assert reason in refused.output
+        assert reason in crawl(workspace.root, url, "paper", "--delay", "0", expect=1)
 
 
 @pytest.mark.parametrize(
@@ -88,10 +80,7 @@ def test_an_index_past_a_limit_is_refused(workspace, name):
 def test_a_feed_of_claims_past_a_limit_is_refused(tmp_path, make, reason):
     reply = make()
     with serve(lambda _: reply) as url:
-        refused = run(
-            tmp_path, "crawl", "datacommons", "--lang", "bn", "--base-url", url, before=cap, expect=1
-        )
-    assert reason in refused.output
+        assert reason in crawl(tmp_path, url, "datacommons", "--lang", "bn", expect=1)
 
 
 def test_a_saved_page_that_unpacks_past_the_limit_is_refused(tmp_path):

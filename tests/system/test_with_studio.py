@@ -1,6 +1,5 @@
 """Faults while a command talks to the real Label Studio, and several commands at once."""
 
-import json
 import random
 import shutil
 import threading
@@ -56,8 +55,7 @@ class Round:
 
     def answer(self):
         """Start the round, or finish starting it. Each person then has one project with each item once."""
-        printed = run(self.folder, *self.start, "--json").output
-        started, _ = json.JSONDecoder().raw_decode(printed, printed.index("{"))
+        started = run(self.folder, *self.start, "--json").json()
         with Workspace(self.folder) as workspace, current_server(workspace) as server:
             assert len(server.sdk.projects.list(title=f"{self.name}:").items) == len(ANNOTATORS)
         for access in started["annotators"]:
@@ -84,22 +82,6 @@ def clean_steps(folder):
     steps = {"start": run(folder, *clean.start).steps}
     clean.answer()
     return steps | {command: run(folder, "annotate", command).steps for command in ("sync", "close")}
-
-
-def test_the_server_dies_during_start_and_before_sync(folder, clean_steps):
-    for point in range(POINTS):
-        chance, round_ = random.Random(point), Round(folder, f"dying-{point}")
-        replies = sorted(step for step in clean_steps["start"] if step.startswith("reply"))
-        # Each kind of call is made for every annotator, so more calls follow the first.
-        trap = Trap(chance.choice(replies), 1, partial(kill_server, folder))
-        stopped = run(folder, *round_.start, trap=trap, expect=None)
-        assert stopped.code in (1, 2) and "curate studio up" in stopped.output, trap
-        run(folder, "studio", "up")
-        round_.answer()
-        # A sync reads the managed server's own database, so it needs no running server.
-        kill_server(folder)
-        run(folder, "annotate", "sync")
-        round_.assert_whole()
 
 
 @pytest.mark.parametrize(("fault", "codes"), [(kill, [-9]), (ctrl_c, [130]), (partial(fill_disk, 0), [0, 1])])
@@ -155,3 +137,20 @@ def test_a_crawl_a_sync_and_an_import_at_once(folder, tmp_path):
             run(folder, *command)
     assert differences(at_once, tables(folder)) == []
     assert len(at_once["table articles"]) == ITEMS + 200 + 3000
+
+
+# This comes last, since it leaves the server down and a start is slow.
+def test_the_server_dies_during_start_and_before_sync(folder, clean_steps):
+    for point in range(POINTS):
+        chance, round_ = random.Random(point), Round(folder, f"dying-{point}")
+        replies = sorted(step for step in clean_steps["start"] if step.startswith("reply"))
+        # Each kind of call is made for every annotator, so more calls follow the first.
+        trap = Trap(chance.choice(replies), 1, partial(kill_server, folder))
+        stopped = run(folder, *round_.start, trap=trap, expect=None)
+        assert stopped.code in (1, 2) and "curate studio up" in stopped.output, trap
+        run(folder, "studio", "up")
+        round_.answer()
+        # A sync reads the managed server's own database, so it needs no running server.
+        kill_server(folder)
+        run(folder, "annotate", "sync")
+        round_.assert_whole()

@@ -1,22 +1,14 @@
-"""Input past a limit is refused by the installed command, under a cap on its memory and processor time."""
+"""Input past a limit is refused, under a cap on its memory and processor time."""
 
 import gzip
-import subprocess
-import sys
 import zipfile
 
 import pytest
 import xlsxwriter
 
 from curate.schemas import limits
+from tests.system.forked import cap, run
 
-CAPPED = """
-import resource
-resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30))
-resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
-from curate.cli import main
-main()
-"""
 MEGABYTE = 2**20
 
 
@@ -63,13 +55,10 @@ PAST_A_LIMIT = {
 }
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces a cap on address space")
 @pytest.mark.parametrize("name", PAST_A_LIMIT)
 def test_input_past_a_limit_is_refused(tmp_path, name):
     make, cause = PAST_A_LIMIT[name]
     make(tmp_path / name)
-    command = [sys.executable, "-c", CAPPED, "import", name, "--as", "news"]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, encoding="utf-8")
-    assert done.returncode == 2 and cause in done.stderr, done.stderr
+    assert cause in run(tmp_path, "import", name, "--as", "news", before=cap, expect=2).output
     assert [file.name for file in tmp_path.iterdir()] == [name]
     (tmp_path / name).unlink()

@@ -38,13 +38,15 @@ def read(tmp_path):
     return saved_and_read
 
 
-def workbook(**sheets):
+def workbook(*merged, **sheets):
     book = openpyxl.Workbook()
     book.remove(book.active)
     for name, rows in sheets.items():
         sheet = book.create_sheet(name)
         for row in rows:
             sheet.append(row)
+        for cells in merged:
+            sheet.merge_cells(cells)
     book.save(content := io.BytesIO())
     return content.getvalue()
 
@@ -138,11 +140,6 @@ def test_commas_in_a_file_of_one_column_are_text(read):
     assert read("a.csv", "text\nWell, yes\nNo, never\n") == [["text"], ["Well, yes"], ["No, never"]]
 
 
-def test_a_tsv_that_quotes_nothing_keeps_its_quotation_marks(read):
-    rows = [["text", "label"], ['"No" he said', "fake"], ['"Never closed', "real"], ["last", "fake"]]
-    assert read("a.tsv", "".join("\t".join(row) + "\n" for row in rows)) == rows
-
-
 @pytest.mark.parametrize("separator", ["\t", ","])
 @pytest.mark.parametrize(
     "texts",
@@ -150,6 +147,7 @@ def test_a_tsv_that_quotes_nothing_keeps_its_quotation_marks(read):
         ['"Big news today', "A plain row", 'A television of 55"'],
         ['"Miracle cure" found in garlic', '"One" and "two"', "last"],
         ['"Never closed', "A plain row", "last"],
+        ['"No" he said', '"Never closed', "last"],
     ],
 )
 def test_quotation_marks_that_nobody_doubled_are_text(read, separator, texts):
@@ -190,13 +188,9 @@ def test_a_table_with_no_header_keeps_its_first_row(tmp_path, name):
 
 
 def test_a_header_of_two_merged_rows_is_one_header(read):
-    book = openpyxl.Workbook()
-    for row in [["No", "Article", None, "Label"], [None, "Title", "Text"], [1, "a", "b", "fake"]]:
-        book.active.append(row)
-    for cells in ("A1:A2", "B1:C1", "D1:D2"):
-        book.active.merge_cells(cells)
-    book.save(content := io.BytesIO())
-    assert read("a.xlsx", content.getvalue()) == [["No", "Title", "Text", "Label"], ["1", "a", "b", "fake"]]
+    rows = [["No", "Article", None, "Label"], [None, "Title", "Text"], [1, "a", "b", "fake"]]
+    content = workbook("A1:A2", "B1:C1", "D1:D2", a=rows)
+    assert read("a.xlsx", content) == [["No", "Title", "Text", "Label"], ["1", "a", "b", "fake"]]
 
 
 def test_rows_that_only_resemble_a_header_or_a_rule_are_kept(read):
@@ -213,12 +207,10 @@ def test_workbook_cells_become_the_text_that_they_show(read):
 
 
 def test_a_cell_merged_down_a_column_belongs_to_each_row(read):
-    book = openpyxl.Workbook()
-    for row in [[], [None, "text", "label"], [None, "a", "fake"], [None, "b"], [None, "c"]]:
-        book.active.append(row)
-    book.active.merge_cells("C3:C4")
-    book.save(content := io.BytesIO())
-    assert read("a.xlsx", content.getvalue())[1:] == [["a", "fake"], ["b", "fake"], ["c", ""]]
+    content = workbook(
+        "C3:C4", a=[[], [None, "text", "label"], [None, "a", "fake"], [None, "b"], [None, "c"]]
+    )
+    assert read("a.xlsx", content)[1:] == [["a", "fake"], ["b", "fake"], ["c", ""]]
     content = open_document([["text", "label"], ["a", "fake"], ["b"], ["c"]], merged="fake")
     assert read("a.ods", content)[1:] == [["a", "fake"], ["b", "fake"], ["c", ""]]
 

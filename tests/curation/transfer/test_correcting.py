@@ -21,13 +21,8 @@ def test_an_edit_is_recorded_outlasts_an_import_and_is_undone(workspace, take, s
         workspace, ids[0][:6].upper(), label="আসল", body="নতুন", set="published=১৫ই মার্চ ২০২৩", reason="checked"
     )
     take(NEWS, split="test")
-    assert stored("id", "body", "label", "fake_kind", "published")[0] == (
-        ids[0],
-        "নতুন",
-        A,
-        None,
-        "2023-03-15",
-    )
+    assert stored("id", "body", "label")[0] == (ids[0], "নতুন", A)
+    assert stored("fake_kind", "published")[0] == (None, "2023-03-15")
     row = curate.show(workspace, ids[0])
     assert row.original == {"label": F, "body": "ওষুধ", "published": "2020-01-05", "fake_kind": "Clickbaits"}
     assert 'label from "fake" to "authentic". Reason: checked' in " ".join(repr(row).split())

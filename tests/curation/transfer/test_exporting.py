@@ -1,4 +1,5 @@
 import json
+import shlex
 from datetime import date
 from itertools import product
 
@@ -7,8 +8,6 @@ import pytest
 
 import curate
 from curate.curation.transfer.exporting import export_articles
-from curate.curation.transfer.importing import import_files
-from curate.curation.transfer.options import ImportOptions
 from curate.schemas.articles import Article, Decision, Lineage
 from curate.schemas.errors import UsageError
 from curate.schemas.filters import RowFilter
@@ -17,6 +16,7 @@ from curate.store.decisions import record_decisions
 from curate.store.history import read_history
 from curate.store.workspace import Workspace
 from curate.tables.reader import read_table
+from tests.system.forked import run
 
 FAKE = {"given_label": "fake", "given_basis": "verdict"}
 PRESUMED = {"given_label": "authentic", "given_basis": "presumed"}
@@ -33,19 +33,8 @@ ARTICLES = [
     Article(id="f", source="paper", body="gone", dropped="not news"),
 ]
 KEPT = (
-    "id",
-    "source",
-    "parent_id",
-    "headline",
-    "body",
-    "label",
-    "basis",
-    "kind",
-    "rating",
-    "published",
-    "lang",
-    "outlet",
-    "method",
+    *("id", "source", "parent_id", "headline", "body", "label", "basis", "kind", "rating", "published"),
+    *("lang", "outlet", "method"),
 )
 
 
@@ -57,10 +46,10 @@ def test_an_export_imports_back(workspace, stored, tmp_path, ending):
     assert bool(result.notes) == (ending in ("csv", "tsv.gz", "xlsx"))
     assert read_table(path).iloc[2][["text", "original_ID", "tags"]].tolist() == ["x", "7", '["t"]']
     with Workspace(tmp_path / "other") as other:
-        assert import_files(other, [path], ImportOptions(name="back")).notes == []
+        assert curate.import_rows(other, path, name="back").notes == []
         assert stored(*KEPT, of=other) == stored(*KEPT)[:4]
         assert json.loads(stored("extra", of=other)[2]) == {"text": "x", "ID": "7", "tags": '["t"]'}
-    assert import_files(workspace, [path], ImportOptions(name="back")).unchanged == 4
+    assert curate.import_rows(workspace, path, name="back").unchanged == 4
 
 
 def edited(path, **columns):
@@ -167,15 +156,18 @@ def test_an_export_needs_rows_and_spares_an_imported_file(workspace, take, tmp_p
         export_articles(workspace, tmp_path / "news.csv")
 
 
-def test_the_commands(curate, tmp_path):
-    (file := tmp_path / "খবর ১.csv").write_text("text,label\nখবর,0\nb,1\n,1\n", "utf-8")
-    assert "--fake" in curate("import", file, "--as", "news", expect=2).stderr
-    printed = curate("import", file, "--as", "news", "--fake", "0", "--split", "test").stdout
-    assert "Language: Bengali (1)" in printed
-    assert "2 new (1 fake, 1 authentic)" in printed and "curate dropped news" in printed
-    assert "খবর ১.csv, row 4" in curate("dropped", "news", "-o", "dropped.csv").stdout
-    assert read_table(curate.folder / "dropped.csv")["reason"].tolist() == ["no text"]
-    assert curate.json("export", "all.xlsx")["rows"] == 2
-    assert "for a release" in curate("export", "bare.csv", "--without-text", expect=2).stderr
-    assert "no splits named 'v2'" in curate("export", "release", "--splits", "v2", expect=2).stderr
-    assert curate.json("withdraw", "news")["withdrawn"] == 3
+def test_the_commands(tmp_path):
+    def printed(line, expect=0):
+        return run(tmp_path, *shlex.split(line), expect=expect).output
+
+    (tmp_path / "খবর ১.csv").write_text("text,label\nখবর,0\nb,1\n,1\n", "utf-8")
+    assert "--fake" in printed("import 'খবর ১.csv' --as news", expect=2)
+    imported = printed("import 'খবর ১.csv' --as news --fake 0 --split test")
+    assert "Language: Bengali (1)" in imported
+    assert "2 new (1 fake, 1 authentic)" in imported and "curate dropped news" in imported
+    assert "খবর ১.csv, row 4" in printed("dropped news -o dropped.csv")
+    assert read_table(tmp_path / "dropped.csv")["reason"].tolist() == ["no text"]
+    assert json.loads(printed("export all.xlsx --json"))["rows"] == 2
+    assert "for a release" in printed("export bare.csv --without-text", expect=2)
+    assert "no splits named 'v2'" in printed("export release --splits v2", expect=2)
+    assert json.loads(printed("withdraw news --json"))["withdrawn"] == 3

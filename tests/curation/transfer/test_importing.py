@@ -5,8 +5,6 @@ import pytest
 
 import curate
 from curate.curation.transfer.dropped import list_dropped
-from curate.curation.transfer.importing import import_files
-from curate.curation.transfer.options import ImportOptions
 from curate.schemas.errors import UsageError
 from curate.store.workspace import Workspace
 
@@ -39,8 +37,6 @@ def test_frames_and_lists_of_dicts_are_tables(workspace, stored):
     )
     assert stored("headline", "body", "label") == [("a", "", F), ("b", "", None), ("", "c", A)]
     assert curate.dropped(workspace).to_frame()[["reason", "row"]].to_numpy().tolist() == [["no text", 3]]
-    with pytest.raises(UsageError, match="not a table"):
-        curate.import_rows(workspace, 7, name="posts")
 
 
 def test_named_columns_win(take, stored):
@@ -161,7 +157,7 @@ def test_ids_are_the_same_in_any_workspace_and_format(take, stored, tmp_path):
     records = [{"text": "c", "label": "real"}] * 2 + [{"text": "a\nb", "label": "fake"}]
     (tmp_path / "other.json").write_text(json.dumps(records))
     with Workspace(tmp_path / "other") as other:
-        import_files(other, [tmp_path / "other.json"], ImportOptions(name="news"))
+        curate.import_rows(other, tmp_path / "other.json", name="news")
         assert set(stored("id", of=other)) == set(stored("id"))
     assert len(set(stored("id"))) == 3
 
@@ -182,7 +178,7 @@ def test_ids_are_the_same_in_any_workspace_and_format(take, stored, tmp_path):
 )
 def test_real_files(real_data, workspace, stored, pattern, options, labels, unusable):
     files = sorted((real_data / "data").glob(pattern))
-    result = import_files(workspace, files, ImportOptions(name="real", **options))
+    result = curate.import_rows(workspace, files, name="real", **options)
     assert (tuple(result.labels.values()), sum(result.dropped.values())) == (labels, unusable)
     assert len(stored("id")) == sum(labels)
     if pattern == "banfakenews/*":

@@ -3,8 +3,6 @@ import pytest
 import curate
 from curate.curation.transfer import storing, survey
 from curate.curation.transfer.dropped import list_dropped, withdraw_import
-from curate.curation.transfer.importing import import_files
-from curate.curation.transfer.options import ImportOptions
 from curate.schemas.articles import Decision
 from curate.schemas.errors import UsageError
 from curate.store.articles import drop_articles
@@ -76,11 +74,10 @@ def test_many_copies_across_files_keep_their_own_rows(workspace, stored, tmp_pat
     files = [tmp_path / "a.csv", tmp_path / "b.csv"]
     for file in files:
         file.write_text(f"id,text\n0,{file.stem}\n" + "".join(f"{file.stem}{n},same\n" for n in range(120)))
-    options = ImportOptions(name="news")
-    assert import_files(workspace, [*files, files[0]], options).added == 242
+    assert curate.import_rows(workspace, [*files, files[0]], name="news").added == 242
     before = stored("id", "extra")
     for again in (files[1:], files[::-1], files):
-        assert import_files(workspace, again, options).unchanged == 121 * len(again)
+        assert curate.import_rows(workspace, again, name="news").unchanged == 121 * len(again)
     assert stored("id", "extra") == before
 
 
@@ -279,12 +276,8 @@ def test_a_row_that_became_a_claim_stays_one(take, stored, workspace):
     take(table(STORIES, "1234"))
     store_proposal(workspace, stored("id")[3], "Garlic cures every disease")
     take(table([*STORIES[:3], "No, garlic cures nothing"], "1234"), split="test")
-    assert stored("kind", "headline", "body", "hold")[3] == (
-        "claim",
-        "Garlic cures every disease",
-        "",
-        "proposed",
-    )
+    assert stored("kind", "hold")[3] == ("claim", "proposed")
+    assert stored("headline", "body")[3] == ("Garlic cures every disease", "")
 
 
 def test_wrong_names_are_refused(take, workspace):

@@ -164,10 +164,7 @@ def test_lines_that_quotation_marks_may_have_joined_are_named(take, stored, cont
     assert len(stored("body")) == 5
 
 
-def test_an_article_that_opens_like_a_header_does_not_make_its_folder_tables(workspace, stored, tmp_path):
-    (folder := tmp_path / "corpus" / "fake").mkdir(parents=True)
+def test_an_article_that_opens_like_a_header_does_not_make_its_folder_tables(workspace, saved, stored):
     texts = ["News, as it happens", "A second story", "A third story"]
-    for number, text in enumerate(texts):
-        (folder / f"{number}.txt").write_text(text)
-    curate.import_rows(workspace, folder.parent, name="news")
+    curate.import_rows(workspace, saved({f"fake/{n}.txt": text for n, text in enumerate(texts)}), name="set")
     assert stored("body") == texts
