@@ -16,7 +16,7 @@ from statistics import mode
 from typing import Any, NamedTuple
 
 from curate.curation.transfer.fields import FOLDER_LABEL, FOLDER_SPLIT, expected_names
-from curate.curation.transfer.inputs import Input, storable
+from curate.curation.transfer.inputs import InputTable, storable
 from curate.curation.transfer.labels import class_of, label_key
 from curate.curation.transfer.options import ImportOptions
 from curate.schemas.errors import UsageError
@@ -33,13 +33,15 @@ _NAME_IS_UTF8 = 0x800
 _BETWEEN_WORDS = re.compile(r"[\s\d_.-]+")
 
 
-class Found(NamedTuple):
+class FoundFile(NamedTuple):
     path: Path
     shown: Path
     """Its path for the user, which goes through the zip if it lies in one."""
 
 
-def gather_inputs(tables: Table, options: ImportOptions, stack: ExitStack) -> tuple[list[Input], list[str]]:
+def gather_inputs(
+    tables: Table, options: ImportOptions, stack: ExitStack
+) -> tuple[list[InputTable], list[str]]:
     """What is to be read, and the names of the files in folders that are not. `stack` keeps unpacked zips."""
     named, found = [], []
     for table in each_table(tables):
@@ -51,12 +53,12 @@ def gather_inputs(tables: Table, options: ImportOptions, stack: ExitStack) -> tu
         else:
             named.append(table)
     files = (each for each in named if isinstance(each, Path) and each.is_file())
-    loose: dict[Path | Frame, Found] = {each: Found(each, each.resolve()) for each in files}
+    loose: dict[Path | Frame, FoundFile] = {each: FoundFile(each, each.resolve()) for each in files}
     if len(loose) == 1 and not _is_label(next(iter(loose.values())).shown.parent.name, options):
         loose = {}
     readable = [each for each in found if is_table(each.shown) and not _is_notice(each)]
     documents = _documents([*loose.values(), *readable], options)
-    inputs = [Input(each, options) for each in named if loose.get(each) not in documents]
+    inputs = [InputTable(each, options) for each in named if loose.get(each) not in documents]
     tables_found = [each for each in readable if each not in documents]
     # A few texts that lie directly beside tables describe them.
     with_tables = {each.shown.parent for each in tables_found}
@@ -67,11 +69,11 @@ def gather_inputs(tables: Table, options: ImportOptions, stack: ExitStack) -> tu
         root = Path(os.path.commonpath([each.shown.parent for each in chosen]))
         cells = _folder_cells(tables_found, articles, root, options)
         inputs += [
-            Input(each.path, options, each.shown, cells[each], is_optional=True) for each in tables_found
+            InputTable(each.path, options, each.shown, cells[each], is_optional=True) for each in tables_found
         ]
         if articles:
             records = _Articles({each: cells[each] for each in articles}, root, options.encoding)
-            inputs.append(Input(Frame(records), options, root))
+            inputs.append(InputTable(Frame(records), options, root))
     read = set(chosen)
     return inputs, [storable(each.shown.name) for each in found if each not in read]
 
@@ -80,7 +82,7 @@ def gather_inputs(tables: Table, options: ImportOptions, stack: ExitStack) -> tu
 class _Articles:
     """A row for each file. The files are read anew on each pass, so that they are never all in memory."""
 
-    cells: dict[Found, dict[str, str]]
+    cells: dict[FoundFile, dict[str, str]]
     root: Path
     encoding: str | None
 
@@ -98,19 +100,19 @@ class _Articles:
             yield from (place | record for record in records)
 
 
-def _walk(folder: Path) -> Iterator[Found]:
+def _walk(folder: Path) -> Iterator[FoundFile]:
     root = folder.resolve()
     for parent, folders, names in os.walk(root, onerror=_refuse):
         folders[:] = sorted(name for name in folders if not _is_hidden(name))
         paths = (Path(parent, name) for name in sorted(names) if not _is_hidden(name))
-        yield from (Found(path, path) for path in paths if path.is_file())
+        yield from (FoundFile(path, path) for path in paths if path.is_file())
 
 
 def _refuse(error: OSError) -> None:
     raise error
 
 
-def _unpack(path: Path, stack: ExitStack) -> Iterator[Found]:
+def _unpack(path: Path, stack: ExitStack) -> Iterator[FoundFile]:
     """Members are unpacked under numbers, so their own names never reach the file system."""
     scratch, root = Path(stack.enter_context(tempfile.TemporaryDirectory())), path.resolve()
     try:
@@ -125,7 +127,7 @@ def _unpack(path: Path, stack: ExitStack) -> Iterator[Found]:
                 if is_table(shown):
                     with archive.open(member) as packed, target.open("wb") as file:
                         shutil.copyfileobj(packed, file)
-                yield Found(target, shown)
+                yield FoundFile(target, shown)
     except (zipfile.BadZipFile, zlib.error, RuntimeError) as error:
         raise UsageError(
             f"Cannot read {path}: it is damaged, or it needs a password or another program to open it. "
@@ -145,13 +147,13 @@ def _is_hidden(name: str) -> bool:
     return name.startswith((".", "~$", "__MACOSX"))
 
 
-def _is_notice(found: Found) -> bool:
+def _is_notice(found: FoundFile) -> bool:
     return column_key(found.shown.name.partition(".")[0]) in table_words("notices")
 
 
-def _documents(files: Sequence[Found], options: ImportOptions) -> dict[Found, None]:
+def _documents(files: Sequence[FoundFile], options: ImportOptions) -> dict[FoundFile, None]:
     """The files that hold one article each. The first few of each kind in a folder decide for the others."""
-    alike: dict[tuple[Path, str], list[Found]] = defaultdict(list)
+    alike: dict[tuple[Path, str], list[FoundFile]] = defaultdict(list)
     for found in files:
         if (ending := format_of(found.shown)) in (".txt", ".json") and not options.no_header:
             alike[found.shown.parent, ending].append(found)
@@ -162,7 +164,7 @@ def _documents(files: Sequence[Found], options: ImportOptions) -> dict[Found, No
     return dict.fromkeys(found for found in files if found in documents)
 
 
-def _is_document(found: Found, options: ImportOptions) -> bool:
+def _is_document(found: FoundFile, options: ImportOptions) -> bool:
     with unreadable_explained(found.shown, options.encoding):
         if format_of(found.path) == ".json":
             return len(list(islice(json_records(found.path, options.encoding), 2))) == 1
@@ -170,8 +172,8 @@ def _is_document(found: Found, options: ImportOptions) -> bool:
 
 
 def _folder_cells(
-    tables: Sequence[Found], articles: Sequence[Found], root: Path, options: ImportOptions
-) -> dict[Found, dict[str, str]]:
+    tables: Sequence[FoundFile], articles: Sequence[FoundFile], root: Path, options: ImportOptions
+) -> dict[FoundFile, dict[str, str]]:
     """Each file's label and split, from the names of its folders and from a table's own name."""
     names = {each: each.shown.parent.relative_to(root).parts for each in (*tables, *articles)}
     names |= {each: (*names[each], each.shown.name.partition(".")[0]) for each in tables}

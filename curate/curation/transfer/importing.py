@@ -10,7 +10,7 @@ from curate.console.wording import counted
 from curate.curation.transfer.exported import ExportedRows
 from curate.curation.transfer.fields import FOLDER_SPLIT
 from curate.curation.transfer.folders import gather_inputs
-from curate.curation.transfer.labels import Written, read_labels
+from curate.curation.transfer.labels import LabelCell, read_labels
 from curate.curation.transfer.options import ImportedFile, ImportOptions, ImportResult
 from curate.curation.transfer.rows import RowMaker
 from curate.curation.transfer.storing import Importer
@@ -88,8 +88,8 @@ def _check_name(workspace: Workspace, name: str) -> None:
             raise UsageError(f"{name!r} differs from {known!r} only in case. Use that name, or a new one.")
 
 
-def _label_meanings(surveys: Sequence[Survey], options: ImportOptions) -> Mapping[Written, Label | None]:
-    places: dict[Written, str] = {}
+def _label_meanings(surveys: Sequence[Survey], options: ImportOptions) -> Mapping[LabelCell, Label | None]:
+    places: dict[LabelCell, str] = {}
     for survey in surveys:
         if "label" not in survey.fields.columns and options.fake and not options.all:
             raise UsageError(

@@ -21,7 +21,7 @@ def storable(path: Path | str) -> str:
 
 
 @dataclass(frozen=True)
-class Input:
+class InputTable:
     table: Path | Frame
     options: ImportOptions
     shown: Path | None = None

@@ -19,7 +19,7 @@ _WHOLE_NUMBER = re.compile(r"\+?(-?\d+)(?:[.,]0*)?(?:[eE]\+0+)?")
 _OTHER_USES = "If these are not labels, add --label none, or --topic COLUMN for topics."
 
 
-class Written(NamedTuple):
+class LabelCell(NamedTuple):
     """A cell of a label column."""
 
     text: str
@@ -39,7 +39,7 @@ def class_of(text: str, *, rating: bool = False) -> Label | None:
     return meaning if meaning in LABELS else None
 
 
-def read_labels(places: Mapping[Written, str], options: ImportOptions) -> dict[Written, Label | None]:
+def read_labels(places: Mapping[LabelCell, str], options: ImportOptions) -> dict[LabelCell, Label | None]:
     """The meaning of each value. `places` says where each first stands, for messages."""
     stated = _stated_meanings(options)
     keys = {written: label_key(written.text) for written in places}
@@ -89,8 +89,8 @@ def _pairs_with(key: str, stated: Mapping[str, Label]) -> bool:
 def _is_other_class(
     key: str,
     stated: Mapping[str, Label],
-    keys: Mapping[Written, str],
-    meanings: Mapping[Written, Label | None],
+    keys: Mapping[LabelCell, str],
+    meanings: Mapping[LabelCell, Label | None],
 ) -> bool:
     if _pairs_with(key, stated):
         return True
@@ -101,9 +101,9 @@ def _is_other_class(
 
 
 def _check_presumption(
-    meanings: Mapping[Written, Label | None],
-    unknown: Mapping[str, Written],
-    places: Mapping[Written, str],
+    meanings: Mapping[LabelCell, Label | None],
+    unknown: Mapping[str, LabelCell],
+    places: Mapping[LabelCell, str],
     presumed: Label,
 ) -> None:
     next_step = "To overrule the column, add --label none."
@@ -121,9 +121,9 @@ def _check_presumption(
 
 
 def _question(
-    unknown: Mapping[str, Written],
-    meanings: Mapping[Written, Label | None],
-    places: Mapping[Written, str],
+    unknown: Mapping[str, LabelCell],
+    meanings: Mapping[LabelCell, Label | None],
+    places: Mapping[LabelCell, str],
     options: ImportOptions,
 ) -> str:
     values = listed(sorted(written.text.strip() for written in unknown.values()))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from curate.console.wording import counted
 from curate.curation.transfer.fields import imported_name
-from curate.curation.transfer.labels import Written
+from curate.curation.transfer.labels import LabelCell
 from curate.curation.transfer.survey import Survey, cells_of
 from curate.schemas.articles import json_or_none
 from curate.schemas.errors import UsageError
@@ -78,7 +78,7 @@ class FileRow(NamedTuple):
 class RowMaker:
     """Makes the rows of one file, and counts what the user should hear about."""
 
-    def __init__(self, survey: Survey, meanings: Mapping[Written, Label | None]) -> None:
+    def __init__(self, survey: Survey, meanings: Mapping[LabelCell, Label | None]) -> None:
         self.survey, self._fields, self._options = survey, survey.fields, survey.options
         self.is_export = survey.fields.is_export
         is_verdict = survey.fields.label_is_verdict

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 import xxhash
 
 from curate.curation.transfer.fields import Fields, NoTextColumn, choose_fields, field_named
-from curate.curation.transfer.inputs import Input
-from curate.curation.transfer.labels import Written
+from curate.curation.transfer.inputs import InputTable
+from curate.curation.transfer.labels import LabelCell
 from curate.curation.transfer.options import ImportOptions
 from curate.schemas.errors import CurateError, UsageError
 from curate.schemas.reasons import MISALIGNED, NO_TEXT, explain
@@ -26,7 +26,7 @@ _ID_LENGTH = 20
 
 @dataclass
 class Survey:
-    input: Input
+    input: InputTable
     options: ImportOptions
     fields: Fields = field(default_factory=lambda: Fields({}))
     bytes_digest: str = ""
@@ -35,7 +35,7 @@ class Survey:
     text_keys: list[str] = field(default_factory=list)
     reasons: dict[int, str] = field(default_factory=dict)
     """Why a row cannot be used, by its number."""
-    label_places: dict[Written, str] = field(default_factory=dict)
+    label_places: dict[LabelCell, str] = field(default_factory=dict)
     dates: set[str] = field(default_factory=set)
     characters: int = 0
     held: list[Batch] | None = field(default_factory=list)
@@ -54,12 +54,14 @@ class Survey:
             raise CurateError(f"{self.input} changed while it was being read. Run the import again.")
 
 
-def survey_files(inputs: Sequence[Input], advance: Callable[[int], None]) -> tuple[list[Survey], list[Input]]:
+def survey_files(
+    inputs: Sequence[InputTable], advance: Callable[[int], None]
+) -> tuple[list[Survey], list[InputTable]]:
     """One survey for each distinct file, and the files in folders that hold no texts."""
     if not inputs:
         raise UsageError("Name at least one file to import.")
     surveys: dict[str, Survey] = {}
-    skipped: list[Input] = []
+    skipped: list[InputTable] = []
     room = HELD_CHARACTERS
     for each in inputs:
         try:
@@ -94,7 +96,7 @@ def _paragraphs_joined(cell: str) -> str:
         return cell
 
 
-def _survey(source: Input, room: int, advance: Callable[[int], None]) -> Survey:
+def _survey(source: InputTable, room: int, advance: Callable[[int], None]) -> Survey:
     survey = Survey(source, source.options)
     columns = None
     for batch in source.batches():
@@ -174,7 +176,7 @@ def _note_labels(survey: Survey, batch: Batch) -> None:
             first_rows.setdefault(text, number)
     is_verdict = survey.fields.label_is_verdict
     for text, number in first_rows.items():
-        survey.label_places.setdefault(Written(text, is_verdict), f"row {number:,} of {survey.input.name}")
+        survey.label_places.setdefault(LabelCell(text, is_verdict), f"row {number:,} of {survey.input.name}")
     if len(survey.label_places) > _MOST_LABEL_VALUES:
         raise UsageError(
             f"The column {survey.fields.columns['label']!r} of {survey.input} has too many different "
