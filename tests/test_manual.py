@@ -68,7 +68,7 @@ def run_in_a_copy(demo_folder, tmp_path, monkeypatch):
     api.studio_down(copy, quiet=True)
 
 
-@pytest.mark.parametrize("page", filter(examples, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
 def test_the_python_examples_run(page, run_in_a_copy):
     run_in_a_copy(examples(page))
 
