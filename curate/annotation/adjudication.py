@@ -4,16 +4,17 @@ from collections import Counter
 
 from curate.annotation.delivery import check_server, deliver
 from curate.annotation.disputes import KINDS, questions_for_the_lead
-from curate.annotation.forms import LABEL_FORM, MERGE_FORM, REVIEW_TASKS, TOPICS, adjudication_form
+from curate.annotation.forms import LABEL_FORM, MERGE_FORM, TOPICS, adjudication_form
 from curate.annotation.items import direction_for, language_of
 from curate.annotation.rounds import LEAD, count_waiting, next_name, one_at_a_time, open_rounds, read_round
 from curate.annotation.syncing import sync
 from curate.annotation.wording import form_language
-from curate.schemas.annotation import Choice, Form, OpenRound, Round
+from curate.schemas.annotation import Choice, Form, Round
+from curate.schemas.annotation_results import OpenRound
 from curate.schemas.filters import RowFilter
 from curate.store.disputes import unruled_referrals
 from curate.store.round_rows import read_pool, read_texts
-from curate.store.rounds import Item, add_items, add_seats, assign, read_items, read_rounds, save_round
+from curate.store.rounds import Item, deal, read_items, read_rounds
 from curate.store.workspace import Workspace
 
 
@@ -38,12 +39,12 @@ def adjudicate(
         sync(workspace)
         only, projects = rounds[0].name if round else None, []
         for form in forms.values():
-            questions = {} if form.task in REVIEW_TASKS else questions_for_the_lead(workspace, form, only)
+            questions = {} if form.is_review else questions_for_the_lead(workspace, form, only)
             notes = {seq: question.note for seq, question in questions.items()}
             if project := _gather(workspace, form, notes, n, offline, language):
                 counts = Counter(question.kind for question in questions.values())
-                projects.append(deliver(workspace, project, [_tally(counts)] if counts else []))
-                projects[-1] = projects[-1].model_copy(update={"waiting": dict(counts)})
+                opened = deliver(workspace, project, [_tally(counts)] if counts else [])
+                projects.append(opened.model_copy(update={"waiting": dict(counts)}))
         return projects
 
 
@@ -87,8 +88,5 @@ def _gather(
             direction="rtl" if direction_for(texts) == "rtl" else "mixed",
             offline=offline,
         )
-    with workspace.transaction():
-        save_round(workspace, round_)
-        add_items(workspace, round_, (Item(seq, note=notes[seq]) for seq in seqs))
-        assign(workspace, add_seats(workspace, round_, {LEAD: None})[LEAD], seqs, shuffled=False)
+    deal(workspace, round_, [Item(seq, note=notes[seq]) for seq in seqs], {LEAD: None}, {LEAD: seqs})
     return round_

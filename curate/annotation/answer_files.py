@@ -26,7 +26,7 @@ _KEYS = {
 }
 
 
-class Written(NamedTuple):
+class WrittenAnswer(NamedTuple):
     """An answer as a file has it."""
 
     where: str
@@ -80,7 +80,7 @@ def _annotation(exported: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def answers_in_export(path: Path | Frame, tasks: list[StudioTask]) -> tuple[list[Written], int]:
+def answers_in_export(path: Path | Frame, tasks: list[StudioTask]) -> tuple[list[WrittenAnswer], int]:
     """The answers of a project that curate did not make, and how many were left out as changed by others."""
     answers, changed = [], 0
     for number, task in enumerate(tasks, 1):
@@ -92,22 +92,13 @@ def answers_in_export(path: Path | Frame, tasks: list[StudioTask]) -> tuple[list
             if annotation["updated_by"] not in (None, annotation["completed_by"]):
                 changed += 1
             elif choices and not annotation["was_cancelled"]:
-                where = f"{path}, task {number}"
-                answers.append(
-                    Written(
-                        where,
-                        item,
-                        annotation["worker"],
-                        choices,
-                        None,
-                        seconds_taken(annotation),
-                        annotation["key"],
-                    )
-                )
+                where, seconds = f"{path}, task {number}", seconds_taken(annotation)
+                answer = WrittenAnswer(where, item, annotation["worker"], choices, seconds=seconds)
+                answers.append(answer._replace(export_key=annotation["key"]))
     return answers, changed
 
 
-def answers_in_table(path: Path | Frame, request: ImportRequest, encoding: str | None) -> list[Written]:
+def answers_in_table(path: Path | Frame, request: ImportRequest, encoding: str | None) -> list[WrittenAnswer]:
     """The answers of a returned workbook, or of a long or wide table."""
     names = (sheets.TICKET, sheets.ANSWER, sheets.REASON, sheets.WORDING)
     table = read_table(
@@ -128,7 +119,7 @@ def answers_in_table(path: Path | Frame, request: ImportRequest, encoding: str |
         return map("".join, zip(*parts, strict=True)) if parts else [""] * len(table)
 
     return [
-        Written(
+        WrittenAnswer(
             f"{path}, row {row}",
             {"ticket": ticket.lower(), "headline": headline, "body": body},
             "",
@@ -142,7 +133,7 @@ def answers_in_table(path: Path | Frame, request: ImportRequest, encoding: str |
     ]
 
 
-def _in_plain_table(path: Path | Frame, request: ImportRequest, encoding: str | None) -> list[Written]:
+def _in_plain_table(path: Path | Frame, request: ImportRequest, encoding: str | None) -> list[WrittenAnswer]:
     answers = read_answers([path], request, encoding)
     if answers.attrs["layout"] in ("counts", "contingency"):
         raise UsageError(f"{path} counts answers without saying whose they are. Give item, worker and label.")
@@ -151,5 +142,6 @@ def _in_plain_table(path: Path | Frame, request: ImportRequest, encoding: str | 
             say(f"{path}: {note}")
     rows = answers.reindex(columns=["item", "worker", "label", "reason"], fill_value="").fillna("").to_numpy()
     return [
-        Written(f"{path}, item {item!r}", {"id": item}, worker, choices) for item, worker, *choices in rows
+        WrittenAnswer(f"{path}, item {item!r}", {"id": item}, worker, choices)
+        for item, worker, *choices in rows
     ]

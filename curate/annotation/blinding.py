@@ -7,7 +7,7 @@ from typing import NamedTuple
 from curate.annotation.items import as_shown
 from curate.schemas.annotation import Round
 from curate.schemas.labels import LABELS
-from curate.store.round_rows import Row, RowText
+from curate.store.round_rows import PoolRow, RowText
 from curate.text.model_text import TextMaker
 
 MOST_ITEMS_CHECKED = 1000
@@ -19,8 +19,8 @@ class Checks(NamedTuple):
     giveaways: Callable[[Mapping[str, str]], list[str]]
     """Sentences on whether these texts, by id, give their labels away."""
 
-    def on_items(self, round_: Round, items: Sequence[tuple[Row, RowText]]) -> list[str]:
-        if round_.form.field != "label":
+    def on_items(self, round_: Round, items: Sequence[tuple[PoolRow, RowText]]) -> list[str]:
+        if not round_.form.is_label:
             return []
         if len({row.label for row, _ in items} - {None}) < len(LABELS):
             return [

@@ -5,16 +5,8 @@ from collections.abc import Sequence
 
 from curate.schemas.annotation import CandidateScore, Form, Round, ScreeningResults, ScreeningRule
 from curate.schemas.errors import UsageError
-from curate.store.judgments import (
-    current_answers,
-)
-from curate.store.rounds import (
-    Seat,
-    read_items,
-    read_rounds,
-    read_seats,
-    read_waiting,
-)
+from curate.store.judgments import current_answers
+from curate.store.rounds import Seat, read_items, read_rounds, read_waiting, seats_in
 from curate.store.summaries import read_summaries, save_summary
 from curate.store.workspace import Workspace
 
@@ -31,11 +23,8 @@ def change_screening_rule(
     workspace: Workspace, *, pass_mark: float | None = None, select: int | None = None
 ) -> ScreeningResults:
     """Set the pass mark (0.85 or 85) or how many are selected, for past and future screenings."""
-    pass_mark = as_share(pass_mark)
-    given = {
-        key: value for key, value in {"pass_mark": pass_mark, "select": select}.items() if value is not None
-    }
-    if given:
+    asked = {"pass_mark": as_share(pass_mark), "select": select}
+    if given := {key: value for key, value in asked.items() if value is not None}:
         rule = ScreeningRule(**screening_rule(workspace).model_dump() | given)
         save_summary(workspace, "screening", "rule", rule.model_dump())
     return screening_results(workspace)
@@ -52,11 +41,11 @@ def as_share(pass_mark: float | None) -> float | None:
 def screening_results(workspace: Workspace) -> ScreeningResults:
     """Each candidate's latest finished attempt, the best first."""
     rule = screening_rule(workspace)
-    tests = {round_.name: round_ for round_ in read_rounds(workspace) if round_.kind == "screening"}
     attempts = defaultdict(list)
-    for seat in read_seats(workspace):
-        if seat.round in tests:
-            attempts[seat.annotator].append((tests[seat.round], seat))
+    for test, seat in seats_in(
+        workspace, (each for each in read_rounds(workspace) if each.kind == "screening")
+    ):
+        attempts[seat.annotator].append((test, seat))
     scores = [_score(workspace, name, own, rule) for name, own in attempts.items()]
     scores.sort(key=lambda score: (-(score.accuracy or 0), -(score.fake_f1 or 0), score.name))
     selected = [score.name for score in scores if score.passed][: rule.select]
@@ -123,7 +112,7 @@ def admit(
     scores = {score.name: score for score in results.candidates}
     others = [name for name in people if name not in scores or not scores[name].passed]
     waivers: dict[str, str | None] = dict.fromkeys(people)
-    if not others or form.field != "label":
+    if not others or not form.is_label:
         return waivers | dict.fromkeys(others, OTHER_TASK), []
     if not scores:
         note = "Nobody has been screened, and the report will say so."

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from curate.annotation.forms import ACCEPT, CLAIM_FORM, REJECT
+from curate.annotation.forms import ACCEPT, REJECT
 from curate.schemas.annotation import Form, Round
 from curate.schemas.articles import Decision
 from curate.schemas.history import Cause
@@ -19,7 +19,7 @@ class Blindness:
     """Keeps a claim, and its copies, from the blind rounds of everyone who was given its fact-check."""
 
     def __init__(self, workspace: Workspace, form: Form, people: Sequence[str]) -> None:
-        given = given_rows(workspace, people, with_evidence=form.task != CLAIM_FORM.task)
+        given = given_rows(workspace, people, with_evidence=not form.is_claim)
         self._groups = read_groups(workspace) if given else {}
         self._barred = {(name, self._groups.get(id_, id_)) for name, id_ in given}
         self._people = people

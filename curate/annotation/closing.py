@@ -1,42 +1,29 @@
 """Closing a round: its answers become decisions, and its record is kept for the report."""
 
 from collections import Counter
-from typing import TYPE_CHECKING
 
+import pandas as pd
+
+from curate.annotation.agreement.aggregation import aggregate
 from curate.annotation.candidates import screening_results
 from curate.annotation.claims import apply_reviews
-from curate.annotation.forms import ACCEPT, CLAIM_FORM, EDIT, PARAPHRASE_FORM, REJECT, REVIEW_TASKS
-from curate.annotation.rounds import (
-    count_waiting,
-    one_at_a_time,
-    open_rounds,
-    read_round,
-)
+from curate.annotation.forms import ACCEPT, EDIT, REJECT
+from curate.annotation.rounds import count_waiting, one_at_a_time, open_rounds, read_round
 from curate.annotation.rulings import apply_rulings
 from curate.annotation.studio.client import Unreachable
 from curate.annotation.syncing import retire, sync
 from curate.console.terminal import say
-from curate.schemas.annotation import Method, Round, RoundSummary, Waiver
+from curate.schemas.annotation import Method, Round
+from curate.schemas.annotation_results import RoundSummary, Waiver
 from curate.schemas.articles import Decision
 from curate.schemas.errors import UsageError
 from curate.schemas.history import Cause
 from curate.store.corrections import correct_text
 from curate.store.decisions import record_decisions
-from curate.store.judgments import (
-    read_answers,
-    round_outcomes,
-)
-from curate.store.rounds import (
-    read_items,
-    read_rounds,
-    read_seats,
-    save_round,
-)
+from curate.store.judgments import answers_of_rounds, round_outcomes
+from curate.store.rounds import read_items, read_rounds, read_seats, save_round
 from curate.store.summaries import read_summaries, save_summary
 from curate.store.workspace import Workspace
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 SURE_ENOUGH_TO_BREAK_A_TIE = 0.9
 
@@ -100,9 +87,8 @@ def _still_waits(name: str, owed: dict[str, int]) -> str:
 def _close(workspace: Workspace, round_: Round, method: Method) -> RoundSummary:
     for seat in read_seats(workspace, round_):
         retire(workspace, round_, seat)
-    judgments = read_answers(workspace, [round_.name])
-    is_labelling = round_.kind == "labelling"
-    is_claim = round_.form.task == CLAIM_FORM.task
+    judgments = answers_of_rounds(workspace, [round_.name])
+    is_labelling, is_claim = round_.kind == "labelling", round_.form.is_claim
     # An earlier round on a claim may have been about another wording.
     votes = _with_other_rounds(workspace, round_, judgments) if is_labelling and not is_claim else judgments
     decisions, edits = _decide(votes, round_, method) if is_labelling else ([], {})
@@ -122,12 +108,10 @@ def _close(workspace: Workspace, round_: Round, method: Method) -> RoundSummary:
     return summary
 
 
-def _with_other_rounds(workspace: Workspace, round_: Round, judgments: "pd.DataFrame") -> "pd.DataFrame":
+def _with_other_rounds(workspace: Workspace, round_: Round, judgments: pd.DataFrame) -> pd.DataFrame:
     """Add what others said about these items in other rounds, or the round closed last would decide alone."""
-    import pandas as pd
-
     same_task = (each for each in read_rounds(workspace) if each.form.task == round_.form.task)
-    others = read_answers(workspace, [each.name for each in same_task if each.kind == "labelling"])
+    others = answers_of_rounds(workspace, [each.name for each in same_task if each.kind == "labelling"])
     others = others[
         others["item"].isin(judgments.loc[~judgments["hidden_gold"], "item"])
         & ~others["hidden_gold"]
@@ -137,21 +121,16 @@ def _with_other_rounds(workspace: Workspace, round_: Round, judgments: "pd.DataF
     return pooled.drop_duplicates(["item", "worker"])
 
 
-def _decide(
-    judgments: "pd.DataFrame", round_: Round, method: Method
-) -> tuple[list[Decision], dict[str, str]]:
+def _decide(judgments: pd.DataFrame, round_: Round, method: Method) -> tuple[list[Decision], dict[str, str]]:
     """The decision on each item that has over half of its answers, and the wording of edited texts."""
-    from curate.annotation.agreement.aggregation import aggregate
-
     counts = judgments.loc[~judgments["hidden_gold"], "item"].value_counts()
     decidable = counts.index[2 * counts > (round_.answers_per_item or 1)]
     if decidable.empty:
         return [], {}
-    is_review = round_.form.task in REVIEW_TASKS
     # A claim with a tie goes on waiting, while an augmented row can be done without.
-    after_a_tie = REJECT if round_.form.task == PARAPHRASE_FORM.task else None
+    after_a_tie = REJECT if round_.form.is_paraphrase else None
     votes = judgments[["item", "worker", "label"]]
-    if is_review:
+    if round_.form.is_review:
         # An edit says that the text will not do as it is, so one without a new wording rejects it.
         mended = judgments["wording"].notna().map({True: ACCEPT, False: REJECT})
         votes = votes.assign(label=votes["label"].mask(votes["label"] == EDIT, mended))
@@ -170,12 +149,11 @@ def _decide(
         )
         for item, label, confidence, tied in outcomes[["item", "label", "confidence", "tied"]].to_numpy()
     ]
-    if not is_review:
+    if not round_.form.is_review:
         return decisions, {}
     accepted = {decision.article_id for decision in decisions if decision.value == ACCEPT}
-    edited = judgments[(judgments["label"] == EDIT) & judgments["item"].isin(accepted)].dropna(
-        subset="wording"
-    )
+    edits = judgments[(judgments["label"] == EDIT) & judgments["wording"].notna()]
+    edited = edits[edits["item"].isin(accepted)]
     return decisions, dict(zip(edited["item"], edited["wording"], strict=True))
 
 
@@ -183,7 +161,7 @@ def _summary(
     workspace: Workspace,
     round_: Round,
     answers: int,
-    votes: "pd.DataFrame",
+    votes: pd.DataFrame,
     decisions: list[Decision],
     method: Method,
 ) -> RoundSummary:

@@ -9,20 +9,22 @@ from curate.annotation import display
 from curate.console.results import Result
 from curate.console.terminal import say, show
 from curate.schemas.annotation import (
-    Access,
     AllowUnscreened,
-    Collected,
     ImportRequest,
-    Invitation,
     Language,
     Method,
     Offline,
+    list_option,
+    split_at_commas,
+)
+from curate.schemas.annotation_results import (
+    Access,
+    Collected,
+    Invitation,
     OpenRound,
     Reassigned,
     RoundStatus,
     RoundSummary,
-    list_option,
-    split_at_commas,
 )
 from curate.schemas.errors import CurateError
 from curate.schemas.options import Option

@@ -2,22 +2,22 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import nullcontext
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from curate.annotation.items import fingerprint, shown, solution
-from curate.annotation.rounds import (
-    LEAD,
-)
+from curate.annotation.rounds import LEAD
 from curate.annotation.sheets import importing_command, note_written, write_sheets
+from curate.annotation.studio.client import StudioServer
 from curate.annotation.studio.pages import write_page
-from curate.annotation.studio.project import project_settings, project_title
+from curate.annotation.studio.project import project_settings
 from curate.annotation.studio.servers import current_server, server_with_id
 from curate.console.terminal import progress
-from curate.schemas.annotation import Access, OpenRound, Round
+from curate.schemas.annotation import Round
+from curate.schemas.annotation_results import Access, OpenRound
 from curate.store.command_lines import command_line
 from curate.store.rounds import (
+    Item,
     Seat,
     read_assignments,
     read_items,
@@ -28,10 +28,8 @@ from curate.store.rounds import (
 )
 from curate.store.workspace import Workspace
 
-if TYPE_CHECKING:
-    from curate.annotation.studio.client import Server
-
 BATCH = 1250
+LONGEST_TITLE = 50
 UNGUARDED = (
     "Your own server has no guard: any member can open any project. `sync` leaves out answers that "
     "someone else changed. `curate studio up` gives a server that keeps annotators blind."
@@ -46,8 +44,8 @@ class Shown(NamedTuple):
 
 def check_server(workspace: Workspace, *, offline: bool) -> None:
     """Fail before a round is stored, if it could not be delivered."""
-    with nullcontext() if offline else current_server(workspace) as server:
-        if server:
+    if not offline:
+        with current_server(workspace) as server:
             server.lead()
 
 
@@ -62,13 +60,16 @@ def deliver(workspace: Workspace, round_: Round, notes: Sequence[str] = ()) -> O
         made: dict[int, Shown] = {}
         with progress("Sending items", unsent) as advance:
             for seat in seats:
-                known = server_with_id(workspace, seat.server) if seat.server else None
-                with known or current_server(workspace) as server:
+                with server_with_id(workspace, seat.server) or current_server(workspace) as server:
                     accesses.append(_deliver_to(workspace, round_, seat, server, made, advance))
                 url = server.public_url
                 if not server.is_guarded and UNGUARDED not in notes:
                     notes.append(UNGUARDED)
-    items = read_items(workspace, round_).values()
+    opened = described(round_, list(read_items(workspace, round_).values()), accesses, notes)
+    return opened.model_copy(update={"url": url, "next_step": _next_step(workspace, round_, accesses)})
+
+
+def described(round_: Round, items: list[Item], accesses: list[Access], notes: list[str]) -> OpenRound:
     hidden_gold = sum(item.is_gold for item in items) if round_.kind == "labelling" else 0
     return OpenRound(
         round=round_.name,
@@ -77,10 +78,9 @@ def deliver(workspace: Workspace, round_: Round, notes: Sequence[str] = ()) -> O
         language=round_.language,
         items=len(items) - hidden_gold,
         hidden_gold=hidden_gold,
-        url=url,
+        url=None,
         annotators=accesses,
         notes=notes,
-        next_step=_next_step(workspace, round_, accesses),
     )
 
 
@@ -95,7 +95,7 @@ def _deliver_to(
     workspace: Workspace,
     round_: Round,
     seat: Seat,
-    server: "Server",
+    server: StudioServer,
     made: dict[int, Shown],
     advance: Callable[[int], None],
 ) -> Access:
@@ -142,7 +142,7 @@ def _deliver_to(
     )
 
 
-def _for_server(server: "Server", fields: dict[str, str]) -> Shown:
+def _for_server(server: StudioServer, fields: dict[str, str]) -> Shown:
     if server.is_guarded:
         # Whatever a task holds can be read in the browser, so this server gets a solution apart from it.
         fields.pop("solution", None)
@@ -158,9 +158,9 @@ def _solutions(workspace: Workspace, round_: Round, seat: Seat) -> dict[str, str
     }
 
 
-def _project(workspace: Workspace, round_: Round, seat: Seat, server: "Server") -> tuple[int, set[str]]:
+def _project(workspace: Workspace, round_: Round, seat: Seat, server: StudioServer) -> tuple[int, set[str]]:
     """The seat's project, which is made if it is missing, and the tickets that it holds."""
-    title = project_title(round_, seat.annotator)
+    title = f"{round_.name}: {seat.annotator}"[:LONGEST_TITLE].strip()
     if seat.server == server.secrets.id:
         project = seat.project or server.find_project(seat.marker, title)
         tasks = server.tasks(project) if project else None

@@ -4,21 +4,20 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from urllib.parse import urlsplit
 
-from curate.annotation.forms import REVIEW_TASKS
 from curate.console.terminal import say, show, show_table
-from curate.schemas.annotation import (
+from curate.schemas.annotation import CandidateScore, ScreeningResults
+from curate.schemas.annotation_results import (
     Access,
-    CandidateScore,
     Collected,
     Incident,
     Invitation,
     OpenRound,
     RoundStatus,
     RoundSummary,
-    ScreeningResults,
     StudioStatus,
 )
 from curate.store.command_lines import command_line
+from curate.store.rounds import read_rounds
 from curate.store.workspace import Workspace
 
 AFTER_SHEETS = "Send out the workbooks, and save those that come back over these files."
@@ -155,7 +154,7 @@ def show_summaries(workspace: Workspace, summaries: Sequence[RoundSummary]) -> N
     for summary in summaries:
         _show_summary(summary)
     if summaries:
-        show(f"Next: {command_line(workspace, *_after_closing(summaries))}")
+        show(f"Next: {command_line(workspace, *_after_closing(workspace, summaries))}")
 
 
 def _show_summary(summary: RoundSummary) -> None:
@@ -172,13 +171,14 @@ def _show_summary(summary: RoundSummary) -> None:
             show(f"  {count:,} {what}")
 
 
-def _after_closing(summaries: Sequence[RoundSummary]) -> list[str]:
+def _after_closing(workspace: Workspace, summaries: Sequence[RoundSummary]) -> list[str]:
     if all(summary.kind == "screening" for summary in summaries):
         return ["annotate", "screen"]
-    judged = [each for each in summaries if each.kind == "labelling" and each.task not in REVIEW_TASKS]
-    return (
-        ["annotate", "adjudicate"] if any(each.disputed + each.conflicts for each in judged) else ["status"]
-    )
+    judged = {
+        each.name for each in read_rounds(workspace) if each.kind == "labelling" and not each.form.is_review
+    }
+    has_disputes = any(each.disputed + each.conflicts for each in summaries if each.round in judged)
+    return ["annotate", "adjudicate"] if has_disputes else ["status"]
 
 
 def _share(value: float | None) -> str:

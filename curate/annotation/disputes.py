@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from pydantic import TypeAdapter
 
-from curate.annotation.forms import MERGE_FORM
 from curate.schemas import reasons
 from curate.schemas.annotation import Form
 from curate.schemas.merging import Conflict
 from curate.store import disputes
 from curate.store.conflicts import open_conflicts
+from curate.store.lookup import read_rows
 from curate.store.workspace import Workspace
 
 KINDS = {
@@ -44,7 +44,7 @@ class Question(NamedTuple):
 
 def questions_for_the_lead(workspace: Workspace, form: Form, only: str | None = None) -> dict[int, Question]:
     """Why each waiting row needs a ruling, with its votes, by `seq` and in the order of `KINDS`."""
-    if form == MERGE_FORM:
+    if form.is_merge:
         return _merged_values(workspace)
     votes = disputes.unruled_votes(workspace, form, only)
     found: dict[int, list[Question]] = defaultdict(list)
@@ -53,12 +53,12 @@ def questions_for_the_lead(workspace: Workspace, form: Form, only: str | None = 
         labels = [vote.label for vote in cast]
         if len(set(labels)) > 1:
             found[seq].append(Question("disagreement", "The annotators disagree."))
-        if form.field == "label" and given and set(labels) != {given}:
+        if form.is_label and given and set(labels) != {given}:
             as_written = f" ({rating})" if rating and rating != given else ""
             kind = "contradicted" if 2 * labels.count(given) <= len(labels) else "disagreement"
             found[seq].append(Question(kind, f"{_GIVEN_BY[basis]} is {given}{as_written}."))
     if only is None:
-        unread = _unread(workspace) if form.field == "label" else ()
+        unread = _unread(workspace) if form.is_label else ()
         for seq, question in (*unread, *_referred(workspace, form.field)):
             found[seq].append(question)
     rank, questions = list(KINDS).index, {}
@@ -90,7 +90,8 @@ def _unread(workspace: Workspace) -> Iterator[tuple[int, Question]]:
 def _referred(workspace: Workspace, field: str) -> Iterator[tuple[int, Question]]:
     for seq, reason, detail in disputes.unruled_referrals(workspace, field):
         lines = [f"{reasons.explain(reason).capitalize()}: {detail}"]
-        for headline, body in disputes.rows_named_in(workspace, detail):
+        for row in read_rows(workspace, (word.strip("().,;:") for word in detail.split())).values():
+            headline, body = row["headline"], row["body"]
             rest = " …" * (len(body) > LONGEST_QUOTED_COPY)
             lines += filter(None, ["The other row reads:", headline, body[:LONGEST_QUOTED_COPY] + rest])
         yield seq, Question(_KIND_OF_REFERRAL.get(reason.partition(":")[0], "guess"), "\n".join(lines))

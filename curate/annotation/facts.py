@@ -2,21 +2,16 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+
+import pandas as pd
 
 from curate.annotation.agreement.report import AgreementReport, measure_agreement
 from curate.annotation.candidates import screening_results
 from curate.schemas.annotation import Form, Round, ScreeningResults
-from curate.store.judgments import read_answers, round_outcomes
-from curate.store.rounds import (
-    read_rounds,
-    read_seats,
-)
+from curate.store.judgments import answers_of_rounds, round_outcomes
+from curate.store.rounds import read_rounds, read_seats
 from curate.store.summaries import read_summaries
 from curate.store.workspace import Workspace
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 OWN_WORDS = "reasons in their own words"
 
@@ -27,10 +22,9 @@ class RoundFacts:
 
     name: str
     """`round-1` and so on, by order. The round's own name is often a person's."""
-    private_name: str
     form: Form
     is_open: bool
-    answers: "pd.DataFrame"
+    answers: pd.DataFrame
     agreement: AgreementReport
     unscreened: list[str]
     method: str | None
@@ -58,7 +52,6 @@ def round_facts(
         facts.append(
             RoundFacts(
                 name=f"round-{number}",
-                private_name=round_.name,
                 form=round_.form,
                 is_open=round_.is_open,
                 answers=answers,
@@ -96,8 +89,8 @@ def _labelling_rounds(workspace: Workspace) -> list[Round]:
     return [round_ for round_ in read_rounds(workspace) if round_.kind == "labelling"]
 
 
-def _public_answers(workspace: Workspace, round_: Round, ids: Collection[str] | None) -> "pd.DataFrame":
-    answers = read_answers(workspace, [round_.name]).drop(columns="wording")
+def _public_answers(workspace: Workspace, round_: Round, ids: Collection[str] | None) -> pd.DataFrame:
+    answers = answers_of_rounds(workspace, [round_.name]).drop(columns="wording")
     if ids is not None:
         answers = answers[answers["item"].isin(ids)]
     listed = [reason for choice in round_.form.choices for reason in choice.reasons]

@@ -43,18 +43,9 @@ LABEL_FORM = Form(
         ),
     ),
 )
-PARAPHRASE_FORM = Form(
-    task="paraphrase",
-    field="review",
-    choices=(
-        Choice(value=ACCEPT),
-        Choice(value=EDIT),
-        Choice(value=REJECT),
-    ),
-)
-CLAIM_FORM = Form(task="claim", field="claim", choices=PARAPHRASE_FORM.choices)
-REVIEW_TASKS = (PARAPHRASE_FORM.task, CLAIM_FORM.task)
-"""These ask to accept, edit or reject a text."""
+_REVIEW_CHOICES = (Choice(value=ACCEPT), Choice(value=EDIT), Choice(value=REJECT))
+PARAPHRASE_FORM = Form(task="paraphrase", field="review", choices=_REVIEW_CHOICES)
+CLAIM_FORM = Form(task="claim", field="claim", choices=_REVIEW_CHOICES)
 MERGE_FORM = Form(
     task="merged values",
     field="merged values",
@@ -87,7 +78,7 @@ def form_for(request: FormRequest) -> Form:
 def worded(form: Form, language: str, request: WordingRequest, question: str | None = None) -> Form:
     words = wording(language)
     own_reasons = {FAKE: request.fake_reasons, AUTHENTIC: request.authentic_reasons}
-    if form.field != "label" and any(own_reasons.values()):
+    if not form.is_label and any(own_reasons.values()):
         raise UsageError("Reasons are asked only for fake and authentic, so they need --task label.")
     # A team's own choices are shown as they were typed.
     titles = words.titles if form.task in words.questions else {}
@@ -113,10 +104,10 @@ def _own_reasons(written: list[str], titles: dict[str, str]) -> dict[str, str]:
 
 def adjudication_form(form: Form, language: str) -> Form:
     """The lead gives no reason, and may rule that nothing fits."""
-    if form == MERGE_FORM:
+    if form.is_merge:
         return form
     plain = form.model_copy(update={"choices": tuple(Choice(value=choice.value) for choice in form.choices)})
-    plain = worded(plain, language, WordingRequest(), None if form.field == "label" else form.question)
+    plain = worded(plain, language, WordingRequest(), None if form.is_label else form.question)
     nothing = Choice(value=UNDECIDABLE, title=wording(language).titles[UNDECIDABLE])
     return plain.model_copy(update={"choices": (*plain.choices, nothing)})
 
@@ -125,7 +116,7 @@ class AnswerKey:
     """Finds a form's answers and reasons, as stored or as shown, in whatever case and spacing."""
 
     def __init__(self, form: Form) -> None:
-        self._is_label = form.field == "label"
+        self._is_label = form.is_label
         self._labels = {spelling_key(choice.title): choice.value for choice in form.choices if choice.title}
         self._labels |= {spelling_key(choice.value): choice.value for choice in form.choices}
         self._reasons = {

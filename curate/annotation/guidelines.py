@@ -29,7 +29,7 @@ def guidelines_for(workspace: Workspace, form: Form, language: str, given: str |
     if given is not None:
         return given
     path = workspace.root / GUIDELINES_FILE
-    if form.field == "label" and path.exists():
+    if form.is_label and path.exists():
         return read_guidelines(path)
     return wording(language).guidelines.get(form.task, "")
 

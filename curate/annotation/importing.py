@@ -6,40 +6,23 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from curate.annotation.answer_files import Written, answers_in_export, answers_in_table, read_export
+from curate.annotation.answer_files import WrittenAnswer, answers_in_export, answers_in_table, read_export
 from curate.annotation.candidates import IMPORTED, screening_results
-from curate.annotation.forms import (
-    SKIP,
-    AnswerKey,
-    form_for,
-    is_skip,
-    spelling_key,
-)
-from curate.annotation.judgments import collected
+from curate.annotation.forms import SKIP, AnswerKey, form_for, is_skip, spelling_key
 from curate.annotation.matching import Unmatched, add_exported_texts, match_items
 from curate.annotation.returned_sheets import with_edits
-from curate.annotation.rounds import (
-    find_round,
-    known_spellings,
-    one_at_a_time,
-    open_rounds,
-)
+from curate.annotation.rounds import find_round, known_spellings, one_at_a_time, open_rounds
 from curate.annotation.studio.client import StudioTask
 from curate.annotation.studio.vault import read_vault
-from curate.annotation.syncing import follow_up
+from curate.annotation.syncing import collected, follow_up
 from curate.annotation.vetting import store_tasks, without_the_leads_skips
-from curate.schemas.annotation import Collected, Form, ImportRequest, Round
+from curate.schemas.annotation import Form, ImportRequest, Round
+from curate.schemas.annotation_results import Collected
 from curate.schemas.errors import UsageError
 from curate.schemas.filters import RowFilter
 from curate.schemas.labels import AUTHENTIC, FAKE
 from curate.schemas.names import checked_name
-from curate.store.judgments import (
-    Answer,
-    current_answers,
-    exported_seats,
-    save_exported_seats,
-    store_answers,
-)
+from curate.store.judgments import Answer, current_answers, exported_seats, save_exported_seats, store_answers
 from curate.store.round_rows import read_pool
 from curate.store.rounds import (
     Item,
@@ -51,6 +34,7 @@ from curate.store.rounds import (
     read_rounds,
     read_seats,
     save_round,
+    seats_in,
 )
 from curate.store.workspace import Workspace
 from curate.tables.columns import listed
@@ -109,9 +93,7 @@ def import_answers(
 
 
 def _seats(workspace: Workspace) -> dict[int, tuple[Round, Seat]]:
-    return {
-        seat.id: (round_, seat) for round_ in read_rounds(workspace) for seat in read_seats(workspace, round_)
-    }
+    return {seat.id: (round_, seat) for round_, seat in seats_in(workspace, read_rounds(workspace))}
 
 
 def _is_final(round_: Round, seat: Seat) -> bool:
@@ -136,7 +118,7 @@ def _store_own_export(workspace: Workspace, tasks: list[StudioTask], tally: _Tal
     return bool(by_seat)
 
 
-def _store_sheets(workspace: Workspace, written: list[Written], tally: _Tally) -> None:
+def _store_sheets(workspace: Workspace, written: list[WrittenAnswer], tally: _Tally) -> None:
     by_seat = defaultdict(list)
     for answer in written:
         if (assignment := find_ticket(workspace, answer.item["ticket"])) is None:
@@ -149,27 +131,22 @@ def _store_sheets(workspace: Workspace, written: list[Written], tally: _Tally) -
     for seat_id, rows in by_seat.items():
         round_, seat = seats[seat_id]
         key = AnswerKey(round_.form)
-        answers = [_answer(answer, seat_id, seq, round_.form, key, tally) for answer, seq in rows]
-        if not _is_final(round_, seat):
-            answers = with_edits(
-                workspace, round_, [(row[0], read) for row, read in zip(rows, answers, strict=True)]
-            )
-        labels: dict[int, str | None] = {}
-        for (answer, seq), read in zip(rows, answers, strict=True):
-            if labels.setdefault(seq, read.label) != read.label:
-                raise UsageError(f"{answer.where}: this ticket has another answer too. Keep one of the two.")
+        read = [(each, _answer(each, seat_id, seq, round_.form, key, tally)) for each, seq in rows]
         if _is_final(round_, seat):
-            tally.notes[f"answers were not read again, since {seat.annotator} has finished"] += len(answers)
-            answers = []
+            tally.notes[f"answers were not read again, since {seat.annotator} has finished"] += len(read)
+            read = []
+        answers = with_edits(workspace, round_, read)
+        labels: dict[int, str | None] = {}
+        for (each, _), stored in zip(read, answers, strict=True):
+            if labels.setdefault(stored.seq, stored.label) != stored.label:
+                raise UsageError(f"{each.where}: this ticket has another answer too. Keep one of the two.")
         tally.add(workspace, round_, store_answers(workspace, without_the_leads_skips(round_, answers)))
 
 
-def _answer(written: Written, seat: int, seq: int, form: Form, key: AnswerKey, tally: _Tally) -> Answer:
+def _answer(written: WrittenAnswer, seat: int, seq: int, form: Form, key: AnswerKey, tally: _Tally) -> Answer:
     label = next(filter(None, map(key.label, written.choices)), None)
     if label is None and not is_skip(written.choices[0]):
-        hint = (
-            " If the labels are codes, say which means fake, as in --fake 0." if form.field == "label" else ""
-        )
+        hint = " If the labels are codes, say which means fake, as in --fake 0." if form.is_label else ""
         raise UsageError(
             f"{written.where}: {written.choices[0]!r} is not an answer to the task {form.task!r}. Use "
             f"{listed(choice.value for choice in form.choices)} or {SKIP!r}.{hint}"
@@ -186,7 +163,7 @@ def _answer(written: Written, seat: int, seq: int, form: Form, key: AnswerKey, t
 
 def _store_others(
     workspace: Workspace,
-    written: list[Written],
+    written: list[WrittenAnswer],
     request: ImportRequest,
     first_file: Path | Frame,
     tally: _Tally,
@@ -205,9 +182,8 @@ def _store_others(
     request = request.model_copy(update={"round": request.round or earlier_round})
     round_ = _round_for(workspace, request, first_file, set(zip(workers, seqs, strict=True)))
     save_round(workspace, round_)
-    truths = {row.seq: row.truth for row in read_pool(workspace, "all", RowFilter())}
-    is_label = round_.form.field == "label"
-    add_items(workspace, round_, [Item(seq, False, truths[seq] if is_label else None) for seq in set(seqs)])
+    truths = {row.seq: row.truth for row in read_pool(workspace, "all", RowFilter()) if round_.form.is_label}
+    add_items(workspace, round_, [Item(seq, False, truths.get(seq)) for seq in set(seqs)])
     passed = {score.name for score in screening_results(workspace).candidates if score.passed}
     seats = add_seats(workspace, round_, {name: None if name in passed else IMPORTED for name in workers})
     key = AnswerKey(round_.form)
@@ -230,7 +206,7 @@ def _store_others(
             ] = len(answered & set(seqs))
 
 
-def _workers(workspace: Workspace, written: list[Written]) -> tuple[list[str], str | None]:
+def _workers(workspace: Workspace, written: list[WrittenAnswer]) -> tuple[list[str], str | None]:
     """Each answer's annotator, and the round that holds these answers if they were imported before."""
     accounts = (server.accounts.items() for server in read_vault(workspace).servers().values())
     same = {account.login: name for items in accounts for name, account in items}
@@ -256,7 +232,7 @@ def _name_after(file: Path | Frame) -> str:
     return "imported"
 
 
-def _decoded(written: list[Written], fake: str | None) -> list[Written]:
+def _decoded(written: list[WrittenAnswer], fake: str | None) -> list[WrittenAnswer]:
     if fake is None:
         return written
     codes = {spelling_key(answer.choices[0]) for answer in written if not is_skip(answer.choices[0])}

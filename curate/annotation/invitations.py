@@ -12,7 +12,8 @@ from curate.annotation.rounds import (
     round_after_lists,
 )
 from curate.annotation.wording import filled, in_digits, wording
-from curate.schemas.annotation import Access, Invitation, Round
+from curate.schemas.annotation import Round
+from curate.schemas.annotation_results import Access, Invitation
 from curate.schemas.errors import UsageError
 from curate.store.workspace import Workspace
 

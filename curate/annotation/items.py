@@ -3,16 +3,18 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Literal
+from typing import Any, Literal
 
 from xxhash import xxh3_64_hexdigest
 
 from curate.annotation.disputes import CONFLICTS
-from curate.annotation.forms import CLAIM_FORM, MERGE_FORM, PARAPHRASE_FORM
 from curate.annotation.wording import filled, wording
-from curate.schemas.annotation import Layout, Round
-from curate.store.disputes import given_label
-from curate.store.round_rows import RowText, hold_and_evidence, original_of, read_texts
+from curate.schemas.annotation import Form, Layout, Round
+from curate.schemas.articles import Evidence
+from curate.schemas.history import EXTRA
+from curate.store.articles import read_evidence
+from curate.store.lookup import read_rows
+from curate.store.round_rows import RowText, read_texts
 from curate.store.rounds import read_items
 from curate.store.workspace import Workspace
 from curate.text.model_text import TextMaker, is_bare
@@ -69,21 +71,24 @@ def direction_for(texts: Iterable[RowText]) -> Literal["ltr", "rtl", "mixed"]:
 
 def shown(workspace: Workspace, round_: Round, seqs: Sequence[int]) -> Iterator[dict[str, str]]:
     """The fields of each item's task or row in a sheet."""
-    is_claim, maker = round_.form.task == CLAIM_FORM.task, TextMaker(round_.text_rules)
-    items = read_items(workspace, round_) if is_claim or round_.kind != "labelling" else {}
-    for text in read_texts(workspace, seqs):
-        if is_claim:
-            yield _proposal(workspace, round_, text, items[text.seq].note or "")
+    form, maker = round_.form, TextMaker(round_.text_rules)
+    items = read_items(workspace, round_) if form.is_claim or round_.kind != "labelling" else {}
+    texts = list(read_texts(workspace, seqs))
+    needs_more = form.is_review or round_.kind == "adjudication"
+    rows = read_rows(workspace, [text.id for text in texts if needs_more], with_text=False)
+    for text in texts:
+        if form.is_claim:
+            yield _proposal(workspace, round_, rows[text.id], items[text.seq].note or "")
             continue
         fields = as_shown(text, round_, maker)
-        if round_.form.field == PARAPHRASE_FORM.field:
-            fields = {"original": original_of(workspace, text.seq), **fields}
+        if form.is_paraphrase:
+            fields = {"original": rows[text.id].get(f"{EXTRA}original") or "", **fields}
         elif round_.direction == "mixed" and _is_right_to_left(text):
             fields = {key: _each_line_right_to_left(value) for key, value in fields.items()}
         if round_.kind == "practice":
             fields["solution"] = solution(round_, items[text.seq].truth)
         elif round_.kind == "adjudication":
-            fields |= _for_the_lead(workspace, round_, text, items[text.seq].note or "")
+            fields |= _for_the_lead(workspace, form, rows[text.id], text, items[text.seq].note or "")
         yield fields
 
 
@@ -107,7 +112,7 @@ def as_shown(text: RowText, round_: Round, maker: TextMaker) -> dict[str, str]:
         return {"headline": text.headline, "body": text.body}
     opening = claim_of(text) or sentences(text.body[:2000] + ".")[0]
     headline = normalise(opening, text.lang)
-    if round_.form.field == "label":
+    if round_.form.is_label:
         # Fact-checkers put their claims as questions, and newspapers seldom do.
         headline = without_question_framing(headline) or headline
     return {"headline": headline}
@@ -118,20 +123,23 @@ def _each_line_right_to_left(text: str) -> str:
     return "\n".join(line and RIGHT_TO_LEFT_MARK + line for line in text.split("\n"))
 
 
-def _proposal(workspace: Workspace, round_: Round, text: RowText, proposed: str) -> dict[str, str]:
-    _, evidence = hold_and_evidence(workspace, text.seq)
-    if label := given_label(workspace, text.seq)[0]:
-        words = wording(round_.language)
-        evidence.insert(0, filled(words.messages["verdict"], answer=words.titles[label]))
-    return {"headline": proposed, "evidence": "\n".join(evidence)}
+def _proposal(workspace: Workspace, round_: Round, row: dict[str, Any], proposed: str) -> dict[str, str]:
+    words, label = wording(round_.language), row["given_label"]
+    verdict = [filled(words.messages["verdict"], answer=words.titles[label])] if label else []
+    return {"headline": proposed, "evidence": "\n".join([*verdict, *_fact_check(workspace, row)])}
 
 
-def _for_the_lead(workspace: Workspace, round_: Round, text: RowText, note: str) -> dict[str, str]:
-    hold, evidence = hold_and_evidence(workspace, text.seq)
-    fields = {"votes": note, "evidence": "\n".join([f"Source: {text.source}", *evidence])}
-    if round_.form.task == MERGE_FORM.task:
-        return fields | {
-            "votes": "\n".join(line for each in CONFLICTS.validate_json(note) for line in each.lines())
-        }
+def _for_the_lead(
+    workspace: Workspace, form: Form, row: dict[str, Any], text: RowText, note: str
+) -> dict[str, str]:
+    evidence = "\n".join([f"Source: {text.source}", *_fact_check(workspace, row)])
+    if form.is_merge:
+        lines = (line for each in CONFLICTS.validate_json(note) for line in each.lines())
+        return {"votes": "\n".join(lines), "evidence": evidence}
     # A held row's headline is the fact-checker's, which may tell the verdict.
-    return fields | {"wording": "" if hold else claim_of(text)}
+    return {"votes": note, "evidence": evidence, "wording": "" if row["hold"] else claim_of(text)}
+
+
+def _fact_check(workspace: Workspace, row: dict[str, Any]) -> list[str]:
+    evidence = read_evidence(workspace, row["id"]) or Evidence()
+    return [part for part in (evidence.url or row["url"], evidence.headline, evidence.body) if part]

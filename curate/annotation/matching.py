@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from curate.annotation.answer_files import Written
+from curate.annotation.answer_files import WrittenAnswer
 from curate.schemas.annotation import ImportRequest
 from curate.schemas.articles import Article, stable_id
 from curate.schemas.errors import UsageError
@@ -25,10 +25,10 @@ class Unmatched(UsageError):
     pass
 
 
-def match_items(workspace: Workspace, answers: Sequence[Written], request: ImportRequest) -> list[int]:
+def match_items(workspace: Workspace, answers: Sequence[WrittenAnswer], request: ImportRequest) -> list[int]:
     """Each answer's row. All must be found in one way, and any two ways that find them all must agree."""
     found: dict[str, list[int]] = {}
-    nearest: list[Written] = list(answers)
+    nearest: list[WrittenAnswer] = list(answers)
     for key in ("url", "text", "id"):
         values = [_key(answer.item.get(key, "")) for answer in answers]
         if "" in values or found:
@@ -52,7 +52,7 @@ def match_items(workspace: Workspace, answers: Sequence[Written], request: Impor
     return next(iter(found.values()))
 
 
-def add_exported_texts(workspace: Workspace, answers: Sequence[Written], source: str) -> int:
+def add_exported_texts(workspace: Workspace, answers: Sequence[WrittenAnswer], source: str) -> int:
     """Store the texts of an export that no row has, and return how many there were."""
     items = {_key(answer.item["text"]): answer.item for answer in answers}
     ((_, stored),) = _indexes(workspace, "text", set(items), ImportRequest())

@@ -5,15 +5,11 @@ from statistics import fmean, median
 
 from curate.annotation.candidates import screening_results
 from curate.annotation.reassignment import has_free_takers
-from curate.annotation.rounds import (
-    read_round,
-)
-from curate.schemas.annotation import AnnotatorProgress, CandidateScore, Round, RoundStatus
+from curate.annotation.rounds import read_round
+from curate.schemas.annotation import CandidateScore, Round
+from curate.schemas.annotation_results import AnnotatorProgress, RoundStatus
 from curate.store.command_lines import command_line
-from curate.store.judgments import (
-    current_answers,
-    read_incidents,
-)
+from curate.store.judgments import current_answers, read_incidents
 from curate.store.rounds import (
     RoundProgress,
     Seat,

@@ -8,18 +8,12 @@ from curate.annotation.claims import Blindness
 from curate.annotation.delivery import deliver
 from curate.annotation.rounds import annotator_names, one_at_a_time, open_rounds, round_after_lists
 from curate.annotation.syncing import retire, sync
-from curate.schemas.annotation import Reassigned, Round
+from curate.schemas.annotation import Round
+from curate.schemas.annotation_results import Reassigned
 from curate.schemas.errors import UsageError
 from curate.store.judgments import current_answers
 from curate.store.round_rows import read_texts, seen_by
-from curate.store.rounds import (
-    Seat,
-    add_seats,
-    assign,
-    read_items,
-    read_seats,
-    read_waiting,
-)
+from curate.store.rounds import Seat, add_seats, assign, read_items, read_seats, read_waiting
 from curate.store.workspace import Workspace
 
 
@@ -83,10 +77,8 @@ def _shares(workspace: Workspace, round_: Round, takers: list[str]) -> tuple[dic
     covered: Counter[int] = Counter()
     had, load = {}, {}
     for seat in read_seats(workspace, round_):
-        owed, given = (
-            [each.seq for each in read_waiting(workspace, seat)],
-            current_answers(workspace, seat.id),
-        )
+        owed = [each.seq for each in read_waiting(workspace, seat)]
+        given = current_answers(workspace, seat.id)
         covered.update([*owed, *(seq for seq, answer in given.items() if answer.label)])
         if seat.annotator in takers:
             had[seat], load[seat] = {*owed, *given}, len(owed)

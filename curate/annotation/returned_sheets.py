@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from curate.annotation.answer_files import Written
-from curate.annotation.forms import ACCEPT, CLAIM_FORM, EDIT, MERGE_FORM, PARAPHRASE_FORM
+from curate.annotation.answer_files import WrittenAnswer
+from curate.annotation.forms import ACCEPT, EDIT
 from curate.annotation.items import RIGHT_TO_LEFT_MARK, is_claim_only, shown
 from curate.annotation.sheets import WORDING, note_written, text_digest
 from curate.schemas.annotation import Round
@@ -15,10 +15,10 @@ from curate.store.round_rows import RowText, read_texts
 from curate.store.rounds import written_digests
 from curate.store.workspace import Workspace
 
-_EDITABLE = {PARAPHRASE_FORM.task: "body", CLAIM_FORM.task: "headline"}
 
-
-def with_edits(workspace: Workspace, round_: Round, rows: Sequence[tuple[Written, Answer]]) -> list[Answer]:
+def with_edits(
+    workspace: Workspace, round_: Round, rows: Sequence[tuple[WrittenAnswer, Answer]]
+) -> list[Answer]:
     # A workbook of an earlier release, or of a merged workspace, is compared with the texts of today.
     unknown = {
         row.item["ticket"]: each.seq
@@ -34,7 +34,7 @@ def with_edits(workspace: Workspace, round_: Round, rows: Sequence[tuple[Written
 
 
 def _with_edit(
-    workspace: Workspace, round_: Round, written: Written, answer: Answer, text: RowText
+    workspace: Workspace, round_: Round, written: WrittenAnswer, answer: Answer, text: RowText
 ) -> Answer:
     sent = written_digests(workspace, written.item["ticket"])
     cells = {
@@ -47,16 +47,16 @@ def _with_edit(
         for field, cell in cells.items()
         if cell.strip() and (field, text_digest(cell)) not in sent
     }
-    if round_.kind == "adjudication" and answer.label and round_.form.task != MERGE_FORM.task:
+    if round_.kind == "adjudication" and answer.label and not round_.form.is_merge:
         answer = answer._replace(wording=_ruled_wording(workspace, round_, written, text, edited))
-    elif round_.form.task in _EDITABLE and answer.label in (ACCEPT, EDIT):
-        wording = _one_wording(written, edited, _EDITABLE[round_.form.task])
-        if answer.label == EDIT and not wording and round_.form.task == CLAIM_FORM.task:
+    elif round_.form.is_review and answer.label in (ACCEPT, EDIT):
+        wording = _one_wording(written, edited, "headline" if round_.form.is_claim else "body")
+        if answer.label == EDIT and not wording and round_.form.is_claim:
             raise UsageError(
                 f"{written.where}: the answer is edit, so write the claim in the column {WORDING}."
             )
         answer = answer._replace(label=EDIT if wording else answer.label, wording=wording)
-    elif round_.form.task in _EDITABLE:
+    elif round_.form.is_review:
         # A rejected or skipped text is not used in any wording.
         edited.clear()
     if edited:
@@ -68,7 +68,7 @@ def _with_edit(
 
 
 def _ruled_wording(
-    workspace: Workspace, round_: Round, written: Written, text: RowText, edited: dict[str, str]
+    workspace: Workspace, round_: Round, written: WrittenAnswer, text: RowText, edited: dict[str, str]
 ) -> str | None:
     """The lead may correct the body too, which takes effect here."""
     is_the_claim = is_claim_only(text) and not written.item["headline"]
@@ -77,7 +77,7 @@ def _ruled_wording(
     return _one_wording(written, edited, "body" if is_the_claim else "headline")
 
 
-def _one_wording(written: Written, edited: dict[str, str], field: str) -> str | None:
+def _one_wording(written: WrittenAnswer, edited: dict[str, str], field: str) -> str | None:
     """Takes a new wording out of `edited`, whether it was typed under `wording` or over the text."""
     wordings = {edited.pop(name) for name in (WORDING, field) if name in edited}
     if len(wordings) > 1:

@@ -5,28 +5,16 @@ from curate.annotation.delivery import check_server, deliver
 from curate.annotation.forms import LABEL_FORM, worded
 from curate.annotation.guidelines import guidelines_for
 from curate.annotation.items import direction_for, language_of, layout_for
-from curate.annotation.rounds import (
-    annotator_names,
-    next_name,
-    one_at_a_time,
-)
+from curate.annotation.rounds import annotator_names, next_name, one_at_a_time
 from curate.annotation.selection import SeenTexts, first_distinct, gold_rows
 from curate.annotation.wording import form_language
 from curate.publishers.repairs import stamp_rules
-from curate.schemas.annotation import OpenRound, Round, RoundKind, ScreeningRequest
+from curate.schemas.annotation import Round, RoundKind, ScreeningRequest
+from curate.schemas.annotation_results import OpenRound
 from curate.schemas.errors import UsageError
 from curate.schemas.labels import AUTHENTIC, FAKE
-from curate.store.round_rows import Row, RowText, seen_by
-from curate.store.rounds import (
-    Item,
-    add_items,
-    add_seats,
-    assign,
-    read_items,
-    read_rounds,
-    read_seats,
-    save_round,
-)
+from curate.store.round_rows import PoolRow, RowText, seen_by
+from curate.store.rounds import Item, deal, read_items, read_rounds, seats_in
 from curate.store.workspace import Workspace
 
 
@@ -42,13 +30,8 @@ def screen(workspace: Workspace, request: ScreeningRequest, checks: Checks | Non
     kind: RoundKind = "practice" if request.practice else "screening"
     with one_at_a_time(workspace):
         people = annotator_names(workspace, request.annotators)
-        seats = [
-            (round_, seat)
-            for round_ in read_rounds(workspace)
-            if round_.kind == kind
-            for seat in read_seats(workspace, round_)
-            if seat.annotator in people
-        ]
+        earlier = seats_in(workspace, (round_ for round_ in read_rounds(workspace) if round_.kind == kind))
+        seats = [(round_, seat) for round_, seat in earlier if seat.annotator in people]
         rounds = {round_.name: round_ for round_, seat in seats if seat.is_active}
         again = request.practice or request.retake
         served = {seat.annotator for _, seat in seats if seat.is_active or not again}
@@ -82,17 +65,15 @@ def _plan(
         gold=sources,
         offline=request.offline,
     )
-    with workspace.transaction():
-        save_round(workspace, round_)
-        add_items(workspace, round_, (Item(row.seq, True, row.truth) for row, _ in picked))
-        for seat in add_seats(workspace, round_, dict.fromkeys(people)).values():
-            assign(workspace, seat, [row.seq for row, _ in picked])
+    items = [Item(row.seq, True, row.truth) for row, _ in picked]
+    shares = {name: [item.seq for item in items] for name in people}
+    deal(workspace, round_, items, dict.fromkeys(people), shares)
     return round_, notes + (checks.on_items(round_, picked) if checks else [])
 
 
 def _draw(
     workspace: Workspace, request: ScreeningRequest, sources: list[str], people: list[str]
-) -> list[tuple[Row, RowText]]:
+) -> list[tuple[PoolRow, RowText]]:
     used = seen_by(workspace, people)
     if request.practice:
         # Practice shows the answers, so it must not use what anyone is tested or asked on.

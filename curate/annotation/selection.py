@@ -7,7 +7,6 @@ from itertools import filterfalse, zip_longest
 from operator import attrgetter
 from typing import TypeVar
 
-from curate.annotation.forms import CLAIM_FORM, PARAPHRASE_FORM, REVIEW_TASKS
 from curate.annotation.items import is_claim_only, layout_for
 from curate.annotation.rounds import NO_ARTICLES
 from curate.schemas.annotation import Form, RoundRequest
@@ -16,7 +15,7 @@ from curate.schemas.filters import RowFilter
 from curate.schemas.reasons import LIKELY_LABEL_ERROR
 from curate.store.decisions import open_referrals
 from curate.store.duplicates import read_groups
-from curate.store.round_rows import Pool, Row, RowText, read_pool, read_texts, taken_rows
+from curate.store.round_rows import Pool, PoolRow, RowText, read_pool, read_texts, taken_rows
 from curate.store.workspace import Workspace
 from curate.text.tokens import match_key
 
@@ -26,7 +25,7 @@ MANY_BARE_CLAIMS = 0.3
 """From this share of the rows on, a data set is one of claims, and articles are judged by their headlines."""
 _ROWS_SAMPLED = 400
 _OPENING_WORDS = 6
-_POOLS: dict[str, Pool] = {PARAPHRASE_FORM.task: "augmented", CLAIM_FORM.task: "proposals"}
+_POOLS: dict[str, Pool] = {"paraphrase": "augmented", "claim": "proposals"}
 
 
 class SeenTexts:
@@ -63,7 +62,7 @@ def _whole_key(text: RowText) -> str:
     return match_key(text.body or text.headline, text.lang)
 
 
-def rows_left(workspace: Workspace, request: RoundRequest, form: Form) -> tuple[list[Row], set[int]]:
+def rows_left(workspace: Workspace, request: RoundRequest, form: Form) -> tuple[list[PoolRow], set[int]]:
     """The rows that the round could take, in the order of drawing; and those that earlier rounds took."""
     taken = taken_rows(workspace, form.field, form.task, second_look=request.pick == "suspect")
     pool = read_pool(workspace, _POOLS.get(form.task, "originals"), request)
@@ -78,22 +77,22 @@ def pick_items(
     workspace: Workspace,
     request: RoundRequest,
     form: Form,
-    left: list[Row],
+    left: list[PoolRow],
     taken: set[int],
-    can_be_asked: Callable[[Row], bool],
-) -> tuple[list[tuple[Row, RowText]], list[str]]:
+    can_be_asked: Callable[[PoolRow], bool],
+) -> tuple[list[tuple[PoolRow, RowText]], list[str]]:
     """The round's rows with their texts, and what to tell the lead about the choice."""
     ordered, notes = list(filter(can_be_asked, left)), []
     if barred := len(left) - len(ordered):
         notes.append(f"Rows left out, since too many of these people would not be blind to them: {barred:,}.")
 
-    def first(fits: Callable[[RowText], bool] = lambda _: True) -> list[tuple[Row, RowText]]:
-        seen = None if form.task in REVIEW_TASKS else SeenTexts(workspace, list(taken))
+    def first(fits: Callable[[RowText], bool] = lambda _: True) -> list[tuple[PoolRow, RowText]]:
+        seen = None if form.is_review else SeenTexts(workspace, list(taken))
         return first_distinct(workspace, ordered, request.n, seen, fits)
 
     if not (picked := first()):
         raise UsageError(" ".join([_why_nothing(request, form, bool(taken)), *notes]))
-    if form.field == "label" and request.show == "auto" and _would_cut_articles(workspace, picked, ordered):
+    if form.is_label and request.show == "auto" and _would_cut_articles(workspace, picked, ordered):
         picked = first(lambda text: not is_claim_only(text))
         notes.append(
             "Bare claims and short posts would stand out among the articles, so they wait for a later round."
@@ -102,7 +101,7 @@ def pick_items(
         notes.append(
             f"The round has {len(picked):,} of the {len(ordered):,} rows that are left. --n sets how many."
         )
-    if form.field != "label" or request.pick == "suspect":
+    if not form.is_label or request.pick == "suspect":
         return [(row._replace(truth=None), text) for row, text in picked], notes
     if known := sum(bool(row.truth) for row, _ in picked):
         notes.append(
@@ -111,7 +110,9 @@ def pick_items(
     return picked, notes
 
 
-def _would_cut_articles(workspace: Workspace, picked: list[tuple[Row, RowText]], rows: list[Row]) -> bool:
+def _would_cut_articles(
+    workspace: Workspace, picked: list[tuple[PoolRow, RowText]], rows: list[PoolRow]
+) -> bool:
     """Whether a few short rows would have the articles of the round shown as headlines."""
     texts = [text for _, text in picked]
     if layout_for(texts) != "headline" or all(map(is_claim_only, texts)):
@@ -122,12 +123,12 @@ def _would_cut_articles(workspace: Workspace, picked: list[tuple[Row, RowText]],
 
 def first_distinct(
     workspace: Workspace,
-    rows: Sequence[Row],
+    rows: Sequence[PoolRow],
     wanted: int,
     seen: SeenTexts | None,
     fits: Callable[[RowText], bool] = lambda _: True,
-) -> list[tuple[Row, RowText]]:
-    picked: list[tuple[Row, RowText]] = []
+) -> list[tuple[PoolRow, RowText]]:
+    picked: list[tuple[PoolRow, RowText]] = []
     for row, text in zip(rows, read_texts(workspace, [row.seq for row in rows]), strict=True):
         if len(picked) == wanted:
             break
@@ -136,7 +137,7 @@ def first_distinct(
     return picked
 
 
-def gold_rows(workspace: Workspace, sources: Sequence[str], excluded: set[int], seed: int) -> list[Row]:
+def gold_rows(workspace: Workspace, sources: Sequence[str], excluded: set[int], seed: int) -> list[PoolRow]:
     """Rows with known answers, shuffled. A source that the lead names is trusted even if only presumed."""
     rows = read_pool(workspace, "undoubted", RowFilter(source=list(sources)))
     if sources:
@@ -145,13 +146,13 @@ def gold_rows(workspace: Workspace, sources: Sequence[str], excluded: set[int], 
     return [row for row in rows if row.truth and row.seq not in excluded]
 
 
-def _ordered(workspace: Workspace, rows: list[Row], request: RoundRequest, form: Form) -> list[Row]:
+def _ordered(workspace: Workspace, rows: list[PoolRow], request: RoundRequest, form: Form) -> list[PoolRow]:
     if request.pick == "mixed":
         random.Random(request.seed).shuffle(rows)
+        if form.field not in ("label", "topic"):
+            return list(_mixed(rows))
         # Annotators cannot overrule a verdict or an imported label, so such rows come last.
-        has_answer = {"label": attrgetter("truth"), "topic": attrgetter("topic")}.get(
-            form.field, lambda _: None
-        )
+        has_answer = attrgetter("truth" if form.is_label else "topic")
         return [*_mixed(filterfalse(has_answer, rows)), *_mixed(filter(has_answer, rows))]
     if request.pick == "suspect":
         ids = list(open_referrals(workspace, LIKELY_LABEL_ERROR))
@@ -164,9 +165,9 @@ def _ordered(workspace: Workspace, rows: list[Row], request: RoundRequest, form:
     return [by_id[id_] for id_ in ids if id_ in by_id]
 
 
-def _mixed(rows: Iterable[Row]) -> Iterator[Row]:
+def _mixed(rows: Iterable[PoolRow]) -> Iterator[PoolRow]:
     """Each class in turn, and within a class each source in turn."""
-    by_class: dict[str | None, dict[str, list[Row]]] = defaultdict(lambda: defaultdict(list))
+    by_class: dict[str | None, dict[str, list[PoolRow]]] = defaultdict(lambda: defaultdict(list))
     for row in rows:
         by_class[row.label][row.source].append(row)
     return _in_turn(_in_turn(sources.values()) for sources in by_class.values())
@@ -181,9 +182,9 @@ def _why_nothing(request: RoundRequest, form: Form, some_are_taken: bool) -> str
         return "No row that is left has a model's score. Run `curate predict --unlabelled` first."
     if request.pick == "suspect":
         return "No likely label error is waiting. `curate audit` looks for them."
-    if form.field == PARAPHRASE_FORM.field:
+    if form.is_paraphrase:
         return "No augmented row waits for review. Run `curate augment`, and give --from its splits' name."
-    if form.task == CLAIM_FORM.task:
+    if form.is_claim:
         return (
             "No proposed claim waits outside the open rounds. `curate crawl` proposes them for fact-checks."
         )

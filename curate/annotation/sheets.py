@@ -7,24 +7,17 @@ from pathlib import Path
 
 from xxhash import xxh3_64_hexdigest
 
-from curate.annotation.forms import REVIEW_TASKS, SKIP
+from curate.annotation.forms import SKIP
 from curate.annotation.guidelines import as_plain_text
 from curate.annotation.items import shown
-from curate.annotation.rounds import (
-    one_at_a_time,
-    open_rounds,
-)
+from curate.annotation.rounds import one_at_a_time, open_rounds
 from curate.annotation.wording import ENGLISH, filled, wording
-from curate.schemas.annotation import Access, Round
+from curate.schemas.annotation import Round
+from curate.schemas.annotation_results import Access
 from curate.schemas.articles import stable_id
 from curate.schemas.errors import UsageError
 from curate.store.command_lines import command_line
-from curate.store.rounds import (
-    Seat,
-    read_seats,
-    read_waiting,
-    save_written,
-)
+from curate.store.rounds import Seat, read_waiting, save_written, seats_in
 from curate.store.workspace import Workspace
 from curate.text.normalise import normalise
 
@@ -47,11 +40,11 @@ def write_sheets(workspace: Workspace, round: str | None = None, folder: Path | 
             "its workbooks."
         )
     with one_at_a_time(workspace):
+        folder = folder or workspace.root / "sheets"
         return [
-            access
-            for round_ in rounds
-            for seat in read_seats(workspace, round_)
-            for access in _sheets_of(workspace, round_, seat, folder or workspace.root / "sheets")
+            each
+            for round_, seat in seats_in(workspace, rounds)
+            for each in _sheets_of(workspace, round_, seat, folder)
         ]
 
 
@@ -114,7 +107,7 @@ def _write(workspace: Workspace, round_: Round, tickets: dict[str, int], path: P
     from curate.tables.writer import write_table
 
     words, choices = wording(round_.language), _drop_down_lists(round_)
-    to_fill = [*choices, *([WORDING] if round_.form.task in REVIEW_TASKS else [])]
+    to_fill = [*choices, *([WORDING] if round_.form.is_review else [])]
     items = list(shown(workspace, round_, list(tickets.values())))
     note_written(workspace, zip(tickets, items, strict=True))
     frame = pd.DataFrame(

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from curate.annotation.blinding import Checks
 from curate.annotation.candidates import admit, screening_results
 from curate.annotation.claims import Blindness
-from curate.annotation.delivery import check_server, deliver
-from curate.annotation.forms import CLAIM_FORM, PARAPHRASE_FORM, REVIEW_TASKS, form_for, worded
+from curate.annotation.delivery import check_server, deliver, described
+from curate.annotation.forms import form_for, worded
 from curate.annotation.guidelines import guidelines_for
 from curate.annotation.items import direction_for, is_claim_only, language_of, layout_for
 from curate.annotation.rounds import annotator_names, find_round, next_name, one_at_a_time, open_rounds
@@ -17,18 +17,19 @@ from curate.annotation.selection import SeenTexts, first_distinct, gold_rows, pi
 from curate.annotation.syncing import sync
 from curate.annotation.wording import checked_language, form_language
 from curate.publishers.repairs import stamp_rules
-from curate.schemas.annotation import Access, Form, Layout, OpenRound, Round, RoundRequest
+from curate.schemas.annotation import Form, Layout, Round, RoundRequest
+from curate.schemas.annotation_results import Access, OpenRound
 from curate.schemas.errors import UsageError
 from curate.schemas.names import checked_name
 from curate.schemas.text_rules import TextRules
-from curate.store.round_rows import Row, RowText, seen_by
-from curate.store.rounds import Item, add_items, add_seats, assign, read_rounds, save_round
+from curate.store.round_rows import PoolRow, RowText, seen_by
+from curate.store.rounds import Item, deal, read_rounds
 from curate.store.workspace import Workspace
 
 USUAL_ANSWERS_PER_ITEM = 3
 
 
-class Plan(NamedTuple):
+class RoundPlan(NamedTuple):
     round: Round
     items: list[Item]
     waivers: dict[str, str | None]
@@ -46,30 +47,13 @@ def start_round(
         for screening in open_rounds(workspace):
             if screening.kind == "screening" and not request.offline:
                 sync(workspace, screening.name)
-        plan = _plan(workspace, request, checks, needs_server=not (request.offline or dry_run))
+        round_, items, waivers, shares, notes = _plan(workspace, request, checks, dry_run=dry_run)
         if dry_run:
-            return _preview(plan)
-        with workspace.transaction():
-            save_round(workspace, plan.round)
-            add_items(workspace, plan.round, plan.items)
-            for name, seat in add_seats(workspace, plan.round, plan.waivers).items():
-                assign(workspace, seat, plan.shares[name])
-        return deliver(workspace, plan.round, plan.notes)
-
-
-def _preview(plan: Plan) -> OpenRound:
-    gold = sum(item.is_gold for item in plan.items)
-    return OpenRound(
-        round=plan.round.name,
-        kind=plan.round.kind,
-        task=plan.round.form.task,
-        language=plan.round.language,
-        items=len(plan.items) - gold,
-        hidden_gold=gold,
-        url=None,
-        annotators=[Access(name=name, items=len(share)) for name, share in plan.shares.items()],
-        notes=[*plan.notes, "Nothing was started. To start it, run the command again without --dry-run."],
-    )
+            notes.append("Nothing was started. To start it, run the command again without --dry-run.")
+            people = [Access(name=name, items=len(share)) for name, share in shares.items()]
+            return described(round_, items, people, notes)
+        deal(workspace, round_, items, waivers, shares)
+        return deliver(workspace, round_, notes)
 
 
 def _already_started(workspace: Workspace, request: RoundRequest) -> Round | None:
@@ -93,20 +77,19 @@ def _asks_for(request: RoundRequest, round_: Round) -> bool:
     return round_.request is not None and essence(round_.request) == essence(request)
 
 
-def _plan(workspace: Workspace, request: RoundRequest, checks: Checks | None, *, needs_server: bool) -> Plan:
+def _plan(workspace: Workspace, request: RoundRequest, checks: Checks | None, *, dry_run: bool) -> RoundPlan:
     form = form_for(request)
-    if request.gold and form.field != "label":
+    if request.gold and not form.is_label:
         raise UsageError("Gold items have the answer fake or authentic, so --gold needs --task label.")
     checked_language(request.language)
     name = checked_name(request.name, "name of a round") if request.name else next_name(workspace, "round")
     people = _people(workspace, request)
     per_item = _answers_per_item(request, form, people)
     waivers, notes = admit(workspace, people, form, request.allow_unscreened)
-    check_server(workspace, offline=not needs_server)
+    check_server(workspace, offline=request.offline or dry_run)
     if checks:
         checks.prepare()
     left, taken = rows_left(workspace, request, form)
-    rules = TextRules() if form.task in REVIEW_TASKS else stamp_rules(workspace)
     blindness = Blindness(workspace, form, people)
     picked, about_items = pick_items(
         workspace, request, form, left, taken, lambda row: 2 * len(blindness.allowed(row.id)) > per_item
@@ -121,7 +104,7 @@ def _plan(workspace: Workspace, request: RoundRequest, checks: Checks | None, *,
         language=language,
         layout=_layout(request, form, texts),
         direction=direction_for(texts),
-        text_rules=rules,
+        text_rules=TextRules() if form.is_review else stamp_rules(workspace),
         guidelines=guidelines_for(workspace, form, language, request.guidelines),
         answers_per_item=per_item,
         offline=request.offline,
@@ -131,18 +114,19 @@ def _plan(workspace: Workspace, request: RoundRequest, checks: Checks | None, *,
     shares = spread(allowed, people, per_item)
     for share in shares.values():
         share += [row.seq for row, _ in gold]
-    is_claim = form.task == CLAIM_FORM.task
-    items = [Item(row.seq, False, row.truth, text.headline if is_claim else None) for row, text in picked]
+    items = [
+        Item(row.seq, False, row.truth, text.headline if form.is_claim else None) for row, text in picked
+    ]
     items += [Item(row.seq, True, row.truth) for row, _ in gold]
     notes += [*about_items, *about_gold, *about_language, *_about_answers(round_, request, allowed)]
-    has_articles = form.field == "label" and not all(map(is_claim_only, texts))
+    has_articles = form.is_label and not all(map(is_claim_only, texts))
     if has_articles and round_.layout == "headline" and request.show == "auto":
         notes.append(
             "Many rows are bare claims, so every item shows its headline alone. "
             "To have whole articles read, start the round with --kind article, or with --show full."
         )
     notes += checks.on_items(round_, picked + gold) if checks else []
-    return Plan(round_, items, waivers, shares, notes)
+    return RoundPlan(round_, items, waivers, shares, notes)
 
 
 def _people(workspace: Workspace, request: RoundRequest) -> list[str]:
@@ -154,7 +138,7 @@ def _people(workspace: Workspace, request: RoundRequest) -> list[str]:
 
 
 def _answers_per_item(request: RoundRequest, form: Form, people: Sequence[str]) -> int:
-    usual = 1 if form.task == CLAIM_FORM.task else min(USUAL_ANSWERS_PER_ITEM, len(people))
+    usual = 1 if form.is_claim else min(USUAL_ANSWERS_PER_ITEM, len(people))
     if (per_item := request.answers or usual) > len(people):
         raise UsageError(
             f"{per_item} answers an item need as many annotators, and the round has {len(people)}. "
@@ -165,7 +149,7 @@ def _answers_per_item(request: RoundRequest, form: Form, people: Sequence[str]) 
 
 def _about_answers(round_: Round, request: RoundRequest, allowed: Mapping[int, list[str]]) -> list[str]:
     notes, per_item = [], round_.answers_per_item or 1
-    if per_item == 1 and not request.answers and round_.form.task != CLAIM_FORM.task:
+    if per_item == 1 and not request.answers and not round_.form.is_claim:
         notes.append("With one annotator, each label rests on one answer, and agreement cannot be measured.")
     if fewer := sum(len(people) < per_item for people in allowed.values()):
         notes.append(f"Items with fewer answers, since someone has seen their fact-check: {fewer:,}.")
@@ -173,12 +157,12 @@ def _about_answers(round_: Round, request: RoundRequest, allowed: Mapping[int, l
 
 
 def _layout(request: RoundRequest, form: Form, texts: Sequence[RowText]) -> Layout:
-    if form.task in REVIEW_TASKS:
-        return "joined" if form.task == PARAPHRASE_FORM.task else "headline"
+    if form.is_review:
+        return "joined" if form.is_paraphrase else "headline"
     if request.show != "auto":
         return request.show
     # Only in judging fake or authentic can an item's shape give the answer away.
-    return layout_for(texts) if form.field == "label" else "full"
+    return layout_for(texts) if form.is_label else "full"
 
 
 def _hidden_gold(
@@ -188,10 +172,10 @@ def _hidden_gold(
     people: Sequence[str],
     texts: Sequence[RowText],
     blindness: Blindness,
-) -> tuple[list[tuple[Row, RowText]], list[str]]:
+) -> tuple[list[tuple[PoolRow, RowText]], list[str]]:
     screenings = [round_ for round_ in read_rounds(workspace) if round_.kind == "screening"]
     wanted = math.ceil(request.gold_share * len(texts))
-    if form.field != "label" or not wanted or not (request.gold or screenings):
+    if not form.is_label or not wanted or not (request.gold or screenings):
         return [], []
     used = seen_by(workspace, people) | {text.seq for text in texts}
     rows = gold_rows(workspace, request.gold or screenings[-1].gold, used, request.seed)

@@ -1,29 +1,29 @@
 """Fetching answers from the server."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import nullcontext, suppress
 
-from curate.annotation.judgments import collected
-from curate.annotation.rounds import (
-    LEAD,
-    one_at_a_time,
-    open_rounds,
-    read_round,
-)
+from curate.annotation.rounds import LEAD, one_at_a_time, open_rounds, read_round
 from curate.annotation.rulings import apply_rulings
-from curate.annotation.studio.client import NotFound, Server, StudioTask
+from curate.annotation.studio.client import NotFound, StudioServer, StudioTask
 from curate.annotation.studio.servers import server_with_id
 from curate.annotation.vetting import store_tasks
 from curate.console.terminal import progress
-from curate.schemas.annotation import Collected, Round
+from curate.schemas.annotation import Round
+from curate.schemas.annotation_results import Collected
 from curate.schemas.errors import CurateError
+from curate.store.command_lines import command_line
+from curate.store.judgments import read_incidents
 from curate.store.rounds import (
+    RoundProgress,
     Seat,
     end_seat,
     read_rounds,
     read_seats,
     read_waiting,
+    round_progress,
     save_round,
+    seats_in,
 )
 from curate.store.workspace import Workspace
 
@@ -35,7 +35,7 @@ def sync(workspace: Workspace, round: str | None = None) -> Collected:
     new, changed, with_news = 0, 0, set()
     with one_at_a_time(workspace):
         rounds = _to_sync(workspace, round)
-        seats = [(round_, seat) for round_ in rounds for seat in read_seats(workspace, round_)]
+        seats = seats_in(workspace, rounds)
         with progress("Fetching projects", len(seats)) as advance:
             for round_, seat in seats:
                 # The server of a closed round may be gone for good.
@@ -50,6 +50,34 @@ def sync(workspace: Workspace, round: str | None = None) -> Collected:
     return collected(workspace, rounds, new, changed)
 
 
+def collected(
+    workspace: Workspace, rounds: list[Round], new: int, changed: int, notes: Iterable[str] = ()
+) -> Collected:
+    names = [round_.name for round_ in rounds]
+    progress = [round_ for round_ in round_progress(workspace) if round_.name in names]
+    return Collected(
+        rounds=names,
+        new=new,
+        changed=changed,
+        answers=sum(round_.answered for round_ in progress),
+        waiting=sum(round_.waiting for round_ in progress),
+        incidents=[incident for name in names for incident in read_incidents(workspace, name)],
+        notes=list(notes),
+        next_step=command_line(workspace, *_next_step(progress)),
+    )
+
+
+def _next_step(rounds: list[RoundProgress]) -> list[str]:
+    still_open = [round_ for round_ in rounds if round_.is_open]
+    if finished := [
+        each for each in still_open if not each.waiting and each.kind in ("labelling", "adjudication")
+    ]:
+        return ["annotate", "close", finished[-1].name]
+    if rounds and all(round_.kind == "screening" for round_ in rounds):
+        return ["annotate", "screen"]
+    return ["annotate", "status"] if still_open else ["status"]
+
+
 def _to_sync(workspace: Workspace, name: str | None) -> list[Round]:
     """The lead can still change a ruling after its round is closed."""
     rounds = [read_round(workspace, name)] if name else read_rounds(workspace)
@@ -59,7 +87,7 @@ def _to_sync(workspace: Workspace, name: str | None) -> list[Round]:
 
 def fetch(workspace: Workspace, round_: Round, seat: Seat) -> tuple[int, int]:
     """Store one person's answers, and return how many were new and how many had changed."""
-    if not ((seat.is_active or round_.kind == "adjudication") and seat.server and seat.project):
+    if not ((seat.is_active or round_.kind == "adjudication") and seat.project):
         return 0, 0
     if (server := server_with_id(workspace, seat.server, stopped_too=True)) is None:
         return store_tasks(workspace, round_, seat, [], None)
@@ -85,12 +113,8 @@ def follow_up(workspace: Workspace, round_: Round) -> None:
 
 def retire(workspace: Workspace, round_: Round, seat: Seat) -> None:
     """End a person's part in a round. Answers that they give until they are locked out still count."""
-    if (
-        seat.is_active
-        and seat.server
-        and seat.project
-        and (server := server_with_id(workspace, seat.server, stopped_too=True))
-    ):
+    is_served = seat.is_active and seat.project
+    if is_served and (server := server_with_id(workspace, seat.server, stopped_too=True)):
         with server:
             _lock_out(server, round_, seat)
         if server.is_guarded:
@@ -98,7 +122,7 @@ def retire(workspace: Workspace, round_: Round, seat: Seat) -> None:
     end_seat(workspace, seat)
 
 
-def _lock_out(server: Server, round_: Round, seat: Seat) -> None:
+def _lock_out(server: StudioServer, round_: Round, seat: Seat) -> None:
     assert seat.project
     with suppress(NotFound):
         if round_.kind != "adjudication":

@@ -10,16 +10,8 @@ from curate.annotation.items import fingerprint
 from curate.annotation.studio.client import StudioTask
 from curate.annotation.studio.project import ANSWER, REASON, WORDING, written_in
 from curate.schemas.annotation import Round
-from curate.store.judgments import (
-    Answer,
-    add_incidents,
-    current_answers,
-    store_answers,
-)
-from curate.store.rounds import (
-    Seat,
-    read_assignments,
-)
+from curate.store.judgments import Answer, add_incidents, current_answers, store_answers
+from curate.store.rounds import Seat, read_assignments
 from curate.store.workspace import Workspace
 
 _ONE_SAVE = timedelta(milliseconds=50)

@@ -29,7 +29,7 @@ def merge_workspace(workspace: Workspace, folder: Path) -> Merged:
             new_ids = take_rows(workspace, other)
             copy_imports(workspace, other)
             rounds = take_rounds(workspace, other)
-            history = take_history(workspace, other, new_ids, rounds.names)
+            decisions, updated, conflicts = take_history(workspace, other, new_ids, rounds.names)
     finally:
         other.close()
     return Merged(
@@ -37,7 +37,9 @@ def merge_workspace(workspace: Workspace, folder: Path) -> Merged:
         rows=len(new_ids),
         rounds={name: rounds.names[name] for name in rounds.new},
         answers=rounds.answers,
-        **history._asdict(),
+        decisions=decisions,
+        updated=updated,
+        conflicts=conflicts,
     )
 
 

@@ -17,7 +17,8 @@ from curate.demo import site
 from curate.demo.mirror import serve
 from curate.reports.html.page import write_report
 from curate.reports.status import status
-from curate.schemas.annotation import ImportRequest, OpenRound, RoundRequest
+from curate.schemas.annotation import ImportRequest, RoundRequest
+from curate.schemas.annotation_results import OpenRound
 from curate.schemas.articles import Record
 from curate.schemas.errors import UsageError
 from curate.schemas.runs import Scores

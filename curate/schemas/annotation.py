@@ -1,9 +1,9 @@
-"""Questions, answers and rounds, and what the annotation commands report."""
+"""Rounds: how they are asked for, their questions and answers, and who passed screening."""
 
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, AliasChoices, Field, computed_field
+from pydantic import AfterValidator, AliasChoices, Field
 
 from curate.schemas.articles import Record
 from curate.schemas.filters import RowFilter
@@ -15,15 +15,6 @@ Layout = Literal["full", "headline", "joined"]
 """Headline and body; the headline alone; or both as one text, where some items have no headline."""
 AnswerLayout = Literal["long", "wide", "transposed", "counts", "contingency"]
 Method = Literal["reliability", "majority"]
-PROBLEMS = {
-    "other_author": "someone else answered in this project",
-    "other_editor": "someone else wrote or changed the answer",
-    "text_changed": "the item's text was changed on the server",
-    "not_an_answer": "the answer is none of the choices",
-    "answer_skipped": "the item was skipped after its answer, which is kept",
-    "answer_deleted": "the answer was deleted on the server; the synced one is kept",
-    "task_deleted": "the item was deleted on the server",
-}
 
 
 def split_at_commas(words: list[str]) -> list[str]:
@@ -78,6 +69,27 @@ class Form(Record):
     """The field of `Decision` that the answers decide."""
     question: str = ""
     choices: tuple[Choice, ...]
+
+    @property
+    def is_label(self) -> bool:
+        return self.field == "label"
+
+    @property
+    def is_claim(self) -> bool:
+        return self.task == "claim"
+
+    @property
+    def is_paraphrase(self) -> bool:
+        return self.task == "paraphrase"
+
+    @property
+    def is_merge(self) -> bool:
+        return self.task == "merged values"
+
+    @property
+    def is_review(self) -> bool:
+        """It asks to accept, edit or reject a text."""
+        return self.is_claim or self.is_paraphrase
 
 
 class Judgment(Record):
@@ -224,65 +236,6 @@ class Round(Record):
     is_open: bool = True
 
 
-class Access(Record):
-    """What one person needs to do their part of a round."""
-
-    name: str
-    items: int
-    login: str | None = None
-    password: str | None = None
-    """None where the person had an account on the team's own server already."""
-    project: int | None = None
-    url: str | None = None
-    sheet: str | None = None
-
-
-class Invitation(Access):
-    round: str
-    message: str
-
-
-class OpenRound(Record):
-    round: str
-    kind: RoundKind
-    task: str
-    language: str
-    items: int
-    hidden_gold: int
-    url: str | None
-    annotators: list[Access]
-    waiting: dict[str, int] = {}
-    """In adjudication: how many rows wait for a ruling, by the kind of dispute."""
-    notes: list[str] = []
-    next_step: str | None = None
-
-
-class Incident(Record):
-    round: str
-    annotator: str
-    item: str
-    code: str
-
-    @computed_field  # type: ignore[prop-decorator]
-    @property
-    def problem(self) -> str:
-        return PROBLEMS[self.code]
-
-
-class Collected(Record):
-    """What a sync or an import brought in."""
-
-    rounds: list[str]
-    new: int
-    changed: int
-    answers: int
-    """All that these rounds now hold."""
-    waiting: int
-    incidents: list[Incident]
-    notes: list[str]
-    next_step: str
-
-
 class CandidateScore(Record):
     name: str
     attempts: int
@@ -301,76 +254,3 @@ class ScreeningResults(ScreeningRule):
     candidates: list[CandidateScore]
     selected: list[str]
     advice: list[str]
-
-
-class AnnotatorProgress(Record):
-    name: str
-    is_active: bool
-    answered: int
-    skipped: int
-    waiting: int
-    median_seconds: float | None
-    too_quick: int
-    gold_items: int
-    gold_earlier: float | None
-    gold_later: float | None
-    drifting: bool
-
-
-class RoundStatus(Record):
-    round: str
-    kind: RoundKind
-    task: str
-    is_open: bool
-    items: int
-    answered: int
-    waiting: int
-    annotators: list[AnnotatorProgress]
-    incidents: list[Incident]
-    next_step: str | None
-
-
-class Waiver(Record):
-    annotator: str
-    reason: str
-
-
-class RoundSummary(Record):
-    round: str
-    kind: RoundKind
-    task: str
-    items: int
-    hidden_gold: int
-    answers: int
-    answers_per_item: int
-    annotators: list[str]
-    screening: list[CandidateScore]
-    pass_mark: float
-    waivers: list[Waiver]
-    method: str
-    labels: dict[str, int]
-    disputed: int
-    """Items whose annotators did not all agree."""
-    ties: int
-    conflicts: int
-    """Items whose annotators contradict the label that the row came with."""
-    unfinished: int
-    """Items with too few answers to decide. A later round can take them."""
-
-
-class Reassigned(OpenRound):
-    moved: int
-    stranded: int
-    """Answers that nobody can give, because everyone in the round has had the item."""
-
-
-class StudioStatus(Record):
-    running: bool
-    managed: bool = True
-    url: str | None = None
-    public_url: str | None = None
-    version: str | None = None
-    login: str | None = None
-    password: str | None = None
-    """The lead's."""
-    log_file: str | None = None

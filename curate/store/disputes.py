@@ -1,6 +1,5 @@
 """The rows that wait for the lead's ruling."""
 
-import json
 from collections import defaultdict
 from typing import NamedTuple
 
@@ -70,13 +69,3 @@ def rows_in_conflict(workspace: Workspace) -> dict[str, int]:
     """The `seq`, by id, of the rows with an open conflict. It does not matter in a row that both dropped."""
     query = "SELECT id, seq FROM resolved WHERE seq IN (SELECT seq FROM open_conflicts) AND stage != ?"
     return dict(workspace.db.execute(query, [DROPPED]))
-
-
-def rows_named_in(workspace: Workspace, detail: str) -> list[tuple[str, str]]:
-    """The headline and body of each row whose id stands in a referral's detail."""
-    return workspace.db.execute(
-        """SELECT coalesce(corrections.headline, texts.headline), coalesce(corrections.body, texts.body)
-        FROM articles JOIN texts USING (seq) LEFT JOIN corrections USING (seq)
-        WHERE id IN (SELECT value FROM json_each(?))""",
-        [json.dumps([word.strip("().,;:") for word in detail.split()])],
-    ).fetchall()

@@ -4,7 +4,8 @@ import json
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
-from curate.schemas.annotation import Incident, Judgment
+from curate.schemas.annotation import Judgment
+from curate.schemas.annotation_results import Incident
 from curate.store.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -66,7 +67,7 @@ def store_answers(workspace: Workspace, answers: Iterable[Answer]) -> tuple[int,
     return len(fresh) - len(changed), len(changed)
 
 
-def read_answers(workspace: Workspace, rounds: Iterable[str]) -> "pd.DataFrame":
+def answers_of_rounds(workspace: Workspace, rounds: Iterable[str]) -> "pd.DataFrame":
     """The current answers of these rounds, without skips. Of one person's answers, the latest counts."""
     import pandas as pd
 

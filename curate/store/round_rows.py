@@ -23,7 +23,7 @@ _POOLS: dict[Pool, str] = {
 }
 
 
-class Row(NamedTuple):
+class PoolRow(NamedTuple):
     seq: int
     id: str
     source: str
@@ -46,12 +46,12 @@ class RowText(NamedTuple):
     body: str
 
 
-def read_pool(workspace: Workspace, pool: Pool, rows: RowFilter) -> list[Row]:
+def read_pool(workspace: Workspace, pool: Pool, rows: RowFilter) -> list[PoolRow]:
     """The rows in order of their ids, which is the same in every workspace."""
     wanted, parameters = condition(workspace, rows)
     query = f"""SELECT seq, id, source, label, {_KNOWN_LABEL}, settled AND conflict IS NULL, topic
         FROM resolved WHERE {_POOLS[pool]} AND {wanted}"""
-    return sorted(map(Row._make, workspace.db.execute(query, parameters)), key=lambda row: row.id)
+    return sorted(map(PoolRow._make, workspace.db.execute(query, parameters)), key=lambda row: row.id)
 
 
 def read_texts(workspace: Workspace, seqs: Sequence[int]) -> Iterator[RowText]:
@@ -65,22 +65,6 @@ def read_texts(workspace: Workspace, seqs: Sequence[int]) -> Iterator[RowText]:
             [json.dumps(seqs[start : start + BATCH])],
         )
         yield from map(RowText._make, rows.fetchall())
-
-
-def original_of(workspace: Workspace, seq: int) -> str:
-    """The text that an augmented row was made from."""
-    query = "SELECT json_extract(extra, '$.original') FROM texts WHERE seq = ?"
-    return workspace.db.execute(query, [seq]).fetchone()[0] or ""
-
-
-def hold_and_evidence(workspace: Workspace, seq: int) -> tuple[str | None, list[str]]:
-    """Why the row waits, and those of its fact-check's address, headline and body that it has."""
-    hold, *evidence = workspace.db.execute(
-        """SELECT hold, coalesce(evidence.url, resolved.url), evidence.headline, evidence.body
-        FROM resolved LEFT JOIN evidence USING (seq) WHERE seq = ?""",
-        [seq],
-    ).fetchone()
-    return hold, [part for part in evidence if part]
 
 
 def taken_rows(workspace: Workspace, field: str, task: str, *, second_look: bool) -> set[int]:

@@ -123,6 +123,10 @@ def rounds_of_the_lead(workspace: Workspace) -> dict[str, str]:
     return dict(workspace.db.execute(query))
 
 
+def seats_in(workspace: Workspace, rounds: Iterable["Round"]) -> list[tuple["Round", Seat]]:
+    return [(round_, seat) for round_ in rounds for seat in read_seats(workspace, round_)]
+
+
 def save_project(workspace: Workspace, seat: Seat, server: str, project: int | None) -> None:
     with workspace.transaction() as db:
         db.execute("UPDATE seats SET server = ?, project = ? WHERE id = ?", (server, project, seat.id))
@@ -148,6 +152,21 @@ def assign(workspace: Workspace, seat: int, seqs: Sequence[int], *, shuffled: bo
             "ON CONFLICT (seat, seq) DO UPDATE SET is_withdrawn = 0",
             rows,
         )
+
+
+def deal(
+    workspace: Workspace,
+    round_: "Round",
+    items: Iterable[Item],
+    waivers: Mapping[str, str | None],
+    shares: Mapping[str, Sequence[int]],
+) -> None:
+    """Store a round with its items and people, and give each person their share."""
+    with workspace.transaction():
+        save_round(workspace, round_)
+        add_items(workspace, round_, items)
+        for name, seat in add_seats(workspace, round_, waivers).items():
+            assign(workspace, seat, shares[name], shuffled=round_.kind != "adjudication")
 
 
 def read_assignments(workspace: Workspace, seat: Seat) -> list[Assignment]:

@@ -109,9 +109,8 @@ def item_agreement(counts: Floats, weights: Floats | None = None) -> Floats:
 def wilson_interval(share: float, trials: float, critical: float = 1.959964) -> tuple[float, float]:
     spread = critical**2 / trials
     half = float(np.sqrt(spread * (share * (1 - share) + spread / 4)))
-    return max(0.0, (share + spread / 2 - half) / (1 + spread)), min(
-        1.0, (share + spread / 2 + half) / (1 + spread)
-    )
+    low, high = ((share + spread / 2 + side) / (1 + spread) for side in (-half, half))
+    return max(0.0, low), min(1.0, high)
 
 
 def _weighted(counts: Floats, weights: Floats | None) -> Floats:

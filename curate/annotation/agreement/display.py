@@ -1,5 +1,7 @@
 """An agreement report in the terminal."""
 
+from collections.abc import Sequence
+
 from curate.annotation.agreement.report import AgreementReport
 from curate.console.terminal import show, show_table
 
@@ -18,28 +20,14 @@ def show_agreement(report: AgreementReport) -> None:
     _show_coefficients(report)
     _show_pairs(report)
     _show_gold(report)
-    if report.reasons:
-        reasons = sorted(report.reasons, key=lambda row: -row.answers)[: 2 * _MOST_ROWS]
-        show_table(
-            ("label", "reason", "answers", "share"),
-            (
-                (row.label, row.reason, row.answers, f"{row.share:.0%}")
-                for row in sorted(reasons, key=lambda row: row.label)
-            ),
-            _title("Reasons", len(reasons), len(report.reasons), "commonest"),
-        )
-    if report.disputed:
-        show_table(
-            ("item", "votes"),
-            (
-                (
-                    (row.headline or row.item)[:40],
-                    ", ".join(f"{count} for {label}" for label, count in row.votes.items()),
-                )
-                for row in report.disputed
-            ),
-            _title("Disputed items", len(report.disputed), report.disputed_items, "most disputed"),
-        )
+    if reasons := sorted(report.reasons, key=lambda row: -row.answers)[: 2 * _MOST_ROWS]:
+        reasons.sort(key=lambda row: row.label)
+        shares = [(row.label, row.reason, row.answers, f"{row.share:.0%}") for row in reasons]
+        title = _title("Reasons", len(reasons), len(report.reasons), "commonest")
+        show_table(("label", "reason", "answers", "share"), shares, title)
+    if disputed := [((row.headline or row.item)[:40], _votes(row.votes)) for row in report.disputed]:
+        title = _title("Disputed items", len(disputed), report.disputed_items, "most disputed")
+        show_table(("item", "votes"), disputed, title)
 
 
 def _show_coefficients(report: AgreementReport) -> None:
@@ -61,40 +49,39 @@ def _show_pairs(report: AgreementReport) -> None:
         telling = [pair for pair in pairs if pair.items >= _SHARED_ITEMS_TO_RANK] or pairs
         pairs = sorted(telling, key=lambda pair: 1 if pair.kappa is None else pair.kappa)[:_MOST_ROWS]
     if pairs and report.cohen_kappa is None:
-        columns = 5 if report.weighted_kappa else 4
-        show_table(
-            ("annotator", "with", "items", "kappa", "weighted")[:columns],
+        rows = [
             (
-                (
-                    each.first,
-                    each.second,
-                    each.items,
-                    "undefined" if each.undefined else each.kappa,
-                    each.weighted_kappa,
-                )[:columns]
-                for each in pairs
-            ),
-            _title("Cohen's kappa", len(pairs), len(report.pairs), "lowest"),
-        )
+                each.first,
+                each.second,
+                each.items,
+                "undefined" if each.undefined else each.kappa,
+                each.weighted_kappa,
+            )
+            for each in pairs
+        ]
+        title = _title("Cohen's kappa", len(pairs), len(report.pairs), "lowest")
+        _show_filled(("annotator", "with", "items", "kappa", "weighted"), rows, title)
 
 
 def _show_gold(report: AgreementReport) -> None:
-    scored = [score for score in report.annotators if score.gold_items]
-    shown = (
-        scored
-        if len(scored) <= _MOST_ROWS
-        else sorted(scored, key=lambda score: score.high or 0)[:_MOST_ROWS]
-    )
-    if shown:
-        columns = 5 if any(score.fake_f1 is not None for score in shown) else 4
-        show_table(
-            ("annotator", "items", "accuracy", "95% interval", "fake F1")[:columns],
-            (
-                (row.worker, row.gold_items, row.accuracy, _span(row.low, row.high), row.fake_f1)[:columns]
-                for row in shown
-            ),
-            _title("Against gold", len(shown), len(scored), "weakest"),
-        )
+    shown = scored = [score for score in report.annotators if score.gold_items]
+    if len(scored) > _MOST_ROWS:
+        shown = sorted(scored, key=lambda score: score.high or 0)[:_MOST_ROWS]
+    if rows := [
+        (row.worker, row.gold_items, row.accuracy, _span(row.low, row.high), row.fake_f1) for row in shown
+    ]:
+        title = _title("Against gold", len(shown), len(scored), "weakest")
+        _show_filled(("annotator", "items", "accuracy", "95% interval", "fake F1"), rows, title)
+
+
+def _show_filled(headers: Sequence[str], rows: Sequence[Sequence[object]], title: str) -> None:
+    """The last column is left out where it is empty."""
+    columns = len(headers) - all(row[-1] is None for row in rows)
+    show_table(headers[:columns], [row[:columns] for row in rows], title)
+
+
+def _votes(votes: dict[str, int]) -> str:
+    return ", ".join(f"{count} for {label}" for label, count in votes.items())
 
 
 def _span(low: float | None, high: float | None) -> str | None:

@@ -44,7 +44,7 @@ def login_of(name: str) -> str:
     return f"{handle}@{LOGIN_DOMAIN}"
 
 
-class Server:
+class StudioServer:
     """Any Label Studio, through its public API. It has no way to keep members out of a project."""
 
     is_guarded = False
@@ -218,7 +218,7 @@ class Unreachable(CurateError):
     pass
 
 
-class ManagedServer(Server):
+class ManagedServer(StudioServer):
     is_guarded = True
     when_unreachable = "Run `curate studio up`, then this command again."
     secrets: ManagedSecrets

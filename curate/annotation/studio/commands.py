@@ -7,7 +7,7 @@ from typing import Annotated
 from curate.annotation.display import show_studio
 from curate.console.results import Result
 from curate.console.terminal import show
-from curate.schemas.annotation import StudioStatus
+from curate.schemas.annotation_results import StudioStatus
 from curate.schemas.options import Option
 from curate.store.command_lines import command_line
 from curate.store.rounds import read_rounds

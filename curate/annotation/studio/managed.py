@@ -25,7 +25,7 @@ from curate.annotation.studio.vault import (
     studio_folder,
 )
 from curate.console.terminal import say
-from curate.schemas.annotation import StudioStatus
+from curate.schemas.annotation_results import StudioStatus
 from curate.schemas.errors import CurateError, UsageError
 from curate.store.workspace import Workspace
 from curate.tables.files import staged
@@ -107,11 +107,8 @@ def status(workspace: Workspace) -> StudioStatus:
 
 def _checked_public_url(url: str) -> str:
     parts = urlsplit(url)
-    if (
-        parts.scheme != "https"
-        or not parts.hostname
-        or url.rstrip("/").lower() != f"https://{parts.netloc}".lower()
-    ):
+    is_bare = url.rstrip("/").lower() == f"https://{parts.netloc}".lower()
+    if not (parts.hostname and is_bare):
         raise UsageError(
             f"{url!r} cannot be the public URL. Passwords travel to it, so it must be an https address "
             "without a path, such as https://label.example.org."

@@ -4,20 +4,15 @@ from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import Element, SubElement, tostring
 
-from curate.annotation.forms import CLAIM_FORM, EDIT, PARAPHRASE_FORM
+from curate.annotation.forms import EDIT
 from curate.annotation.guidelines import as_html
 from curate.annotation.wording import wording
-from curate.schemas.annotation import Choice, Round
+from curate.schemas.annotation import Round
 from curate.text.profiles import profile
 
 ANSWER, REASON, WORDING = "answer", "reason", "wording"
-LONGEST_TITLE = 50
 _REASON_KEYS = ("qwertyuiop", "asdfghjkl")
 _STYLE = Path(__file__).with_name("form.css")
-
-
-def project_title(round_: Round, annotator: str) -> str:
-    return f"{round_.name}: {annotator}"[:LONGEST_TITLE].strip()
 
 
 def project_settings(round_: Round, *, is_managed: bool) -> dict[str, Any]:
@@ -44,7 +39,7 @@ def label_config(round_: Round, *, is_managed: bool = False) -> str:
     _asking(asking, round_)
     if round_.kind == "practice" and not is_managed:
         _text(_shown_after(asking, None), "solution", "note")
-    if round_.form.task == CLAIM_FORM.task:
+    if round_.form.is_claim:
         # On a phone the question then stands between the claim and its long fact-check.
         evidence = SubElement(root, "View", className="evidence")
         _text(evidence, "evidence", "item mixed note", wording(round_.language).messages["fact_check"])
@@ -53,7 +48,7 @@ def label_config(round_: Round, *, is_managed: bool = False) -> str:
 
 def _reading(column: Element, round_: Round) -> None:
     item, words = f"item {round_.direction}", wording(round_.language).messages
-    if round_.form.field == PARAPHRASE_FORM.field:
+    if round_.form.is_paraphrase:
         _text(column, "original", item, words["original"])
         _text(column, "body", item, words["new_text"])
         return
@@ -78,14 +73,14 @@ def _asking(column: Element, round_: Round) -> None:
             continue
         panel = _shown_after(column, choice.value)
         _header(panel, questions[choice.value])
-        reasons = _choices(panel, _reason_name(choice), target, words["choose_reason"])
+        reasons = _choices(panel, f"{REASON}_{choice.value}", target, words["choose_reason"])
         for place, reason in enumerate(choice.reasons):
             _choice(reasons, choice.title_of(reason), reason, keys[place : place + 1])
-    if form.field == PARAPHRASE_FORM.field:
+    if form.is_paraphrase:
         _wording(_shown_after(column, EDIT), round_, words["wording"], "$body")
-    elif form.task == CLAIM_FORM.task:
+    elif form.is_claim:
         _wording(_shown_after(column, EDIT), round_, words["wording"], "$headline")
-    elif round_.kind == "adjudication" and form.field == "label":
+    elif round_.kind == "adjudication" and form.is_label:
         _wording(column, round_, words["wording"], "$wording")
 
 
@@ -127,10 +122,6 @@ def _choice(parent: Element, title: str, value: str, hotkey: str | None) -> None
 def _literal(text: str) -> str:
     """A dollar sign would name a field of the task, unless invisible word joiners surround it."""
     return " ".join(text.replace("$", "\u2060$\u2060").split())
-
-
-def _reason_name(choice: Choice) -> str:
-    return f"{REASON}_{choice.value}"
 
 
 def written_in(annotation: dict[str, Any]) -> dict[str, list[str]]:

@@ -5,9 +5,9 @@ from urllib.parse import urlsplit
 from curate.annotation.forms import spelling_key
 from curate.annotation.rounds import LEAD
 from curate.annotation.studio import managed
-from curate.annotation.studio.client import ManagedServer, Server
+from curate.annotation.studio.client import ManagedServer, StudioServer
 from curate.annotation.studio.vault import Account, ServerSecrets, changing_vault, read_vault
-from curate.schemas.annotation import StudioStatus
+from curate.schemas.annotation_results import StudioStatus
 from curate.schemas.errors import CurateError, UsageError
 from curate.store.workspace import Workspace
 
@@ -15,11 +15,11 @@ _STOPPED = "http://127.0.0.1:0"
 """Nothing can listen there, so a stopped server's token goes nowhere."""
 
 
-def current_server(workspace: Workspace) -> Server:
+def current_server(workspace: Workspace) -> StudioServer:
     """The server that new projects go to."""
     vault = read_vault(workspace)
     if vault.in_use:
-        return Server(workspace, vault.in_use, vault.own[vault.in_use])
+        return StudioServer(workspace, vault.in_use, vault.own[vault.in_use])
     if vault.managed and (running := managed.serving(workspace)):
         return ManagedServer(workspace, running.url, vault.managed)
     raise UsageError(
@@ -28,7 +28,9 @@ def current_server(workspace: Workspace) -> Server:
     )
 
 
-def server_with_id(workspace: Workspace, server_id: str, *, stopped_too: bool = False) -> Server | None:
+def server_with_id(
+    workspace: Workspace, server_id: str | None, *, stopped_too: bool = False
+) -> StudioServer | None:
     """The server that holds some project, or None if the workspace has lost its keys.
 
     The managed server gives its answers, and locks people out, even while it is stopped.
@@ -38,7 +40,9 @@ def server_with_id(workspace: Workspace, server_id: str, *, stopped_too: bool = 
         if (running := managed.serving(workspace)) or stopped_too:
             return ManagedServer(workspace, running.url if running else _STOPPED, vault.managed)
         raise UsageError("Label Studio holds this round, and is not running. Run `curate studio up` first.")
-    return next((Server(workspace, url, own) for url, own in vault.own.items() if own.id == server_id), None)
+    return next(
+        (StudioServer(workspace, url, own) for url, own in vault.own.items() if own.id == server_id), None
+    )
 
 
 def connect(workspace: Workspace, url: str, token: str) -> StudioStatus:
@@ -49,7 +53,7 @@ def connect(workspace: Workspace, url: str, token: str) -> StudioStatus:
         raise UsageError("Give the server's address alone, such as https://label.example.org.")
     if not (token and token.isascii() and token.isprintable()):
         raise UsageError("That is not a token. Copy one from the server's Account & Settings page.")
-    with Server(workspace, url, ServerSecrets(token=token)) as server:
+    with StudioServer(workspace, url, ServerSecrets(token=token)) as server:
         lead = server.lead()
     with changing_vault(workspace) as vault:
         vault.own.setdefault(url, server.secrets).token = token

@@ -5,7 +5,8 @@ from curate.annotation import display
 from curate.annotation.commands import as_one, sync_if_possible
 from curate.console.results import Result
 from curate.console.terminal import say, show
-from curate.schemas.annotation import Guidelines, OpenRound, RoundRequest, ScreeningRequest, ScreeningResults
+from curate.schemas.annotation import Guidelines, RoundRequest, ScreeningRequest, ScreeningResults
+from curate.schemas.annotation_results import OpenRound
 from curate.schemas.errors import UsageError
 from curate.schemas.options import Option
 from curate.schemas.proposals import ClaimModel
@@ -72,13 +73,13 @@ def annotate_start(
     ] = False,
 ) -> Result[OpenRound]:
     """Start a blind round, with a login and a project for each annotator. Run it again to see them."""
-    from curate.annotation.forms import CLAIM_FORM, REVIEW_TASKS, form_for
+    from curate.annotation.forms import form_for
     from curate.annotation.guidelines import read_guidelines
     from curate.annotation.starting import start_round
 
     request = request.model_copy(update={"guidelines": guidelines and read_guidelines(guidelines)})
-    task = form_for(request).task
-    if chat.endpoint and task != CLAIM_FORM.task:
+    form = form_for(request)
+    if chat.endpoint and not form.is_claim:
         raise UsageError("A model only proposes the wording of claims, so --endpoint needs --task claim.")
 
     def propose() -> None:
@@ -91,8 +92,8 @@ def annotate_start(
             say(f"Rows of {', '.join(found.imports)} are now claims, with their old text as the evidence.")
 
     checks = _checks(workspace)
-    if task in REVIEW_TASKS:
-        checks = checks._replace(prepare=propose if task == CLAIM_FORM.task else lambda: None)
+    if form.is_review:
+        checks = checks._replace(prepare=propose if form.is_claim else lambda: None)
     opened = start_round(workspace, request, dry_run=dry_run, checks=checks)
     return Result(opened, display.show_open_round, lambda each: map(dict, each.annotators))
 

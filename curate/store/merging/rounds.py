@@ -55,9 +55,8 @@ def _same_round(workspace: Workspace, other: Workspace, theirs: Round) -> Round 
     """A seat's marker is random, so rounds that share one are one round, whatever they are named."""
     markers = {seat.marker for seat in read_seats(other, theirs)}
     names = {seat.round for seat in read_seats(workspace) if seat.marker in markers}
-    for ours in read_rounds(workspace):
-        if ours.name in names:
-            return ours
+    if shared := [ours for ours in read_rounds(workspace) if ours.name in names]:
+        return shared[0]
     for ours in read_rounds(workspace):
         is_alike = (ours.name, ours.kind, ours.form.task) == (theirs.name, theirs.kind, theirs.form.task)
         if is_alike and _is_imported_here_too(workspace, other, ours.name):

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from curate.schemas.articles import Article, Decision, stable_id
 from curate.schemas.history import EXTRA, Cause, Change
@@ -11,22 +10,16 @@ from curate.schemas.reasons import GIVEN_LABELS_DIFFER, RULINGS_DIFFER, UNFINISH
 from curate.store.articles import add_articles, stored_articles, update_articles
 from curate.store.conflicts import as_text
 from curate.store.corrections import IN_PLACE, take_changes
-from curate.store.decisions import record_decisions, refer
-from curate.store.fields import TEXT_FIELDS
+from curate.store.decisions import record_decisions, refer, shown_value
+from curate.store.fields import TEXT_FIELDS, seq_of
 from curate.store.history import Step, read_history
 from curate.store.merging.values import compare_values
-from curate.store.merging.versions import History, is_in_the_row
+from curate.store.merging.versions import MergedHistory, is_in_the_row
 from curate.store.workspace import Workspace
 
 _GIVEN_LABEL = ("given_label", "given_basis", "rating")
 FieldKey = tuple[str, str, str]
 """A row's id, a field and a basis."""
-
-
-class TakenHistory(NamedTuple):
-    decisions: int
-    updated: int
-    conflicts: list[Conflict]
 
 
 def take_rows(workspace: Workspace, other: Workspace) -> set[str]:
@@ -39,7 +32,8 @@ def take_rows(workspace: Workspace, other: Workspace) -> set[str]:
 
 def take_history(
     workspace: Workspace, other: Workspace, new_ids: set[str], round_names: dict[str, str]
-) -> TakenHistory:
+) -> tuple[int, int, list[Conflict]]:
+    """Return how many decisions were new, how many rows their source had changed, and the new conflicts."""
     merge = _HistoryMerge(workspace, other, new_ids)
     new = [
         change.model_copy(update={"round": round_names.get(change.round or "", change.round)})
@@ -59,7 +53,7 @@ def take_history(
         if change.id in merge.applied or (change.stands and change.article_id in new_ids)
     ]
     decisions = sum(change.basis != "given" for change in made)
-    return TakenHistory(decisions, len(updated), merge.conflicts)
+    return decisions, len(updated), merge.conflicts
 
 
 class _HistoryMerge:
@@ -70,7 +64,7 @@ class _HistoryMerge:
         self.cause = Cause("merge", who=other.root.name)
         self.ours = self._our_history()
         changes = _told_apart(read_history(other), self.ours.changes)
-        self.theirs = History(changes, other.root.name, workspace.root.name)
+        self.theirs = MergedHistory(changes, other.root.name, workspace.root.name)
         self.applied: set[str] = set()
         self.conflicts: list[Conflict] = []
         self.contested: list[tuple[list[Change], Change]] = []
@@ -207,8 +201,8 @@ class _HistoryMerge:
         self.conflicts += conflicts
         return updated
 
-    def _our_history(self) -> History:
-        return History(read_history(self.workspace), self.workspace.root.name, self.other.root.name)
+    def _our_history(self) -> MergedHistory:
+        return MergedHistory(read_history(self.workspace), self.workspace.root.name, self.other.root.name)
 
     def _came_before(self, ours: Change, theirs: Change) -> bool:
         """Whether they had merged our change when they made theirs."""
@@ -216,12 +210,7 @@ class _HistoryMerge:
         return order.get(ours.id, len(order)) < order[theirs.id]
 
     def _is_ruled(self, id_: str, field: str) -> bool:
-        ruling = self.workspace.db.execute(
-            """SELECT 1 FROM decisions JOIN articles USING (seq)
-            WHERE id = ? AND field = ? AND basis = 'adjudicated' AND is_current""",
-            (id_, field),
-        )
-        return ruling.fetchone() is not None
+        return shown_value(self.workspace.db, seq_of(self.workspace.db, id_), field)[1]
 
     def _both(self, ours: str | None, theirs: str | None) -> str:
         return f"{ours or 'undecidable'} here, and {theirs or 'undecidable'} in {self.other.root.name}."

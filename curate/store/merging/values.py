@@ -13,7 +13,7 @@ from curate.store.conflicts import as_text, open_conflicts
 from curate.store.corrections import IN_PLACE
 from curate.store.fields import TEXT_FIELDS
 from curate.store.history import latest_number
-from curate.store.merging.versions import History
+from curate.store.merging.versions import MergedHistory
 from curate.store.workspace import Workspace
 
 # A rating is the label as it was written, and follows the label.
@@ -26,7 +26,7 @@ Key = tuple[str, str]
 
 
 def compare_values(
-    workspace: Workspace, other: Workspace, ours: History, theirs: History
+    workspace: Workspace, other: Workspace, ours: MergedHistory, theirs: MergedHistory
 ) -> tuple[set[str], list[Conflict]]:
     """Take the values that only they have, and store the conflicts. Return those rows, and new conflicts.
 
@@ -82,7 +82,7 @@ def _by_field(row: tuple[Any, ...]) -> dict[str, str | None]:
     return dict(zip((*_FIELDS, *TEXT_FIELDS), values, strict=True)) | imported
 
 
-def _corrections_conflict(difference: Conflict, ours: History, theirs: History) -> bool:
+def _corrections_conflict(difference: Conflict, ours: MergedHistory, theirs: MergedHistory) -> bool:
     """A correction that only we have lies over their value too. Topics are decided as labels are."""
     key = (difference.id, difference.field)
     if difference.field == "topic" or not theirs.standing(*key) - ours.undone(*key):

@@ -25,7 +25,7 @@ class Version(NamedTuple):
         return other.value in replaced or bool(others and others < own)
 
 
-class History:
+class MergedHistory:
     """One workspace's changes, as it is merged with `partner`. Workspaces go by their folders' names."""
 
     def __init__(self, changes: list[Change], name: str, partner: str) -> None:
