@@ -9,7 +9,7 @@ from curate.schemas import stages
 from curate.schemas.labels import FAKE, LABELS, UNLABELLED
 from curate.schemas.reasons import PROPOSAL
 from curate.store.command_lines import command_line
-from curate.store.counts import count_rows, tally
+from curate.store.counts import Count, count_rows, tally
 from curate.store.rounds import read_seats, round_progress
 from curate.store.workspace import Workspace
 
@@ -50,8 +50,9 @@ class Adviser:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
         self.counts = count_rows(workspace)
-        self.stages = tally(self.counts, lambda each: each.stage)
-        self.ready = tally(self.counts, lambda each: each.label if each.stage == stages.READY else None)
+        self.in_use = [each for each in self.counts if each.stage not in (stages.DROPPED, stages.AUGMENTED)]
+        self.stages = tally(self.counts, "stage")
+        self.ready = tally(self.at(stages.READY), "label")
         self.rounds = round_progress(workspace)
         self._changes: dict[str, Changes] = {}
 
@@ -72,6 +73,9 @@ class Adviser:
 
             self._changes[manifest.name] = changes_since(self.workspace, manifest)
         return self._changes.get(manifest.name)
+
+    def at(self, stage: str) -> list[Count]:
+        return [each for each in self.counts if each.stage == stage]
 
     def next_step(self) -> NextStep:
         return self._for_open_rounds() or self._for_splits() or self._for_rows()
@@ -123,8 +127,7 @@ class Adviser:
         )
 
     def _for_rows(self) -> NextStep:
-        in_use = [each for each in self.counts if each.stage not in (stages.DROPPED, stages.AUGMENTED)]
-        if not in_use:
+        if not self.in_use:
             return self._step(
                 "sources",
                 because="Crawl one of the sites that curate knows, or bring your own file to curate import. "
@@ -133,10 +136,10 @@ class Adviser:
         if step := self._for_the_lead() or self._for_claims():
             return step
         if not self._lacking:
-            is_published = all(each.is_pinned for each in in_use if each.stage == stages.READY)
+            is_published = all(each.is_pinned for each in self.at(stages.READY))
             return self._step("build-splits", *["--balanced"] * (not is_published))
-        with_topic = sum(each.rows for each in in_use if each.has_topic)
-        if not self.ready and 2 * with_topic > sum(each.rows for each in in_use):
+        with_topic = sum(each.rows for each in self.in_use if each.has_topic)
+        if not self.ready and 2 * with_topic > sum(each.rows for each in self.in_use):
             return self._step(
                 "build-splits", "--target", "topic", because="The rows have topics, not labels."
             )
@@ -149,7 +152,7 @@ class Adviser:
         return self._step("annotate", "adjudicate", *self._offline, because=reason)
 
     def _for_claims(self) -> NextStep | None:
-        held = tally(self.counts, lambda each: each.reason if each.stage == stages.HELD else None)
+        held = tally(self.at(stages.HELD), "reason")
         if held[PROPOSAL]:
             reason = f"Somebody must confirm the wording of {counted(held[PROPOSAL], 'claim')}."
             return self._start_a_round(reason, "--task", "claim")
@@ -159,21 +162,17 @@ class Adviser:
         return None
 
     def _for_unlabelled(self) -> NextStep | None:
-        unasked = tally(
-            self.counts, lambda each: None if each.basis or each.stage != stages.UNLABELLED else each.stage
-        )
-        if not unasked:
+        if not (unasked := sum(each.rows for each in self.at(stages.UNLABELLED) if not each.basis)):
             return None
         only_those = ["--label", UNLABELLED] if self.ready else []
-        return self._start_a_round(f"{counted(unasked.total(), 'row')} can be labelled.", *only_those)
+        return self._start_a_round(f"{counted(unasked, 'row')} can be labelled.", *only_those)
 
     def _for_a_missing_class(self) -> NextStep:
         from curate.crawlers.sources import declared_sources
 
         label = self._lacking[0]
         reason = f"Splits need more {label} rows. Crawl some, or bring your own file to curate import."
-        languages = list(tally(self.counts, lambda each: None if each.stage == stages.DROPPED else each.lang))
-        wanted = ("fact-checker" if label == FAKE else "news", next(iter(languages), ""))
+        wanted = ("fact-checker" if label == FAKE else "news", next(iter(tally(self.in_use, "lang")), ""))
         used = {each.source for each in self.counts}
         sites = [
             site

@@ -28,28 +28,21 @@ def show_status(found: Status) -> None:
     else:
         show(f"There are no articles in {found.workspace}.")
     if found.rounds:
+        state = {True: "open", False: "closed"}
         rounds = [
-            (
-                each.name,
-                each.kind,
-                "open" if each.is_open else "closed",
-                each.items,
-                each.answered,
-                each.waiting,
-            )
+            (each.name, each.kind, state[each.is_open], each.items, each.answered, each.waiting)
             for each in found.rounds
         ]
         show_table(["round", "kind", "state", "items", "answers", "waiting"], rounds)
     unknown = dict(list(found.unknown_ratings.items())[:RATINGS_SHOWN])
     if others := sum(found.unknown_ratings.values()) - sum(unknown.values()):
         unknown["others"] = others
+    dropped = {explain(code): rows for code, rows in found.dropped.items()}
     latest = found.latest_versions
     lines = {
         "Stages": _tally({WORDING[stage]: rows for stage, rows in found.stages.items()}),
         "Labels rest on": _tally(found.bases),
-        "Dropped (`curate dropped` lists them)": _tally(
-            {explain(code): rows for code, rows in found.dropped.items()}
-        ),
+        "Dropped (`curate dropped` lists them)": _tally(dropped),
         "Unknown ratings (add them to curate.toml, then `curate crawl --replay`)": _tally(unknown),
         "Splits": ", ".join(f"{name} ({latest[name]})" if name in latest else name for name in found.splits),
         "Runs": str(found.runs or ""),

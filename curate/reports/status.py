@@ -47,9 +47,8 @@ class Status:
 
 def status(workspace: Workspace) -> Status:
     adviser = Adviser(workspace)
-    in_use = [each for each in adviser.counts if each.stage not in (stages.DROPPED, stages.AUGMENTED)]
     sources: dict[str, dict[str, int]] = {}
-    for each in in_use:
+    for each in adviser.in_use:
         sources.setdefault(each.source, dict.fromkeys([*LABELS, UNLABELLED], 0))[each.label] += each.rows
     labels = {label: sum(each[label] for each in sources.values()) for label in (*LABELS, UNLABELLED)}
     changes = {each.name: adviser.changes(each) for each in adviser.versions}
@@ -58,11 +57,9 @@ def status(workspace: Workspace) -> Status:
         articles=sum(labels.values()),
         sources=sources,
         labels=labels,
-        bases=dict(tally(in_use, lambda each: None if each.label == UNLABELLED else each.basis)),
+        bases=dict(tally((each for each in adviser.in_use if each.label != UNLABELLED), "basis")),
         stages={stage: rows for stage, rows in adviser.stages.items() if stage != stages.DROPPED},
-        dropped=dict(
-            tally(adviser.counts, lambda each: each.reason if each.stage == stages.DROPPED else None)
-        ),
+        dropped=dict(tally(adviser.at(stages.DROPPED), "reason")),
         unknown_ratings=unknown_ratings(workspace),
         rounds=adviser.rounds,
         splits=splits_names(workspace),

@@ -6,6 +6,7 @@ from typing import Any
 
 from curate.schemas.filters import RowFilter
 from curate.store.filters import OWN_COLUMNS, Condition, condition
+from curate.store.lookup import as_dicts
 from curate.store.touched import Moment, written_since
 from curate.store.workspace import Workspace
 
@@ -46,8 +47,7 @@ def read_listed(workspace: Workspace, ids: Iterable[str]) -> list[dict[str, Any]
         WHERE id IN (SELECT value FROM json_each(:ids))""",
         {"ids": json.dumps(list(ids)), "most": LISTED_CHARACTERS},
     )
-    columns = [column[0] for column in cursor.description]
-    return [dict(zip(columns, row, strict=True)) for row in cursor]
+    return as_dicts(cursor)
 
 
 def _changed(since: Moment) -> Condition:

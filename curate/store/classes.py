@@ -8,7 +8,8 @@ from curate.schemas.errors import UsageError
 from curate.schemas.reasons import RULINGS_DIFFER
 from curate.schemas.splits import OWN_TARGETS, SplitSettings
 from curate.store.decisions import decided_values
-from curate.store.filters import Condition, imported_columns, saved_condition
+from curate.store.filters import Condition, saved_condition
+from curate.store.lookup import extra_columns
 from curate.store.touched import EVERY_ROW
 from curate.store.workspace import Workspace
 from curate.tables.columns import find_column, listed
@@ -70,7 +71,7 @@ def _column_values(workspace: Workspace, name: str, among: Condition) -> dict[st
 def check_target(workspace: Workspace, name: str) -> None:
     if name in OWN_TARGETS or decided_values(workspace, name):
         return
-    if not find_column(imported := imported_columns(workspace), name):
+    if not find_column(imported := extra_columns(workspace), name):
         known = listed([*OWN_TARGETS, *sorted(imported)])
         raise UsageError(f"No row has a column named {name!r}. Choose --target from: {known}.")
 

@@ -1,7 +1,7 @@
 """How many rows there are of each source, label and stage."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from curate.schemas.labels import UNLABELLED
@@ -32,12 +32,12 @@ def count_rows(workspace: Workspace) -> list[Count]:
     return list(map(Count._make, counted))
 
 
-def tally(counts: list[Count], key: Callable[[Count], str | None]) -> Counter[str]:
-    """Rows by key, the commonest first. Rows whose key is None are not counted."""
+def tally(counts: Iterable[Count], field: str) -> Counter[str]:
+    """Rows by their value of a field, the commonest first. Rows that have none are not counted."""
     totals: Counter[str] = Counter()
     for count in counts:
-        if name := key(count):
-            totals[name] += count.rows
+        if value := getattr(count, field):
+            totals[value] += count.rows
     return Counter(dict(totals.most_common()))
 
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from curate.schemas.errors import UsageError
 from curate.schemas.filters import RowFilter
 from curate.schemas.labels import LABELS, UNLABELLED
+from curate.store.lookup import extra_columns
 from curate.store.workspace import Workspace
 from curate.tables.columns import column_key, listed, value_key
 
@@ -48,7 +49,7 @@ def condition(workspace: Workspace, rows: RowFilter) -> Condition:
 
 def saved_condition(workspace: Workspace, rows: RowFilter, *, needs_columns: bool = False) -> Condition:
     """For a filter that was checked when it was saved. A kind or column that is gone since meets no row."""
-    asked = comparisons(rows.where, cache(partial(imported_columns, workspace)), needs_columns=needs_columns)
+    asked = comparisons(rows.where, cache(partial(extra_columns, workspace)), needs_columns=needs_columns)
     parts = [*_conditions(workspace, rows), *(_compared(workspace, each) for each in asked)]
     return _joined(" AND ", parts) if parts else ("1", [])
 
@@ -74,10 +75,6 @@ def check_sources(workspace: Workspace, names: Iterable[str]) -> None:
         if name not in (known := _values(workspace, "source")):
             choices = f"Choose from: {', '.join(known)}." if known else "Crawl or import something first."
             raise UsageError(f"This workspace has no source or import named {name!r}. {choices}")
-
-
-def imported_columns(workspace: Workspace) -> list[str]:
-    return [key for (key,) in workspace.db.execute(f"SELECT DISTINCT key FROM {_CELLS}")]
 
 
 def _conditions(workspace: Workspace, rows: RowFilter) -> Iterator[Condition]:

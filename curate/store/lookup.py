@@ -1,6 +1,7 @@
 """Finding rows by their ids, by the start of one, or by a condition."""
 
 import json
+import sqlite3
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -73,13 +74,15 @@ def read_rows(
         WHERE id IN (SELECT value FROM json_each(?))""",
         [json.dumps(list(ids))],
     )
-    names = [column[0] for column in cursor.description]
-    rows = {}
-    for values in cursor:
-        row = dict(zip(names, values, strict=True))
-        extra = json.loads(row.pop("extra") or "{}")
-        rows[row["id"]] = row | {EXTRA + name: value for name, value in extra.items()}
+    rows = {row["id"]: row for row in as_dicts(cursor)}
+    for row in rows.values():
+        row |= {EXTRA + name: value for name, value in json.loads(row.pop("extra") or "{}").items()}
     return rows
+
+
+def as_dicts(cursor: sqlite3.Cursor) -> list[dict[str, Any]]:
+    names = [name for name, *_ in cursor.description]
+    return [dict(zip(names, values, strict=True)) for values in cursor]
 
 
 def first_ancestors(workspace: Workspace, ids: Iterable[str]) -> dict[str, str]:

@@ -63,16 +63,16 @@ class SearchIndex:
         query = "SELECT seq, stamp FROM documents WHERE seq IN (SELECT value FROM json_each(?))"
         return dict(self._db.execute(query, [json.dumps(list(seqs))]))
 
-    def size(self) -> tuple[int, float]:
-        """How many texts have been indexed, and their mean number of terms."""
+    def size(self) -> tuple[int, int]:
+        """How many texts have been indexed, and how many terms they have."""
         texts, terms = json.loads(self.state("size") or "[0, 0]")
-        return texts, terms / max(texts, 1)
+        return texts, terms
 
     def add(self, documents: Iterable[tuple[int, str, list[str], list[str]]]) -> None:
         """Index rows, each with its seq, its stamp, and the terms of its headline and of its body."""
         frequencies: Counter[str] = Counter()
         with self._transaction() as db:
-            texts, terms = json.loads(self.state("size") or "[0, 0]")
+            texts, terms = self.size()
             for seq, stamp, headline, body in documents:
                 # Another search may have added the row while this one waited for its turn to write.
                 if db.execute("SELECT 1 FROM documents WHERE seq = ? AND stamp = ?", [seq, stamp]).fetchone():

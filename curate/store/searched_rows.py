@@ -7,6 +7,7 @@ from typing import Any
 from curate.schemas.filters import RowFilter
 from curate.schemas.languages.columns import Columns
 from curate.store.filters import Condition, condition
+from curate.store.lookup import as_dicts
 from curate.store.touched import Moment, written_since
 from curate.store.workspace import Workspace
 from curate.tables.columns import column_key
@@ -65,11 +66,9 @@ def read_searched_texts(workspace: Workspace, seqs: Sequence[int]) -> list[tuple
     ).fetchall()
 
 
-def meeting(workspace: Workspace, wanted: Condition, among: Sequence[int] | None = None) -> list[int]:
-    """The seqs of the rows that meet the condition: all of them, or some in the order given."""
+def meeting(workspace: Workspace, wanted: Condition, among: Sequence[int]) -> list[int]:
+    """Those of these seqs whose rows meet the condition, in the order given."""
     sql, parameters = wanted
-    if among is None:
-        return [seq for (seq,) in workspace.db.execute(f"SELECT seq FROM resolved WHERE {sql}", parameters)]
     rows = workspace.db.execute(
         f"SELECT seq FROM resolved WHERE {sql} AND {_AMONG}", [*parameters, json.dumps(among)]
     )
@@ -77,10 +76,10 @@ def meeting(workspace: Workspace, wanted: Condition, among: Sequence[int] | None
     return [seq for seq in among if seq in kept]
 
 
-def languages_of(workspace: Workspace, wanted: Condition) -> list[str | None]:
-    return [
-        lang for (lang,) in workspace.db.execute(f"SELECT lang FROM resolved WHERE {wanted[0]}", wanted[1])
-    ]
+def languages_of(workspace: Workspace, wanted: Condition) -> dict[int, str | None]:
+    """By seq, in rising order."""
+    query = f"SELECT seq, lang FROM resolved WHERE {wanted[0]} ORDER BY seq"
+    return dict(workspace.db.execute(query, wanted[1]))
 
 
 def read_checked_claims(workspace: Workspace, longest: int) -> list[tuple[str | None, ...]]:
@@ -106,8 +105,7 @@ def read_hits(workspace: Workspace, seqs: Sequence[int]) -> dict[int, dict[str, 
         FROM resolved {_TEXTS} WHERE {_AMONG}""",
         [json.dumps(seqs)],
     )
-    names = [name for name, *_ in cursor.description[1:]]
-    return {seq: dict(zip(names, values, strict=True)) for seq, *values in cursor}
+    return {row.pop("seq"): row for row in as_dicts(cursor)}
 
 
 @cached

@@ -8,6 +8,7 @@ import pytest
 
 import curate
 from curate.cli import app
+from curate.reports import commands
 from curate.reports.status import status
 from curate.schemas.articles import Article, Decision
 from curate.schemas.errors import UsageError
@@ -117,7 +118,7 @@ def test_a_read_only_workspace_of_format_1_is_read_and_left_as_it_is(tmp_path):
 
 def test_users_text_cannot_drive_the_terminal_or_break_an_ascii_one(curate, workspace):
     add_articles(workspace, [Article(id="a", source="[bold]খবর\x1b[2J", body="x")])
-    assert "[bold]খবর\ufffd[2J" in curate("status").stdout
+    assert "[bold]খবর\ufffd[2J" in repr(commands.status(workspace))
     ascii_only = {"PYTHONIOENCODING": "ascii"}
     assert "[bold]\\u0996" in curate("status", env=ascii_only).stdout
     assert list(curate.json("status", env=ascii_only)["sources"]) == ["[bold]খবর\x1b[2J"]

@@ -73,10 +73,6 @@ class Contents:
         return sorted(class_sizes(self.manifest))
 
     @property
-    def sources(self) -> list[str]:
-        return sorted({source for source, _ in self.tally.by_source})
-
-    @property
     def languages(self) -> list[str]:
         """Those of at least one row in a hundred."""
         common = [lang for lang, rows in self.tally.langs.most_common() if rows * 100 >= self.rows]

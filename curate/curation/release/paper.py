@@ -1,6 +1,5 @@
 """Files for a paper: tables in LaTeX, and each chart both as SVG and as TikZ."""
 
-from collections import Counter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -64,16 +63,9 @@ def _tables(contents: Contents) -> dict[str, list[tuple[str, FigureTable]]]:
 
 
 def _charts(contents: Contents) -> dict[str, Chart]:
-    sources: Counter[str] = Counter()
-    for (source, _), rows in contents.tally.by_source.items():
-        sources[source] += rows
-    sizes, years = class_sizes(contents.manifest), contents.tally.years
-    quartiles = {label: np.percentile(words, [25, 50, 75]) for label, words in contents.tally.words.items()}
-    lengths = [
-        Bar(label, each[1], (each[0], each[2]))
-        for label, _ in sizes.most_common()
-        for each in [quartiles[label]]
-    ]
+    sizes, tally = class_sizes(contents.manifest), contents.tally
+    quartiles = {label: np.percentile(tally.words[label], [25, 50, 75]) for label, _ in sizes.most_common()}
+    lengths = [Bar(label, median, (low, high)) for label, (low, median, high) in quartiles.items()]
     agreement = [
         Bar(f"{name}, {each.whole.name}", found.value, _ends(found.low, found.high))
         for each in contents.rounds
@@ -92,8 +84,8 @@ def _charts(contents: Contents) -> dict[str, Chart]:
     ]
     return {
         "classes": Chart("Rows", [Bar(*counted) for counted in sizes.most_common()]),
-        "sources": Chart("Rows", [Bar(*counted) for counted in sources.most_common()]),
-        "years": Chart("Rows that have a date", [Bar(*counted) for counted in sorted(years.items())[::-1]]),
+        "sources": Chart("Rows", [Bar(*counted) for counted in tally.sources.most_common()]),
+        "years": Chart("Rows that have a date", [Bar(*each) for each in sorted(tally.years.items())[::-1]]),
         "lengths": Chart("Words in a text: median and quartiles", lengths),
         "agreement": Chart("Agreement, with its 95% interval", agreement, 1),
         "results": Chart("Macro F1, with its 95% interval", results, 1),

@@ -80,6 +80,7 @@ class Tally:
 
     advance: Callable[[int], None]
     by_source: Counter[tuple[str, str]] = field(default_factory=Counter)
+    sources: Counter[str] = field(default_factory=Counter)
     outlets: Counter[str] = field(default_factory=Counter)
     publishers: Counter[str] = field(default_factory=Counter)
     bases: Counter[str] = field(default_factory=Counter)
@@ -93,7 +94,8 @@ class Tally:
 
     def add(self, rows: pd.DataFrame) -> None:
         self.advance(len(rows))
-        self.by_source.update(zip(rows["source"].fillna("unknown"), rows["label"], strict=True))
+        self.sources.update(sources := rows["source"].fillna("unknown"))
+        self.by_source.update(zip(sources, rows["label"], strict=True))
         self.years.update(rows["published"].dropna().str.slice(0, 4))
         self.without_url += int(rows["url"].isna().sum())
         counters = {"outlet": self.outlets, "basis": self.bases, "lang": self.langs, "method": self.methods}

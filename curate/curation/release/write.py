@@ -34,12 +34,7 @@ from curate.store.workspace import Workspace
 from curate.tables.files import move, staged
 from curate.tables.writer import write_table
 
-CARD_FILE, CROISSANT_FILE, AUDIT_FILE, CHANGES_FILE = (
-    "README.md",
-    "croissant.json",
-    "audit.json",
-    "changes.csv",
-)
+CARD_FILE, CROISSANT_FILE, CHANGES_FILE = "README.md", "croissant.json", "changes.csv"
 _PUBLIC_CHECK_FIELDS = ("name", "title", "severity", "score", "chance", "finding", "flagged")
 
 
@@ -108,6 +103,8 @@ def _write_data(
     ids = list(read_by_id(workspace, manifest, "label"))
     released = round_facts(workspace, target, ids)
     whole = {each.name: each for each in round_facts(workspace, target)}
+    versions = read_versions(workspace, manifest.base_name)
+    older = {each.version_name: each for each in versions if each.version < manifest.version}
     return Contents(
         settings=settings,
         title=" ".join(printable(settings.title or "").split()) or default_title(tally.langs, target),
@@ -116,13 +113,8 @@ def _write_data(
         manifest=manifest,
         changes=changes_since(workspace, manifest, list(manifest.files) if manifest.names_a_version else []),
         earlier=[
-            EarlierVersion(
-                each,
-                diff_versions(workspace, each.version_name, name),
-                read_results(workspace, each.version_name),
-            )
-            for each in read_versions(workspace, manifest.base_name)
-            if each.version < manifest.version
+            EarlierVersion(each, diff_versions(workspace, old, name), read_results(workspace, old))
+            for old, each in older.items()
         ],
         splits=files,
         judgments=write_judgments(released, folder),
@@ -139,7 +131,7 @@ def _write_documents(folder: Path, contents: Contents) -> list[str]:
     documents = {
         CARD_FILE: card(contents),
         CROISSANT_FILE: _json(croissant(contents)),
-        AUDIT_FILE: _json(_audit_file(contents.audit)),
+        "audit.json": _json(_audit_file(contents.audit)),
         **paper_files(contents),
     }
     for name, text in documents.items():

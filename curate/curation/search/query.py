@@ -56,7 +56,8 @@ def look_up(index: SearchIndex, term: str) -> Term:
 class Query:
     """Scores rows by BM25. Another form of a word counts in part, and neighbouring words count more."""
 
-    def __init__(self, words: list[str], terms: Mapping[str, Term], rows: int, mean_length: float) -> None:
+    def __init__(self, words: list[str], terms: Mapping[str, Term], rows: int, length: int) -> None:
+        """`rows` and `length` are the numbers of texts and of terms in the index."""
         known = sorted(
             (word for word in dict.fromkeys(words) if terms[word].forms), key=lambda word: terms[word].rows
         )
@@ -66,7 +67,7 @@ class Query:
         # Words that no row has count too, so that matching only a common word gives a low score.
         self._whole = sum(self._rarity.values()) + (len(set(words)) - len(known)) * _rarity(1, rows)
         self._pairs = set(pairwise(words))
-        self._mean_length = mean_length
+        self._mean_length = length / max(rows, 1)
         self._stands_for: dict[str, list[tuple[str, float]]] = {}
         for word, term in self.terms.items():
             for form, weight in term.forms.items():

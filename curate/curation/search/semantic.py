@@ -13,7 +13,7 @@ from curate.modelling.languages import main_languages
 from curate.schemas.errors import require_extra
 from curate.store.filters import Condition
 from curate.store.search_index import SearchIndex
-from curate.store.searched_rows import languages_of, meeting, read_searched_texts
+from curate.store.searched_rows import languages_of, read_searched_texts
 from curate.store.workspace import Workspace
 from curate.text.identify import identify_languages
 from curate.text.pretrained.checkpoints import fingerprint, located
@@ -52,15 +52,14 @@ def similarities(
 ) -> Iterator[Similarities | None]:
     """For each text, its cosine to every wanted row. None if no row is wanted."""
     require_extra("neural", "--semantic")
-    if not (seqs := sorted(meeting(workspace, wanted))):
+    if not (row_languages := languages_of(workspace, wanted)):
         yield from [None] * len(texts)
         return
     texts = [without_links(text) for text in texts]
     if encoder is None:
-        languages = main_languages(languages_of(workspace, wanted)) | main_languages(
-            identify_languages(texts)
-        )
+        languages = main_languages(list(row_languages.values())) | main_languages(identify_languages(texts))
         encoder = QUICK_ENCODER if languages <= QUICK_LANGUAGES else MULTILINGUAL_MODEL
+    seqs = list(row_languages)
     rows, ordered = _row_vectors(workspace, index, seqs, located(encoder)), np.array(seqs)
     for start in range(0, len(texts), _ROWS_A_PASS):
         for vector in embed(texts[start : start + _ROWS_A_PASS], located(encoder), max_tokens=MAX_TOKENS):

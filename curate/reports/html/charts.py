@@ -1,7 +1,7 @@
 """The numbers behind the charts. The templates draw them as SVG, so the browser shapes every label."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from itertools import chain
 
 from curate.curation.release.rendering import ticks
 from curate.schemas.runs import Scores
@@ -47,16 +47,6 @@ def shares_by_year(years: Mapping[str, Mapping[str, int]]) -> dict[str, dict[str
     return shares
 
 
-@dataclass(frozen=True)
-class Comparison:
-    """One test set's results on several splits, such as those with and without augmentation."""
-
-    task: str
-    test: str
-    splits: list[str]
-    models: dict[str, dict[str, Scores]]
-
-
 def by_test(results: Iterable[Scores]) -> dict[str, list[Scores]]:
     """Held-out tests before cross-validation. In each, the best first and the floors last."""
     tests: dict[str, list[Scores]] = {}
@@ -67,18 +57,11 @@ def by_test(results: Iterable[Scores]) -> dict[str, list[Scores]]:
     return tests
 
 
-def comparisons(task: str, results: Mapping[str, list[Scores]]) -> list[Comparison]:
-    """For each test set that several splits have, their results by model."""
-    named = (
-        result.model_copy(update={"splits": name}) for name, found in results.items() for result in found
-    )
-    compared = []
-    for test, found in by_test(named).items():
-        splits = sorted({result.splits for result in found})
-        models: dict[str, dict[str, Scores]] = {}
-        for result in found:
-            if result.model != "majority":
-                models.setdefault(result.title, {})[result.splits] = result
-        if len(splits) > 1:
-            compared.append(Comparison(task, test, splits, models))
+def comparisons(results: Iterable[list[Scores]]) -> dict[str, dict[str, dict[str, Scores]]]:
+    """The results of several splits by test set, model and splits, for the test sets that they share."""
+    compared: dict[str, dict[str, dict[str, Scores]]] = {}
+    for test, found in by_test(chain.from_iterable(results)).items():
+        if len({result.splits for result in found}) > 1:
+            for result in (each for each in found if each.model != "majority"):
+                compared.setdefault(test, {}).setdefault(result.title, {})[result.splits] = result
     return compared

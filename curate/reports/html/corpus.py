@@ -25,21 +25,14 @@ _SIGNIFICANT_Z = 3
 
 
 @dataclass(frozen=True)
-class Spread:
-    mean: float
-    median: float
-    longest: int
-
-
-@dataclass(frozen=True)
 class ClassStatistics:
     label: str
     rows: int
     rows_read: int
     total_words: int
     distinct_words: int
-    lengths: dict[str, Spread]
-    """In characters, words and, with a tokenizer, tokens."""
+    lengths: dict[str, "pd.Series[int]"]
+    """Of each row that was read, in characters, words and, with a tokenizer, tokens."""
     frequent: dict[str, int]
     distinctive: dict[str, tuple[float, float]]
     """The share of this class's rows that hold the word, and of the other rows."""
@@ -120,16 +113,12 @@ def _corpus(
                 rows_read=int(member.sum()),
                 total_words=int(uses.sum()),
                 distinct_words=int((uses > 0).sum()),
-                lengths={unit: _spread(values[member]) for unit, values in lengths.items()},
+                lengths={unit: pd.Series(values[member]) for unit, values in lengths.items()},
                 frequent={counted.vocabulary[word]: int(uses[word]) for word in _top(uses)},
                 distinctive=_distinctive(counted.vocabulary, inside, holders - inside, member),
             )
         )
     return Corpus(splits, task, classes, len(sizes) - len(classes), _histogram(lengths["words"], members))
-
-
-def _spread(values: NDArray[Any]) -> Spread:
-    return Spread(float(values.mean()), float(np.median(values)), int(values.max()))
 
 
 def _top(scores: NDArray[Any]) -> list[int]:

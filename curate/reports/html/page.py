@@ -10,7 +10,6 @@ from curate.annotation.facts import RoundFacts, public_screening, round_facts
 from curate.console.terminal import progress
 from curate.curation.release.findings import public_audit
 from curate.curation.release.method import default_title, describe_changes, task_of
-from curate.reports.html import charts
 from curate.reports.html.corpus import WORDS_SHOWN, Corpus, corpus_of_splits, labelled_corpus
 from curate.reports.html.provenance import provenance
 from curate.reports.html.rendering import public_environment
@@ -82,27 +81,23 @@ def write_report(
             audits.append(public_audit(of_all_rows))
         target = main.manifest.settings.target if main else rows.field
         rounds, leading_round = _rounds(workspace, covered if splits else [], target)
-        html = (
-            public_environment()
-            .get_template("page.html")
-            .render(
-                title=title or default_title(rows.languages, target),
-                day=date.today(),
-                version=__version__,
-                only_splits=bool(splits),
-                main=main,
-                rows=rows,
-                corpora=corpora,
-                tokenizer=tokenizer,
-                words_shown=WORDS_SHOWN,
-                screening=public_screening(workspace),
-                rounds=rounds,
-                leading_round=leading_round,
-                splits=covered,
-                audits=audits,
-                comparisons=_comparisons(covered),
-                openings=_openings(workspace, audits, rounds),
-            )
+        page = public_environment().get_template("page.html")
+        html = page.render(
+            title=title or default_title(rows.languages, target),
+            day=date.today(),
+            version=__version__,
+            only_splits=bool(splits),
+            main=main,
+            rows=rows,
+            corpora=corpora,
+            tokenizer=tokenizer,
+            words_shown=WORDS_SHOWN,
+            screening=public_screening(workspace),
+            rounds=rounds,
+            leading_round=leading_round,
+            splits=covered,
+            audits=audits,
+            openings=_openings(workspace, audits, rounds),
         )
         write_text(path, html)
         advance(1)
@@ -139,22 +134,12 @@ def _covered(workspace: Workspace, names: Sequence[str]) -> list[_Splits]:
 
 
 def _splits(workspace: Workspace, manifest: Manifest, *, is_current: bool) -> _Splits:
-    sentence = ""
+    name, sentence = manifest.name, ""
     if is_current and (changes := changes_since(workspace, manifest, list(manifest.files))).affected:
-        sentence = (
-            f"The splits {manifest.name} are out of date: {describe_changes(changes)} since they were built."
-        )
-    audit = read_audit(workspace, manifest.name)
-    results = read_results(workspace, manifest.name)
-    return _Splits(
-        manifest.name,
-        manifest,
-        task_of(manifest),
-        is_current,
-        sentence,
-        audit and public_audit(audit),
-        results,
-    )
+        sentence = f"The splits {name} are out of date: {describe_changes(changes)} since they were built."
+    audit = (saved := read_audit(workspace, name)) and public_audit(saved)
+    results = read_results(workspace, name)
+    return _Splits(name, manifest, task_of(manifest), is_current, sentence, audit, results)
 
 
 def _corpora(
@@ -182,17 +167,6 @@ def _rounds(
     rounds = [each for each in rounds if judged[each.name]]
     of_target = [each for each in reversed(rounds) if each.form.field == target]
     return rounds, max(of_target, key=lambda each: judged[each.name], default=None)
-
-
-def _comparisons(covered: list[_Splits]) -> list[charts.Comparison]:
-    by_target: dict[str, list[_Splits]] = {}
-    for each in covered:
-        by_target.setdefault(each.manifest.settings.target, []).append(each)
-    return [
-        comparison
-        for same in by_target.values()
-        for comparison in charts.comparisons(same[0].task, {each.name: each.results for each in same})
-    ]
 
 
 def _openings(workspace: Workspace, audits: list[Audit], rounds: list[RoundFacts]) -> dict[str, str]:

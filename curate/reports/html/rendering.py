@@ -16,19 +16,20 @@ from curate.text.contacts import hide_contacts
 # Persian text is full of these. The page sets directions itself, and an unclosed one would leak out.
 _DIRECTION_CONTROLS = re.compile("[\u202a-\u202e\u2066-\u2069]")
 _FUNCTIONS = (
-    *(charts.by_test, charts.colours, charts.shares_by_year, charts.top_of, counted),
+    *(charts.by_test, charts.colours, charts.comparisons, charts.shares_by_year, charts.top_of, counted),
     *(method.class_sizes, method.describe_splits, method.interval, method.left_out, method.losses),
     *(method.model_notes, method.name_of_test),
     *(rounds.coefficients, rounds.describe_round, rounds.describe_screening, rounds.question),
 )
 
 
-def environment() -> Environment:
+def public_environment() -> Environment:
+    """For a page that others will read. It masks contacts in any value, since a publisher can be one too."""
     made = Environment(
         loader=PackageLoader(__package__),
         autoescape=True,
         undefined=StrictUndefined,
-        finalize=shown,
+        finalize=lambda value: shown(hide_contacts(value) if type(value) is str else value),
         trim_blocks=True,
         lstrip_blocks=True,
     )
@@ -36,19 +37,11 @@ def environment() -> Environment:
         "whole": lambda number: f"{number:,.0f}",
         "percent": percent,
         "place": lambda share: f"{100 * min(max(share, 0), 1):.2f}%",
-        "prose": prose,
+        "prose": lambda sentence: prose(hide_contacts(sentence)),
         "example": _example,
         "public": method.without_folders,
     }
     made.globals |= {"bases": method.BASES, **{function.__name__: function for function in _FUNCTIONS}}
-    return made
-
-
-def public_environment() -> Environment:
-    """For a page that others will read. It masks contacts in any value, since a publisher can be one too."""
-    made = environment()
-    made.finalize = lambda value: shown(hide_contacts(value) if type(value) is str else value)
-    made.filters["prose"] = lambda sentence: prose(hide_contacts(sentence))
     return made
 
 

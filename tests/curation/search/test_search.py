@@ -23,11 +23,14 @@ TEXTS = {
 }
 
 
+def add(workspace, bodies):
+    add_articles(workspace, [Article(id=id_, source="web", body=body) for id_, body in bodies.items()])
+
+
 @pytest.fixture
 def stored(workspace):
-    add_articles(
-        workspace, [Article(id=lang, source="web", lang=lang, body=text) for lang, text in TEXTS.items()]
-    )
+    rows = [Article(id=lang, source="web", lang=lang, body=text) for lang, text in TEXTS.items()]
+    add_articles(workspace, rows)
     return workspace
 
 
@@ -35,22 +38,19 @@ def found(workspace, text, **options):
     return [hit.id for hit in curate.search(workspace, text, **options).results]
 
 
-@pytest.mark.parametrize(
-    ("text", "row"),
-    [
-        *((text, "bn") for text in ("টিকা", "করোনা", "চীপ পাও\u09dfা", "চিপের")),
-        *((text, "fa") for text in ("واكسن", "کودک", "واکسنها", "بیماریهای")),
-        *((text, "en") for text in ("CURED", "garlik", "#GarlicCure", "৫০০", '"garlic" OR NEAR( *')),
-        *(("لقاح", "ar"), ("mtoto", "sw"), ("mexico", "es"), ("กระเทียม", "th"), ("大蒜", "zh")),
-    ],
-)
-def test_other_forms_and_spellings_are_found(stored, text, row):
-    assert found(stored, text)[0] == row
+def test_other_forms_and_spellings_are_found(stored):
+    rows = {
+        **dict.fromkeys(("টিকা", "করোনা", "চীপ পাও\u09dfা", "চিপের"), "bn"),
+        **dict.fromkeys(("واكسن", "کودک", "واکسنها", "بیماریهای"), "fa"),
+        **dict.fromkeys(("CURED", "garlik", "#GarlicCure", "৫০০", '"garlic" OR NEAR( *'), "en"),
+    } | {"لقاح": "ar", "mtoto": "sw", "mexico": "es", "กระเทียม": "th", "大蒜": "zh"}
+    assert {text: found(stored, text)[0] for text in rows} == rows
 
 
 def test_the_word_itself_comes_before_its_other_forms_and_numbers_must_be_equal(workspace):
-    bodies = {"other": "cures 500", "exact": "cure 50", **{f"rare{n}": f"cured {n}" for n in range(80)}}
-    add_articles(workspace, [Article(id=id_, source="web", body=body) for id_, body in bodies.items()])
+    add(
+        workspace, {"other": "cures 500", "exact": "cure 50", **{f"rare{n}": f"cured {n}" for n in range(80)}}
+    )
     assert found(workspace, "cure")[0] == "exact"
     assert found(workspace, "500") == ["other"]
 
@@ -59,7 +59,7 @@ def test_the_word_itself_comes_before_its_other_forms_and_numbers_must_be_equal(
     "spellings", [("COVID-19", "covid19", "#COVID19"), ("100,000", "100000", "১,০০,০০০", "۱۰۰٬۰۰۰")]
 )
 def test_the_ways_to_write_a_number_find_each_other(workspace, spellings):
-    add_articles(workspace, [Article(id=text, source="web", body=text) for text in spellings])
+    add(workspace, {text: text for text in spellings})
     for text in spellings:
         assert set(found(workspace, text)) == set(spellings)
 
@@ -139,8 +139,7 @@ def test_rows_that_another_search_has_just_indexed_are_not_counted_twice(stored,
 
 def test_the_old_texts_of_edited_rows_hide_no_match(workspace, monkeypatch):
     monkeypatch.setattr(finding, "CANDIDATES", 1)
-    bodies = {**dict.fromkeys(map(str, range(25)), "garlic"), "kept": "garlic is good for the soup"}
-    add_articles(workspace, [Article(id=id_, source="web", body=body) for id_, body in bodies.items()])
+    add(workspace, {**dict.fromkeys(map(str, range(25)), "garlic"), "kept": "garlic is good for the soup"})
     assert found(workspace, "garlic", n=1) == ["0"]
     for id_ in map(str, range(25)):
         correct_text(workspace, id_, body="onions")
@@ -156,13 +155,8 @@ def test_a_table_of_posts_gives_the_fixed_columns(stored, tmp_path):
     assert list(written.columns[:4]) == ["query", "rank", "id", "score"]
     assert written.iloc[:, :3].to_numpy().tolist() == [[1, 1, "en"], [4, 1, "sw"]]
     assert curate.search(stored, queries=["", "chanjo"]).to_frame()["query"].tolist() == [2]
-    for wrong in (
-        {},
-        {"query": "?!"},
-        {"query": "a", "queries": ["b"]},
-        {"queries": []},
-        {"query": "a", "n": 0},
-    ):
+    both = {"query": "a", "queries": ["b"]}
+    for wrong in ({}, both, {"query": "?!"}, {"queries": []}, {"query": "a", "n": 0}):
         with pytest.raises(curate.UsageError):
             curate.search(stored, **wrong)
 
@@ -170,7 +164,7 @@ def test_a_table_of_posts_gives_the_fixed_columns(stored, tmp_path):
 def test_nothing_is_written_to_an_empty_or_a_read_only_workspace(workspace, tmp_path, monkeypatch):
     assert found(workspace, "garlic") == []
     assert not workspace.root.exists()
-    add_articles(workspace, [Article(id="en", source="web", body=TEXTS["en"])])
+    add(workspace, {"en": TEXTS["en"]})
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     # Permissions do not bind the superuser, who may be running this test.
     monkeypatch.setattr(os, "access", lambda path, mode: path != workspace.root)

@@ -24,6 +24,8 @@ from tests.annotation.corpus import add_gold, fill, with_mistakes
 from tests.curation.audit.invented import ANNOTATORS, fakes, hold_round, invented_rows, store, vocabulary
 
 MARKUP = "<img src=x onerror=document.title='ran'></svg><script>document.title='ran'</script>"
+UNLABELLED = {"given_label": None, "given_basis": None}
+UNFOLD = "document.querySelectorAll('details').forEach(each => each.open = true)"
 BENGALI, PERSIAN = "ক্ষুব্ধ", "می‌بینیم"
 
 
@@ -39,7 +41,7 @@ def studied(tmp_path_factory):
     for row in rows[120:123]:
         row["headline"] += f" {MARKUP} 09120000000"
     unusable = [row | {"dropped": "paywall"} for row in invented_rows(3, seed=1)]
-    unusable += [row | {"given_label": None, "given_basis": None} for row in invented_rows(2, seed=2)]
+    unusable += [row | UNLABELLED for row in invented_rows(2, seed=2)]
     with Workspace(folder / "workspace") as workspace:
         hold_round(store(workspace, rows + unusable), rows[120:160], folder)
         for name, seed in (("default", 5), ("default", 0), ("corpus.v2", 1)):
@@ -62,7 +64,7 @@ def page(browser, studied):
     page.requested = []
     page.on("request", lambda request: page.requested.append(request.url))
     page.goto((studied.root / "report.html").as_uri())
-    page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+    page.evaluate(UNFOLD)
     return page
 
 
@@ -185,13 +187,7 @@ def test_screening_shows_before_any_round(workspace):
 def test_thirteen_persian_topics_fit_a_phone_and_a_sheet_of_paper(browser, workspace):
     topics = [f"{word} {word}" for word in vocabulary("fa")[:13]]
     rows = [
-        row
-        | {
-            "topic": row["given_label"],
-            "given_label": None,
-            "given_basis": None,
-            "outlet": f"paper{n % 14}.example",
-        }
+        row | UNLABELLED | {"topic": row["given_label"], "outlet": f"paper{n % 14}.example"}
         for n, row in enumerate(invented_rows(260, lang="fa", signal=True, labels=topics))
     ]
     assert "Persian news topic data set" in written(store(workspace, rows))["header"]
@@ -210,7 +206,7 @@ def test_thirteen_persian_topics_fit_a_phone_and_a_sheet_of_paper(browser, works
     assert page.evaluate("document.documentElement.scrollWidth") <= 700
     page.emulate_media(media="screen")
     page.set_viewport_size({"width": 390, "height": 800})
-    page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+    page.evaluate(UNFOLD)
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
 
 
@@ -221,12 +217,12 @@ def test_english_stays_in_order_around_persian_names(browser):
     assert first < second
 
 
-def test_a_young_workspace_gets_a_page_that_says_what_is_missing(curate, workspace):
+def test_a_young_workspace_gets_a_page_that_says_what_is_missing(workspace):
     with pytest.raises(UsageError, match="curate import"):
         write_report(workspace)
-    store(workspace, [row | {"given_label": None, "given_basis": None} for row in invented_rows(3)])
-    assert "curate audit" in curate.json("report")["notes"][0]
-    assert "No row has a label yet" in (workspace.root / "report.html").read_text("utf-8")
+    store(workspace, [row | UNLABELLED for row in invented_rows(3)])
+    assert "curate audit" in curate.report(workspace).notes[0]
+    assert "No row has a label yet" in written(workspace)["corpus"]
 
 
 def test_only_an_earlier_report_is_replaced(workspace, tmp_path):
@@ -256,7 +252,7 @@ def test_topics_get_statistics_of_their_own(workspace):
     build_splits(store(workspace, rows), SplitSettings(target="topic"))
     health, _, religion = corpus.corpus_of_splits(workspace, "default", None).classes
     assert (health.rows, health.total_words, health.distinct_words) == (20, 60, 21)
-    assert (religion.lengths["words"].longest, health.distinctive) == (5, {"health": (1, 0)})
+    assert (religion.lengths["words"].max(), health.distinctive) == (5, {"health": (1, 0)})
     write_report(workspace)
     assert "Most frequent words: <bdi>religion" in (workspace.root / "report.html").read_text("utf-8")
 
@@ -267,7 +263,7 @@ def test_lengths_in_a_models_tokens(workspace, tmp_path):
     rows = [row | {"body": ""} for row in invented_rows(10, lang="en")]
     model = tiny_checkpoint(tmp_path / "model", [row["headline"] for row in rows])
     lengths = corpus.labelled_corpus(store(workspace, rows), model).classes[0].lengths
-    assert lengths["tokens"].longest == lengths["words"].longest + 2
+    assert lengths["tokens"].max() == lengths["words"].max() + 2
 
 
 def test_axes_and_years():
