@@ -10,10 +10,10 @@ from typing import Any
 
 from curate.baselines.isolation import in_own_process, require_xgboost
 from curate.baselines.planning import plan_runs
-from curate.baselines.recipes.recipe import Experiment, Recipe
+from curate.baselines.recipes.recipe import Experiment, PlannedStep, Recipe
 from curate.baselines.recipes.steps import found_files
 from curate.baselines.training import is_isolated
-from curate.console.terminal import silenced
+from curate.console.terminal import say, silenced
 from curate.curation.generation import catalogue
 from curate.curation.generation.contradiction import contradiction_for
 from curate.curation.generation.rewriting import Rewriter
@@ -28,8 +28,10 @@ from curate.store.versions import read_manifest
 from curate.store.workspace import Workspace
 
 
-def check_recipe(workspace: Workspace, recipe: Recipe, data: Path, due: set[str]) -> None:
-    """Check the steps in `due`, which are named as `inputs.posts` is, and report every fault at once."""
+def check_recipe(workspace: Workspace, recipe: Recipe, data: Path, steps: list[PlannedStep]) -> None:
+    """Check the steps that are still to do, and report every fault at once."""
+    if due := {f"{step.section}.{step.name}" for step in steps if step.state == "to do"}:
+        say("Checking the recipe's inputs and models.")
     faults: list[tuple[str, CurateError]] = []
     with tempfile.TemporaryDirectory() as scratch, closing(Workspace(scratch)) as trial, silenced():
         for step, check in _Checks(workspace, trial, recipe).each(data):
@@ -42,7 +44,7 @@ def check_recipe(workspace: Workspace, recipe: Recipe, data: Path, due: set[str]
         steps_of: dict[str, dict[str, None]] = {}
         for step, fault in faults:
             steps_of.setdefault(str(fault), {})[step] = None
-        listed = "".join(f"\n  {', '.join(steps)}: {fault}" for fault, steps in steps_of.items())
+        listed = "".join(f"\n  {', '.join(names)}: {fault}" for fault, names in steps_of.items())
         kind = UsageError if any(isinstance(fault, UsageError) for _, fault in faults) else CurateError
         raise kind(
             f"The recipe cannot run, and nothing was done.{listed}\n"

@@ -49,6 +49,8 @@ def load_recipe(
         content["inputs"] = _tables(content.get("inputs")) | _tables(overlay.get("inputs"))
     for dotted, value in (changes or {}).items():
         content = _changed(content, dotted, value)
+    if experiments := _tables(content.get("experiments")):
+        content["experiments"] |= _with_shared_models(experiments)
     for section in SECTIONS:
         if isinstance(steps := content.get(section), dict):
             content[section] = steps | {name: {**step, "name": name} for name, step in _tables(steps).items()}
@@ -94,6 +96,19 @@ def _changed(content: dict[str, Any], dotted: str, value: object) -> dict[str, A
     # The note is published with the results, and a server's address can be private.
     shown = "" if "endpoint" in str(nested) else f" = {value}"
     return _merged(_merged(content, nested), {"differences": [f"Changed for this run: {dotted}{shown}."]})
+
+
+def _with_shared_models(experiments: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
+    earlier: dict[str, dict[str, Any]] = {}
+    for name, own in experiments.items():
+        other = str(own.get("models_of", ""))
+        if other and other not in earlier:
+            raise UsageError(
+                f"experiments.{name} has the models of {other!r}, which is no earlier experiment."
+            )
+        shared = {key: value for key, value in earlier.get(other, {}).items() if key in ("models", "set")}
+        earlier[name] = _merged(shared, own)
+    return earlier
 
 
 def _tables(section: object) -> dict[str, dict[str, Any]]:

@@ -22,6 +22,8 @@ class Input(ImportOptions):
 
 class Experiment(EvaluateSettings):
     name: str
+    models_of: str | None = None
+    """An earlier experiment, whose `models` and `set` hold here too unless this one gives its own."""
     against: str | None = None
     """The experiment whose same model each of these is tested against."""
     paper: dict[str, float] = {}

@@ -1,24 +1,16 @@
 """`curate run`: plan a recipe, do what is left of it, and write the table and the report."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from curate.baselines.evaluation import evaluate
 from curate.baselines.recipes.checking import check_recipe
-from curate.baselines.recipes.recipe import Experiment, PlannedStep, Recipe, Study
-from curate.baselines.recipes.steps import (
-    Step,
-    derived_steps,
-    found_files,
-    input_step,
-    splits_digest,
-)
+from curate.baselines.recipes.recipe import PlannedStep, Recipe, Study
+from curate.baselines.recipes.steps import Step, derived_steps, found_files, input_step
 from curate.baselines.recipes.table import comparison_rows, study_notes, write_tables
 from curate.console.terminal import say
 from curate.curation.audit.run import audit
 from curate.reports.html.page import write_report
-from curate.schemas.errors import CurateError, UsageError
+from curate.schemas.errors import UsageError
 from curate.store.audits import read_audit
 from curate.store.recipes import is_users_own
 from curate.store.workspace import Workspace
@@ -28,7 +20,7 @@ def plan_recipe(workspace: Workspace, recipe: Recipe, data: Path | str = ".") ->
     """What `run_recipe` would do, and the inputs that it lacks. With none, it also checks the steps."""
     study = _planned(workspace, recipe, Path(data), None)[0]
     if not study.missing:
-        _check(workspace, recipe, Path(data), study)
+        check_recipe(workspace, recipe, Path(data), study.steps)
     return study
 
 
@@ -44,13 +36,12 @@ def run_recipe(
             "Name their folder with --data, or crawl or import rows under those names. "
             "The shipped recipes can also use public --stand-ins."
         )
-    _check(workspace, recipe, Path(data), study)
+    check_recipe(workspace, recipe, Path(data), study.steps)
     for number, step in enumerate(steps, 1):
         finished = step.is_finished(workspace)
         say(f"[{number}/{len(steps)}] {step.section} {step.name}{': finished before' if finished else ''}")
         if not finished:
-            with _blamed_on(f"{step.section}.{step.name}"):
-                step.run(workspace)
+            step.run(workspace)
     results = {
         name: evaluate(workspace, each.settings, cluster).results for name, each in recipe.experiments.items()
     }
@@ -59,25 +50,6 @@ def run_recipe(
     folder = workspace.root / "studies" / recipe.name
     files = [*map(str, write_tables(study, folder)), _report(workspace, recipe, folder)]
     return study.model_copy(update={"files": files})
-
-
-@contextmanager
-def _blamed_on(step: str) -> Iterator[None]:
-    try:
-        yield
-    except CurateError as error:
-        kind = UsageError if isinstance(error, UsageError) else CurateError
-        raise kind(
-            f"{step}: {error}\nChange that step in the recipe, or with --set {step}.KEY=VALUE. "
-            "The finished steps are kept."
-        ) from error
-
-
-def _check(workspace: Workspace, recipe: Recipe, data: Path, study: Study) -> None:
-    due = {f"{step.section}.{step.name}" for step in study.steps if step.state == "to do"}
-    if due:
-        say("Checking the recipe's inputs and models.")
-    check_recipe(workspace, recipe, data.expanduser(), due)
 
 
 def _planned(
@@ -89,14 +61,13 @@ def _planned(
             planned.append(PlannedStep(section="inputs", name=name, state="in the workspace", detail=""))
             if source.files:
                 differences.append(f"The workspace's own rows of {name} are used, not the recipe's files.")
-        elif files := found_files(source, data.expanduser()):
+        elif files := found_files(source, data):
             steps.append(input_step(workspace, source, files))
         else:
             wanted = ", ".join(source.files)
             planned.append(PlannedStep(section="inputs", name=name, state="missing", detail=wanted))
             missing[name] = ". ".join(filter(None, [wanted, source.origin]))
     steps += derived_steps(workspace, recipe, cluster)
-    steps += (_experiment_step(workspace, each, cluster) for each in recipe.experiments.values())
     rows_stand = not missing
     for step in steps:
         finished = step.is_finished(workspace) and (rows_stand or step.section == "inputs")
@@ -112,17 +83,6 @@ def _planned(
         differences=differences,
     )
     return study, steps
-
-
-def _experiment_step(workspace: Workspace, experiment: Experiment, cluster: str | None) -> Step:
-    return Step(
-        "experiments",
-        experiment.name,
-        f"{experiment.splits}: {', '.join(experiment.models) or 'default'}",
-        experiment.settings,
-        lambda: [splits_digest(workspace, experiment.splits)],
-        lambda: evaluate(workspace, experiment.settings, cluster),
-    )
 
 
 def _report(workspace: Workspace, recipe: Recipe, folder: Path) -> str:

@@ -1,4 +1,4 @@
-"""The steps before the experiments, in order. Each knows what it depends on, so a finished one is skipped."""
+"""A recipe's steps, in order. Each knows what it depends on, so a finished one is skipped."""
 
 import glob
 import os
@@ -9,7 +9,8 @@ from graphlib import CycleError, TopologicalSorter
 from importlib.metadata import version
 from pathlib import Path
 
-from curate.baselines.recipes.recipe import Input, Recipe
+from curate.baselines.evaluation import evaluate
+from curate.baselines.recipes.recipe import Experiment, Input, Recipe
 from curate.console.terminal import say
 from curate.curation.generation.augment import augment
 from curate.curation.generation.summarize import summarize
@@ -19,7 +20,7 @@ from curate.curation.transfer.dropped import withdraw_import
 from curate.curation.transfer.importing import import_files
 from curate.curation.transfer.options import ImportResult
 from curate.schemas.articles import Record, stable_id
-from curate.schemas.errors import UsageError
+from curate.schemas.errors import CurateError, UsageError
 from curate.schemas.faults import NO_ANSWER
 from curate.schemas.generation import AugmentReport, AugmentSettings
 from curate.store.duplicates import dedup_settings
@@ -39,7 +40,7 @@ class Step:
     name: str
     detail: str
     settings: Record
-    state: Callable[[], list[str]]
+    state: Callable[[], object]
     """Digests of what the step reads and writes. It is finished while they are as it left them."""
     work: Callable[[], object]
 
@@ -47,7 +48,14 @@ class Step:
         return read_summaries(workspace, _FINISHED).get(self._key) == self._mark()
 
     def run(self, workspace: Workspace) -> None:
-        report = self.work()
+        try:
+            report = self.work()
+        except CurateError as error:
+            step = f"{self.section}.{self.name}"
+            raise (UsageError if isinstance(error, UsageError) else CurateError)(
+                f"{step}: {error}\nChange that step in the recipe, or with --set {step}.KEY=VALUE. "
+                "The finished steps are kept."
+            ) from error
         for note in getattr(report, "notes", ()):
             say(f"  {note}")
         if isinstance(report, AugmentReport):
@@ -61,9 +69,8 @@ class Step:
 
     def _mark(self) -> dict[str, str]:
         settings = self.settings.model_dump_json(exclude={"origin", "files"})
-        return {
-            "digest": stable_id(version("news-curate"), settings, *self.state(), *_folders(self.settings))
-        }
+        state = repr([self.state(), _folders(self.settings)])
+        return {"digest": stable_id(version("news-curate"), settings, state)}
 
 
 def _folders(settings: Record) -> list[str]:
@@ -76,7 +83,7 @@ def _folders(settings: Record) -> list[str]:
 
 def found_files(source: Input, data: Path) -> list[Path]:
     """The input's files, or none unless each of its patterns matches."""
-    found = []
+    found, data = [], data.expanduser()
     for pattern in map(os.path.expanduser, source.files):
         exact = data / pattern
         # Path.glob refuses absolute patterns.
@@ -96,21 +103,21 @@ def input_step(workspace: Workspace, source: Input, files: list[Path]) -> Step:
             withdraw_import(workspace, source.name)
             return import_files(workspace, files, source)
 
-    def state() -> list[str]:
-        return [*map(file_sha256, files), str(has_rows(workspace, source.name))]
+    def state() -> object:
+        return [*map(file_sha256, files), has_rows(workspace, source.name)]
 
     return Step("inputs", source.name, ", ".join(file.name for file in files), source, state, work)
 
 
 def derived_steps(workspace: Workspace, recipe: Recipe, cluster: str | None) -> Iterator[Step]:
-    """Translations, then each set of splits after the one that it comes from."""
+    """Translations, then each set of splits after the one that it comes from, then the experiments."""
     for name, translation in recipe.translate.items():
         yield Step(
             "translate",
             name,
             f"{translation.source} to {translation.to}",
             translation,
-            partial(_rows_state, workspace, [translation.source, name]),
+            partial(rows_digest, workspace, [translation.source, name]),
             partial(translate, workspace, translation, cluster),
         )
     parents: dict[str, str | None] = {name: each.tests_of for name, each in recipe.splits.items()}
@@ -127,48 +134,41 @@ def derived_steps(workspace: Workspace, recipe: Recipe, cluster: str | None) -> 
     for made in order:
         if made in parents:
             yield _splits_step(workspace, recipe, str(made), parents[made], cluster)
-
-
-def splits_digest(workspace: Workspace, name: str | None) -> str:
-    return read_manifest(workspace, name).digest if name and name in splits_names(workspace) else ""
+    yield from (_experiment_step(workspace, each, cluster) for each in recipe.experiments.values())
 
 
 def _splits_step(
     workspace: Workspace, recipe: Recipe, name: str, parent: str | None, cluster: str | None
 ) -> Step:
-    def state() -> list[str]:
-        return [splits_digest(workspace, parent), splits_digest(workspace, name), rows_digest(workspace)]
+    def state() -> object:
+        return [
+            *(_splits_digest(workspace, each) for each in (parent, name)),
+            rows_digest(workspace),
+            name in recipe.splits and (dedup_settings(workspace), workspace.settings.get("outlet_names")),
+            name in recipe.augment and latest_review(workspace),
+        ]
 
     if building := recipe.splits.get(name):
         detail = f"from {', '.join(building.train_from) or 'all rows'}"
         return Step(
-            "splits",
-            name,
-            detail,
-            building,
-            lambda: [*state(), _rules_state(workspace)],
-            partial(build_splits, workspace, building, cluster),
+            "splits", name, detail, building, state, partial(build_splits, workspace, building, cluster)
         )
     if copying := recipe.augment.get(name):
         detail = f"{parent}, by {', '.join(copying.methods)}"
         if "llm" in copying.methods:
             detail += f", sent to {copying.endpoint}" if copying.endpoint else ", which needs an endpoint"
-        return Step(
-            "augment",
-            name,
-            detail,
-            copying,
-            lambda: [*state(), latest_review(workspace)],
-            partial(augment, workspace, copying, cluster),
-        )
+        return Step("augment", name, detail, copying, state, partial(augment, workspace, copying, cluster))
     shortening = recipe.summarize[name]
     work = partial(summarize, workspace, shortening, cluster)
     return Step("summarize", name, f"{parent}, {shortening.method}", shortening, state, work)
 
 
-def _rows_state(workspace: Workspace, sources: list[str]) -> list[str]:
-    return [rows_digest(workspace, sources)]
+def _experiment_step(workspace: Workspace, experiment: Experiment, cluster: str | None) -> Step:
+    detail = f"{experiment.splits}: {', '.join(experiment.models) or 'default'}"
+    state = partial(_splits_digest, workspace, experiment.splits)
+    work = partial(evaluate, workspace, experiment.settings, cluster)
+    return Step("experiments", experiment.name, detail, experiment.settings, state, work)
 
 
-def _rules_state(workspace: Workspace) -> str:
-    return repr([dedup_settings(workspace), workspace.settings.get("outlet_names")])
+def _splits_digest(workspace: Workspace, name: str | None) -> str:
+    return read_manifest(workspace, name).digest if name and name in splits_names(workspace) else ""

@@ -37,7 +37,7 @@ paper = { "Held out" = 0.625 }
 
 [experiments.shortened]
 splits = "short"
-models = ["nb-word"]
+models_of = "plain"
 against = "plain"
 
 [small]
@@ -61,9 +61,10 @@ def states(workspace, recipe, folder):
     return [step.state for step in plan_recipe(workspace, recipe, folder).steps]
 
 
-def test_a_dry_run_names_missing_inputs_and_writes_nothing(curate, recipe_file):
+def test_a_dry_run_names_missing_inputs_and_writes_nothing(curate, workspace, recipe_file, tmp_path):
     assert "Ask the authors" in curate("run", recipe_file, "--dry-run").stdout
-    assert "Ask the authors" in curate("run", recipe_file, expect=2).stderr
+    with pytest.raises(UsageError, match="Ask the authors"):
+        run_recipe(workspace, load_recipe(recipe_file), tmp_path)
     assert not list(curate.folder.iterdir())
 
 
@@ -92,9 +93,9 @@ def test_a_study_runs_once_and_follows_its_inputs(curate, workspace, recipe_file
     assert small.differences == ["The texts are invented.", "Small."]
 
 
-def test_rows_that_the_user_imported_are_used_as_they_are(curate, workspace, recipe_file, tmp_path):
+def test_rows_that_the_user_imported_are_used_as_they_are(workspace, recipe_file, tmp_path):
     write_posts(tmp_path, 20)
-    curate("import", tmp_path / "posts.csv", "--as", "posts")
+    import_files(workspace, [tmp_path / "posts.csv"], ImportOptions(name="posts"))
     assert states(workspace, load_recipe(recipe_file), tmp_path)[0] == "in the workspace"
 
 
@@ -131,12 +132,22 @@ def test_a_step_is_done_again_after_missing_replies_or_another_dedup(
     assert states(workspace, recipe, tmp_path)[1] == "to do"
 
 
+def test_an_experiment_follows_the_models_of_another_and_keeps_its_own_settings(recipe_file):
+    changes = {
+        "experiments.plain": {"models": ["svm-word"], "set": {"C": 2, "min_df": 2}},
+        "experiments.shortened.set.C": 3,
+    }
+    shortened = load_recipe(recipe_file, changes=changes).experiments["shortened"]
+    assert (shortened.models, shortened.set) == (["svm-word"], {"C": 3, "min_df": 2})
+
+
 @pytest.mark.parametrize(
     ("change", "message"),
     [
         ("splits.whole.balance=true", "splits.whole.balance: no such setting"),
         ("experiments.plain.models=['nb-wrod']", "Did you mean nb-word"),
         ("experiments.plain.against=nothing", "no other experiment"),
+        ("experiments.plain.models_of=shortened", "no earlier experiment"),
         ("experiments.plain.splits=other", "which no step makes"),
         ("splits.whole.tests_of=short", "come from each other"),
         ("splits.hole.seed=1", "there is no step splits.hole. Choose from: whole"),
