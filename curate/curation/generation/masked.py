@@ -1,12 +1,13 @@
 """A masked language model that proposes whole words for a gap. It scores nothing else."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from copy import copy
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
+import regex
 import torch
 from transformers import AutoModelForMaskedLM
 from transformers.modeling_outputs import BaseModelOutput
@@ -16,7 +17,7 @@ from curate.text.normalise import normalise
 from curate.text.pretrained.devices import best_device, compute_dtype
 from curate.text.pretrained.encoder import Encoder
 from curate.text.pretrained.loading import load_model, load_tokenizer
-from curate.text.scripts import script_of
+from curate.text.scripts import HAN, script_of
 
 PROPOSALS = 8
 
@@ -96,10 +97,14 @@ class Filler:
 
     def _head(self, script: str | None) -> tuple[list[str], torch.Tensor, torch.Tensor]:
         if script not in self._heads:
+            # Telling the script of every token takes a second, so a pattern leaves out most of them first.
+            may_be = regex.compile(
+                r"\p{L}" if script in (None, HAN) else rf"(?=\p{{L}})\p{{Script={script}}}"
+            )
             words = {
                 token: normalise(word)
-                for token, word in self._vocabulary.get(script, ())
-                if all(script_of(char) == script for char in word)
+                for token, word in self._vocabulary
+                if may_be.match(word) and all(script_of(char) == script for char in word)
             }
             weight = self.projection.weight[list(words)]
             bias = self.projection.bias
@@ -116,18 +121,15 @@ def filler(_fingerprint: str, model: str, full_precision: bool) -> Filler:
     return Filler(model, full_precision)
 
 
-def _whole_words(tokenizer: Any) -> dict[str | None, list[tuple[int, str]]]:
-    """By script, the tokens that begin a word. SentencePiece and BPE mark those, WordPiece the others."""
-    vocabulary = sorted((token, text) for text, token in tokenizer.get_vocab().items())
-    marker = next((mark for mark in "▁Ġ" if sum(text[:1] == mark for _, text in vocabulary) > 9), "")
-    found = defaultdict(list)
-    for token, text in vocabulary:
-        if text.startswith(marker):
-            word = (
-                tokenizer.convert_tokens_to_string([text]).strip()
-                if marker == "Ġ"
-                else text.removeprefix(marker)
-            )
-            if len(word) > 1 and word[0].isalpha():
-                found[script_of(word[0])].append((token, word))
-    return found
+def _whole_words(tokenizer: Any) -> list[tuple[int, str]]:
+    """The tokens that begin a word. SentencePiece and BPE mark those, WordPiece the others."""
+    tokens = tokenizer.get_vocab()
+    openings = Counter(text[:1] for text in tokens)
+    marker = next((mark for mark in "▁Ġ" if openings[mark] > 9), "")
+    spelt = tokenizer.convert_tokens_to_string
+    words = (
+        (token, spelt([text]).strip() if marker == "Ġ" else text.removeprefix(marker))
+        for text, token in tokens.items()
+        if text.startswith(marker)
+    )
+    return sorted((token, word) for token, word in words if len(word) > 1)

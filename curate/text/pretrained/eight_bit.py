@@ -3,6 +3,7 @@
 Each token is rounded on its own scale and the sums are exact, so no output depends on the rest of its batch.
 """
 
+from collections.abc import Container
 from contextlib import ExitStack
 from typing import Any
 
@@ -15,7 +16,7 @@ PROBE_TOKENS = 48
 
 
 @torch.no_grad()
-def to_eight_bits(encoder: Any, tokenizer: Any) -> None:
+def to_eight_bits(encoder: Any, tokenizer: Any, but: Container[nn.Module] = ()) -> None:
     """Replace the linear layers of a transformers base model. It can then only predict."""
     inputs: dict[nn.Module, Tensor] = {}
 
@@ -31,7 +32,7 @@ def to_eight_bits(encoder: Any, tokenizer: Any) -> None:
             hooks.enter_context(layer.register_forward_pre_hook(record))
         encoder(tokenizer(words, truncation=True, max_length=PROBE_TOKENS, return_tensors="pt").input_ids)
     for name, layer in layers.items():
-        if layer in inputs:
+        if layer in inputs and layer not in but:
             encoder.set_submodule(name, EightBitLinear(layer, inputs[layer]))
 
 

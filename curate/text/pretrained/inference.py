@@ -11,8 +11,6 @@ from curate.schemas.errors import UsageError
 from curate.text.pretrained.checkpoints import ONE_BATCH_AT_A_TIME, fingerprint
 
 INFERENCE_MODEL = "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
-CPU_TOKENS_AT_ONCE = 512
-"""Larger batches are no quicker, and hold more padding."""
 _NAMES = {"entail": "entailment", "contradict": "contradiction"}
 
 
@@ -35,40 +33,35 @@ def inference_logits(
     import torch
 
     from curate.text.pretrained.batches import length_batches
-    from curate.text.pretrained.encoder import GPU_TOKENS_AT_ONCE
+    from curate.text.pretrained.devices import one_a_core
+    from curate.text.pretrained.encoder import CPU_TOKENS_AT_ONCE, GPU_TOKENS_AT_ONCE
     from curate.text.pretrained.loading import quiet, token_limit
 
+    def predict(chosen: NDArray[np.intp]) -> Any:
+        batch = tokenizer.pad([rows[index] for index in chosen], return_tensors="pt")
+        return network(**batch.to(network.device)).logits.cpu().numpy()
+
     with ONE_BATCH_AT_A_TIME, torch.no_grad(), quiet():
-        tokenizer, network = _loaded(fingerprint(checkpoint), checkpoint)
+        tokenizer, network, has_eight_bits = _loaded(fingerprint(checkpoint), checkpoint)
         limit = token_limit(tokenizer, network.config)
         options = {"truncation": True, "max_length": min(max_tokens or limit, limit)}
         rows = [tokenizer(*pair, **options, split_special_tokens=True) for pair in pairs]
         at_once = GPU_TOKENS_AT_ONCE if network.device.type == "cuda" else CPU_TOKENS_AT_ONCE
+        # With 8 bits each pair goes alone. That is as quick, and padding would change the rounding.
+        batches = length_batches([len(row.input_ids) for row in rows], 1 if has_eight_bits else at_once)
+        found = one_a_core(predict, batches) if has_eight_bits else map(predict, batches)
         logits = np.empty((len(rows), network.config.num_labels), np.float32)
-        for chosen in length_batches([len(row.input_ids) for row in rows], at_once):
-            batch = tokenizer.pad([rows[index] for index in chosen], return_tensors="pt")
-            if network.config.model_type == "deberta-v2" and network.config.relative_attention:
-                _keep_distances_under(batch.input_ids.shape[1], network.base_model.encoder)
-            logits[chosen] = network(**batch.to(network.device)).logits.cpu().numpy()
+        for chosen, own in zip(batches, found, strict=True):
+            logits[chosen] = own
     return logits
 
 
-def _keep_distances_under(tokens: int, encoder: Any) -> None:
-    """DeBERTa scores each token against 512 distances, of which a short text has few."""
-    vectors = type(encoder).get_rel_embedding(encoder)
-    middle = len(vectors) // 2
-    reach = min(tokens, middle)
-    encoder.get_rel_embedding = lambda: vectors[middle - reach : middle + reach]
-    for layer in encoder.layer:
-        layer.attention.self.pos_ebd_size = reach
-
-
 @lru_cache(maxsize=1)
-def _loaded(_fingerprint: str, checkpoint: str) -> tuple[Any, Any]:
-    """It computes in float32. With 8 bits, mDeBERTa's chances moved by up to 0.25."""
+def _loaded(_fingerprint: str, checkpoint: str) -> tuple[Any, Any, bool]:
     from transformers import AutoModelForSequenceClassification
 
-    from curate.text.pretrained.devices import best_device
+    from curate.text.pretrained import deberta
+    from curate.text.pretrained.devices import best_device, suits_eight_bits
     from curate.text.pretrained.loading import load_model, load_tokenizer
 
     tokenizer = load_tokenizer(checkpoint)
@@ -79,4 +72,7 @@ def _loaded(_fingerprint: str, checkpoint: str) -> tuple[Any, Any]:
     for parameter in network.parameters():
         if parameter is not words.weight:
             parameter.data = parameter.data.float()
-    return tokenizer, network.to(best_device())
+    device = best_device()
+    if has_eight_bits := deberta.is_v3(network.config) and suits_eight_bits(device):
+        deberta.freeze(network.base_model, tokenizer)
+    return tokenizer, network.to(device), has_eight_bits

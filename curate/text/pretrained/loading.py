@@ -1,5 +1,6 @@
 """Loading a checkpoint from the Hugging Face Hub or a folder. A weight that did not load is an error."""
 
+import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -120,13 +121,25 @@ def quiet() -> Iterator[None]:
 
 
 @contextmanager
+def _without_collecting() -> Iterator[None]:
+    """A vocabulary is read as a million objects, and looking through them takes a third of the time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@contextmanager
 def explained(checkpoint: str) -> Iterator[None]:
     """Turn a failure to fetch or read a checkpoint into a message with the next step."""
     path = Path(checkpoint).expanduser()
     if not is_local(checkpoint) and (path.is_file() or path.is_absolute() or checkpoint.startswith(".")):
         raise UsageError(f"{checkpoint} is not a folder. Name the folder that holds the model's config.json.")
     try:
-        with ONE_AT_A_TIME, quiet():
+        with ONE_AT_A_TIME, quiet(), _without_collecting():
             yield
     except (OSError, ValueError, SafetensorError) as error:
         if isinstance(error, OSError) and error.errno:
