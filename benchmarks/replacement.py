@@ -34,6 +34,10 @@ class RecordingEngine(Engine):
         return outputs
 
 
+def rewrite(rewriter, engine, texts):
+    return rewriter.judged(engine, rewriter.attempt(engine, texts))
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", default=catalogue.MASKED)
@@ -52,11 +56,11 @@ def main():
     )
     with_all_checks = Rewriter("replace", "bn", settings)
     rewriter = Rewriter("replace", "bn", settings.model_copy(update={"contradiction_model": "none"}))
-    with_all_checks.rewrite(Engine(), [first])
+    rewrite(with_all_checks, Engine(), [first])
     with tempfile.TemporaryDirectory() as folder, Workspace(folder) as workspace:
         engine = RecordingEngine(workspace)
-        ours, drafts = timed(lambda: rewriter.rewrite(engine, texts))
-        added, _ = timed(lambda: with_all_checks.rewrite(Engine(workspace), texts))
+        ours, drafts = timed(lambda: rewrite(rewriter, engine, texts))
+        added, _ = timed(lambda: rewrite(with_all_checks, Engine(workspace), texts))
         print(f"Looking for contradictions, which the peer does not, adds {added:.1f} s.")
     changed = sum(
         old != new

@@ -91,9 +91,8 @@ class SummaryRecipe(Decoding):
     chunk_tokens: Annotated[
         int | None, Option("The longest chunk, and the longest summary. [default: 450 of 512]", "N")
     ] = Field(None, ge=8)
-    keep_flagged: Annotated[
-        bool, Option("Keep summaries with numbers or names that their article lacks.")
-    ] = False
+    keep_flagged: Annotated[bool, Option("Keep summaries that state what their article does not.")] = False
+    contradiction_model: _ContradictionModel = "auto"
 
     @property
     def budget(self) -> int:

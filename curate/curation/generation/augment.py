@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from curate.curation.generation import catalogue, derived, selection
+from curate.curation.generation import catalogue, derived, replacement, selection
 from curate.curation.generation.engine import Engine
 from curate.curation.generation.lexicon import knows_facts
 from curate.curation.generation.rewriting import Rewriter
@@ -119,8 +119,11 @@ def _drafts(
     engine: Engine, plan: _Plan, manifest: Manifest, settings: AugmentSettings
 ) -> Iterator[dict[Any, Any]]:
     maker = TextMaker(manifest.text)
-    for method, rewriter, parents in plan:
-        drafts = iter(rewriter.rewrite(engine, parents["text"].tolist()))
+    attempts = [rewriter.attempt(engine, parents["text"].tolist()) for _, rewriter, parents in plan]
+    # The checking models need its memory.
+    replacement.forget_the_model()
+    for (method, rewriter, parents), attempt in zip(plan, attempts, strict=True):
+        drafts = iter(rewriter.judged(engine, attempt))
         for parent in parents.to_dict("records"):
             outlet = parent["outlet"] if isinstance(parent["outlet"], str) else parent["source"]
             for number in range(settings.copies):

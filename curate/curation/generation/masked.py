@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from copy import copy
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -114,11 +113,6 @@ class Filler:
                 weight.new_zeros(len(words)) if bias is None else bias[list(words)],
             )
         return self._heads[script]
-
-
-@lru_cache(maxsize=1)
-def filler(_fingerprint: str, model: str, full_precision: bool) -> Filler:
-    return Filler(model, full_precision)
 
 
 def _whole_words(tokenizer: Any) -> list[tuple[int, str]]:

@@ -4,6 +4,8 @@ import random
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import TYPE_CHECKING
 
 import regex
 
@@ -13,6 +15,9 @@ from curate.curation.generation.pieces import Pieces
 from curate.schemas.generation import AugmentSettings
 from curate.text.pretrained.checkpoints import ONE_BATCH_AT_A_TIME, fingerprint
 from curate.text.tokens import SENTENCE_MARKS, UNSPACED, word_spans, words
+
+if TYPE_CHECKING:
+    from curate.curation.generation.masked import Filler
 
 ROUNDS = 3
 LEAST_CHANCE = 0.04
@@ -40,10 +45,18 @@ class FillGaps:
         return repr(("fill", fingerprint(self.model), self.full_precision))
 
     def __call__(self, batch: Sequence[Input]) -> list[Proposals | None]:
-        from curate.curation.generation.masked import filler
-
         with ONE_BATCH_AT_A_TIME:
-            return [*filler(fingerprint(self.model), self.model, self.full_precision).propose(batch)]
+            return [*_filler(fingerprint(self.model), self.model, self.full_precision).propose(batch)]
+
+
+@lru_cache(maxsize=1)
+def _filler(_fingerprint: str, model: str, full_precision: bool) -> "Filler":
+    from curate.curation.generation.masked import Filler
+
+    return Filler(model, full_precision)
+
+
+forget_the_model = _filler.cache_clear
 
 
 @dataclass(frozen=True, order=True)

@@ -54,12 +54,12 @@ class Rewriter:
         is_off = (settings.meaning_model, settings.contradiction_model) == ("none", "auto")
         self.contradiction = None if is_off else contradiction_for(settings.contradiction_model)
         self._least = LEAST_SIMILARITY_AFTER_REPLACING if method == "replace" else LEAST_SIMILARITY
-        self._slots: Callable[[Engine, Sequence[str]], _Slots]
+        self.attempt: Callable[[Engine, Sequence[str]], _Slots]
         named = settings.models.get(method)
         if method == "replace":
             require_extra("neural", "--method replace")
             self.models = [named or catalogue.MASKED]
-            self._slots = self._replaced
+            self.attempt = self._replaced
         elif method == "llm":
             if not (settings.endpoint and named):
                 raise UsageError(
@@ -68,28 +68,27 @@ class Rewriter:
                 )
             self.models = [named]
             self._chat = Chat(settings.endpoint, named, settings.concurrency, settings.timeout)
-            self._slots = self._chatted
+            self.attempt = self._chatted
         elif method == "paraphrase":
             self.models = [named or catalogue.paraphraser(lang)]
             self._steps = [Seq2Seq.for_job("paraphrase", self.models[0], settings, lang)]
-            self._slots = self._generated
+            self.attempt = self._generated
         else:
             self._plan_round_trip(named)
-            self._slots = self._generated
+            self.attempt = self._generated
 
-    def rewrite(self, engine: Engine, texts: Sequence[str]) -> list[Draft]:
-        """`settings.copies` drafts of each text, the drafts of one text together."""
-        rows = self._slots(engine, texts)
+    def judged(self, engine: Engine, rows: _Slots) -> list[Draft]:
+        """The drafts from what `attempt` made: `settings.copies` of each text, and those together."""
         waiting = [slot for _, slots in rows for slot in slots]
         while waiting := [slot for slot in waiting if slot.passed]:
-            failed = self._judged(engine, {(slot.original, slot.passed[0]) for slot in waiting})
+            failed = self._faults(engine, {(slot.original, slot.passed[0]) for slot in waiting})
             waiting = [slot for slot in waiting if (slot.original, slot.passed[0]) in failed]
             for slot in waiting:
                 slot.attempt = slot.passed.pop(0)
                 slot.fault = failed[slot.original, slot.attempt]
         return [_draft(pieces, slots) for pieces, slots in rows]
 
-    def _judged(self, engine: Engine, pairs: set[tuple[str, str]]) -> dict[tuple[str, str], str]:
+    def _faults(self, engine: Engine, pairs: set[tuple[str, str]]) -> dict[tuple[str, str], str]:
         """The fault of each (original, rewording) that one of the checking models refuses."""
         failed: dict[tuple[str, str], str] = {}
         if self.similarity:

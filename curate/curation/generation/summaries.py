@@ -8,10 +8,12 @@ from functools import partial
 from curate.cluster import map_batches
 from curate.console.terminal import progress
 from curate.curation.generation import catalogue, checks, facts
-from curate.curation.generation.engine import Engine, Outputs
+from curate.curation.generation.contradiction import contradiction_for
+from curate.curation.generation.engine import Engine, Input, Outputs
 from curate.curation.generation.extracts import chunks, extract, token_counter
 from curate.curation.generation.pieces import as_whole_sentences
 from curate.curation.generation.seq2seq import Seq2Seq
+from curate.curation.generation.swaps import swaps_numbers
 from curate.schemas import faults
 from curate.schemas.errors import UsageError
 from curate.schemas.generation import SummaryRecipe
@@ -67,7 +69,7 @@ def unsupported(article: str, summary: str, lang: str | None = None) -> str | No
         return "names that the article lacks: " + ", ".join(names)
     if facts.known_share(article, summary) < LEAST_SHARE_OF_KNOWN_WORDS:
         return "mostly words that the article lacks"
-    return None
+    return faults.WORDS[faults.SWAPS_NUMBERS] if swaps_numbers(article, summary, lang) else None
 
 
 def _batches(texts: list[str]) -> list[list[str]]:
@@ -99,9 +101,27 @@ def _chunked(texts: list[str], lang: str, recipe: SummaryRecipe, engine: Engine)
             f"{task.model} cannot read {profile(lang).name}. Name another model with "
             "--model, or use --method extractive."
         )
+    written = {item: _written(item[0], output, lang) for item, output in outputs.items()}
+    judge = contradiction_for(recipe.contradiction_model)
+    pairs = ((chunk, summary) for (chunk, _), summary in written.items())
+    contradicted = judge.found_in(engine, pairs) if judge else set()
+
+    def of_chunk(article: str, item: Input) -> Summary:
+        (chunk, share), summary = item, written[item]
+        broken = outputs[item].get("fault") or checks.malformed(chunk, summary)
+        flag = (
+            faults.WORDS[broken]
+            if broken
+            else unsupported(article, summary, None if lang == GENERIC.code else lang)
+        )
+        if not flag and (chunk, summary) in contradicted:
+            flag = faults.WORDS[faults.CONTRADICTS]
+        is_replaced = broken or (flag and not recipe.keep_flagged)
+        return Summary(extract(chunk, int(share), count) if is_replaced else summary, flag, summary)
+
     summaries = {}
     for text, items in inputs.items():
-        parts_of = [_of_chunk(text, item[0], int(item[1]), outputs[item], lang, recipe) for item in items]
+        parts_of = [of_chunk(text, item) for item in items]
         joined = " ".join(part.text for part in parts_of)
         # The summariser counts its own tokens, which can be longer than the classifier's.
         if count([joined])[0] + SPECIAL_TOKENS_OF_A_CLASSIFIER >= recipe.max_tokens:
@@ -115,18 +135,5 @@ def _chunked(texts: list[str], lang: str, recipe: SummaryRecipe, engine: Engine)
     return summaries
 
 
-def _of_chunk(
-    article: str, chunk: str, share: int, output: Outputs, lang: str, recipe: SummaryRecipe
-) -> Summary:
-    written = (
-        as_whole_sentences(chunk, output["texts"][0], lang, cut=output["cut"]) if "texts" in output else ""
-    )
-    broken = output.get("fault") or checks.malformed(chunk, written)
-    flag = (
-        faults.WORDS[broken]
-        if broken
-        else unsupported(article, written, None if lang == GENERIC.code else lang)
-    )
-    if broken or (flag and not recipe.keep_flagged):
-        return Summary(extract(chunk, share, token_counter(recipe.tokenizer)), flag, written)
-    return Summary(written, flag, written)
+def _written(chunk: str, output: Outputs, lang: str) -> str:
+    return as_whole_sentences(chunk, output["texts"][0], lang, cut=output["cut"]) if "texts" in output else ""

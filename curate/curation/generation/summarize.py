@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from curate.curation.generation import catalogue, derived
+from curate.curation.generation.contradiction import contradiction_for
 from curate.curation.generation.engine import Engine
 from curate.curation.generation.summaries import SPECIAL_TOKENS_OF_A_CLASSIFIER, summaries_of
 from curate.schemas.errors import UsageError
@@ -52,6 +53,7 @@ def summarize(
     if made:
         rows, left_out = _without_new_duplicates(rows, derived.duplicate_threshold(manifest, parts))
     parts = {part: rows[rows["part"] == part] for part in parts}
+    judge = contradiction_for(recipe.contradiction_model) if recipe.model else None
     report = SummarizeReport(
         name=name,
         summarized=rows["summarized"].sum(),
@@ -62,7 +64,7 @@ def summarize(
         ],
         flagged=flagged,
         left_out=left_out,
-        models=catalogue.with_licences({recipe.model} if recipe.model else set()),
+        models=catalogue.with_licences({model for model in (recipe.model, judge and judge.model) if model}),
         notes=_notes(recipe, len(made), len(flagged)),
     )
     treatment = {
@@ -84,7 +86,9 @@ def apply_treatments(
     texts = list(texts)
     for step in treatments:
         if step.get("step") == STEP:
-            recipe = SummaryRecipe(**{key: step[key] for key in SummaryRecipe.model_fields if key in step})
+            recorded = {key: step[key] for key in SummaryRecipe.model_fields if key in step}
+            # Release 0.1 looked for no contradictions, so its steps name no model for that.
+            recipe = SummaryRecipe(**{"contradiction_model": "none"} | recorded)
             made = summaries_of(texts, recipe, Engine(cluster=cluster))
             texts = [made[text].text if text in made else text for text in texts]
     return texts
@@ -99,9 +103,9 @@ def _recipe(settings: SummarizeSettings) -> SummaryRecipe:
         )
     model = located(settings.model or catalogue.SUMMARISER) if settings.method == "chunked" else None
     fields = settings.model_dump(include=set(SummaryRecipe.model_fields))
-    return SummaryRecipe(
-        **fields | {"model": model, "tokenizer": settings.tokenizer and located(settings.tokenizer)}
-    )
+    for checkpoint in ("tokenizer", "contradiction_model"):
+        fields[checkpoint] = fields[checkpoint] and located(fields[checkpoint])
+    return SummaryRecipe(**fields | {"model": model})
 
 
 def _without_new_duplicates(rows: pd.DataFrame, threshold: float) -> tuple[pd.DataFrame, dict[str, int]]:

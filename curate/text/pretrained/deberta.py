@@ -16,7 +16,7 @@ def is_v3(config: Any) -> bool:
 
 @torch.no_grad()
 def freeze(model: Any, tokenizer: Any) -> None:
-    """Project the 512 distances between tokens once, where transformers does for each batch, and use 8 bits."""
+    """Project the 512 distances between tokens once and not for each batch. Then change to 8 bits."""
     distances = model.encoder.get_rel_embedding()[None]
     for layer in model.encoder.layer:
         attention = layer.attention.self

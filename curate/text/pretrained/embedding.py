@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from curate.schemas.errors import require_extra
+from curate.text.pretrained.checkpoints import fingerprint
 
 if TYPE_CHECKING:
     from curate.text.pretrained.pooling import Pooled
@@ -34,7 +35,7 @@ def embed(
     from curate.text.pretrained.devices import ONE_AT_A_TIME
 
     with ONE_AT_A_TIME, torch.no_grad():
-        pooled = _loaded(model, max_tokens)
+        pooled = _loaded(fingerprint(model), model, max_tokens)
         encoder, vectors = pooled.encoder, np.empty((len(texts), pooled.size), np.float32)
         for number, chunk in enumerate(chunks(texts, TEXTS_AT_ONCE)):
             rows = tokenise(encoder.tokenizer, chunk, encoder.max_tokens)
@@ -54,12 +55,12 @@ def embedding_shares(
     from curate.text.pretrained.devices import ONE_AT_A_TIME
 
     with ONE_AT_A_TIME:
-        encoder = _loaded(model, max_tokens).encoder
+        encoder = _loaded(fingerprint(model), model, max_tokens).encoder
         return token_shares(encoder.tokenizer, texts, encoder.max_tokens)
 
 
 @lru_cache(maxsize=1)
-def _loaded(model: str, max_tokens: int | None) -> "Pooled":
+def _loaded(_fingerprint: str, model: str, max_tokens: int | None) -> "Pooled":
     from curate.text.pretrained.devices import best_device, compute_dtype
     from curate.text.pretrained.encoder import Encoder
     from curate.text.pretrained.loading import load_model, load_tokenizer

@@ -10,6 +10,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pandas as pd
 
+from curate.curation.generation.seq2seq import Seq2Seq
 from curate.schemas.articles import Article, stable_id
 from curate.schemas.generation import AugmentSettings
 from curate.schemas.splits import Manifest
@@ -76,6 +77,18 @@ def reworded(text, seed=0):
     """The same words in another order, which passes every check that needs no model."""
     words = text.rstrip(".।").lower().replace(".", "").split()
     return " ".join(random.Random(seed).sample(words, len(words))) + "."
+
+
+def use_generator(monkeypatch, write):
+    """Put a function of one text in the place of every seq2seq model. Return the list of what it is asked."""
+    asked = []
+
+    def call(_, batch):
+        asked.extend(batch)
+        return [{"texts": [write(text)], "cut": False} for text, *_ in batch]
+
+    monkeypatch.setattr(Seq2Seq, "__call__", call)
+    return asked
 
 
 def completion(content, finish_reason="stop", **message):

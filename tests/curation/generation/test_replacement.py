@@ -64,19 +64,15 @@ def test_proposals_are_those_of_the_whole_model(tmp_path, architecture):
         assert [proposal for proposal, _ in proposals] == alike[:8]
 
 
-@pytest.mark.parametrize(
-    ("lang", "text"),
-    [
-        ("bn", "কৃষকদের জন্য সরকার একটি নতুন প্রকল্প শুরু করেছে এবং এতে ৫০ জন আছেন বলে জানা গেছে।"),
-        ("fa", "دولت برای کشاورزان یک برنامه جدید را آغاز کرده است و ۵۰ نفر در این طرح کار می‌کنند."),
-    ],
-    ids=["bn", "fa"],
-)
-def test_the_default_model_replaces_whole_words(workspace, lang, text):
-    store_splits(workspace, [text := normalise(text)], lang=lang)
-    assert augment(workspace, AugmentSettings(name="more", copies=2)).copies >= 1
-    for copy in read_split(workspace, "more", "train")["text"][1:]:
-        changes = [(old, new) for old, new in zip(words(text), words(copy), strict=True) if old != new]
+def test_the_default_model_replaces_whole_words_in_each_language(workspace):
+    bengali = "কৃষকদের জন্য সরকার একটি নতুন প্রকল্প শুরু করেছে এবং এতে ৫০ জন আছেন বলে জানা গেছে।"
+    persian = "دولت برای کشاورزان یک برنامه جدید را آغاز کرده است و ۵۰ نفر در این طرح کار می‌کنند."
+    store_splits(workspace, [normalise(bengali), normalise(persian)], lang=None)
+    assert len(augment(workspace, AugmentSettings(name="more", copies=2)).by_label) == 2
+    texts = read_split(workspace, "more", "train").set_index("id")
+    for parent, copy in texts[["parent_id", "text"]].dropna().to_numpy():
+        pairs = zip(words(texts["text"][parent]), words(copy), strict=True)
+        changes = [(old, new) for old, new in pairs if old != new]
         assert 1 <= len(changes) <= 6
         assert all(checks.script_shares(old) == checks.script_shares(new) for old, new in changes)
         assert copy == normalise(copy)

@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 
 from curate.curation.generation.augment import augment
 from curate.curation.generation.extracts import chunks, estimate_tokens, extract
-from curate.curation.generation.seq2seq import Seq2Seq
 from curate.curation.generation.summaries import unsupported
 from curate.curation.generation.summarize import apply_treatments, summarize
 from curate.schemas import left_out
@@ -23,6 +22,7 @@ from tests.curation.generation.helpers import (
     chat_server,
     sentence,
     store_splits,
+    use_generator,
 )
 
 LONG = [article_text(number, 40) for number in range(8)]
@@ -34,17 +34,6 @@ texts = st.builds(
 
 def texts_of(workspace, part, name="short"):
     return read_split(workspace, name, part)["text"].tolist()
-
-
-def summariser_that_writes(monkeypatch, write):
-    asked = []
-
-    def call(_, batch):
-        asked.extend(batch)
-        return [{"texts": [write(chunk)], "cut": False} for chunk, _ in batch]
-
-    monkeypatch.setattr(Seq2Seq, "__call__", call)
-    return asked
 
 
 @given(texts.filter(bool), st.integers(8, 100))
@@ -73,16 +62,19 @@ def test_study_a_mistake_6_a_story_that_the_article_lacks_is_flagged_and_kept_ou
     workspace, monkeypatch, invention, flag
 ):
     store_splits(workspace, LONG[:2], test=SHORT)
-    asked = summariser_that_writes(
-        monkeypatch, lambda chunk: invention if chunk in LONG[0] else sentences(chunk)[0]
+    asked = use_generator(monkeypatch, lambda chunk: invention if chunk in LONG[0] else sentences(chunk)[0])
+    report = summarize(
+        workspace, SummarizeSettings(name="short", method="chunked", contradiction_model="none")
     )
-    report = summarize(workspace, SummarizeSettings(name="short", method="chunked"))
     assert [example.reason for example in report.flagged] == [flag]
     assert set(sentences(texts_of(workspace, "train")[0])) <= set(sentences(LONG[0]))
     assert sorted(" ".join(chunk for chunk, _ in asked).split()) == sorted(" ".join(LONG[:2]).split())
     assert {limit for _, limit in asked} == {"150"}
 
-    kept = summarize(workspace, SummarizeSettings(name="raw", method="chunked", keep_flagged=True))
+    kept = summarize(
+        workspace,
+        SummarizeSettings(name="raw", method="chunked", contradiction_model="none", keep_flagged=True),
+    )
     assert len(kept.flagged) == 1
     assert invention in texts_of(workspace, "train", "raw")[0]
 
@@ -99,6 +91,12 @@ def test_study_a_mistake_6_a_story_that_the_article_lacks_is_flagged_and_kept_ou
 def test_names_are_found_in_a_script_without_capitals(summary, flag):
     article = normalise("ঢাকায় চালের দাম কেজিতে ৫ টাকা বেড়েছে। বাজারে ক্রেতা কম।")
     assert unsupported(article, normalise(summary)) == flag
+
+
+def test_a_summary_whose_numbers_changed_places_is_flagged():
+    article = f"{LONG[0]} The storm left 3 dead and 10 hurt."
+    assert unsupported(article, "The storm left 10 dead and 3 hurt.") == "two numbers change places"
+    assert unsupported(article, "The storm left 10 hurt and 3 dead.") is None
 
 
 @given(texts.filter(bool), st.integers(8, 100))
@@ -139,10 +137,12 @@ def test_every_part_and_class_is_treated_alike_and_predict_can_do_the_same(works
 def test_articles_that_become_copies_do_not_stay_in_two_splits_or_two_groups(workspace, monkeypatch):
     store_splits(workspace, LONG[:4], test=LONG[4:6])
     alike = {LONG[0]: sentence(1), LONG[4]: sentence(1), LONG[1]: sentence(2), LONG[2]: sentence(2)}
-    summariser_that_writes(
+    use_generator(
         monkeypatch, lambda chunk: next((alike[text] for text in alike if chunk in text), sentences(chunk)[0])
     )
-    report = summarize(workspace, SummarizeSettings(name="short", method="chunked"))
+    report = summarize(
+        workspace, SummarizeSettings(name="short", method="chunked", contradiction_model="none")
+    )
     assert report.left_out == {left_out.NEAR_HELD_OUT: 1}
     assert len(texts_of(workspace, "test")) == 2
     assert read_split(workspace, "short", "train")["group"].factorize()[0].tolist() == [0, 0, 1]

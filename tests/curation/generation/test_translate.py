@@ -1,7 +1,6 @@
 import pytest
 
 import curate
-from curate.curation.generation.seq2seq import Seq2Seq
 from curate.curation.generation.translate import translate
 from curate.curation.splitting.build import build_splits
 from curate.schemas import faults
@@ -13,7 +12,7 @@ from curate.store.articles import add_articles
 from curate.store.decisions import record_decisions
 from curate.store.reading import read_articles
 from curate.store.splits import read_split
-from tests.curation.generation.helpers import add_rows, article_text, labelled
+from tests.curation.generation.helpers import add_rows, article_text, labelled, use_generator
 
 TO_BENGALI_LETTERS = str.maketrans("abcdefghijklmnopqrstuvwxyz", "কখগঘচছজঝটঠডঢতথদধপফবভমযরলশস")
 SETTINGS = TranslateSettings(source="news", name="news-bn", to="Bengali", contradiction_model="none")
@@ -22,13 +21,7 @@ SETTINGS = TranslateSettings(source="news", name="news-bn", to="Bengali", contra
 @pytest.fixture(autouse=True)
 def letter_for_letter(monkeypatch):
     """A translator that gets the number 13 wrong."""
-
-    def call(_, batch):
-        return [
-            {"texts": [text.lower().translate(TO_BENGALI_LETTERS).replace("13", "31")]} for (text,) in batch
-        ]
-
-    monkeypatch.setattr(Seq2Seq, "__call__", call)
+    use_generator(monkeypatch, lambda text: text.lower().translate(TO_BENGALI_LETTERS).replace("13", "31"))
 
 
 def translations(workspace):

@@ -141,6 +141,7 @@ def test_sums_of_eight_bits_do_not_overflow_when_inputs_line_up_with_weights(sig
 
 def test_a_sentence_encoder_reads_as_many_tokens_as_it_was_trained_on(tmp_path):
     checkpoint = tiny_checkpoint(tmp_path, TEXTS)
+    assert embedding_shares(TEXTS, checkpoint)["truncated_share"] == 0
     (tmp_path / "sentence_bert_config.json").write_text('{"max_seq_length": 16}')
     assert embedding_shares(TEXTS, checkpoint)["truncated_share"] == 0.2
     assert embedding_shares(TEXTS, checkpoint, max_tokens=64)["truncated_share"] == 0
