@@ -12,7 +12,7 @@ from curate.schemas.evaluation import CHECKED, CheckedClaim
 from curate.store.searched_rows import read_checked_claims
 from curate.store.workspace import Workspace
 from curate.text.model_text import LONGEST_CLAIM
-from curate.text.ngrams import Ngrams, Weights, count_ngrams
+from curate.text.ngrams import Ngrams, Weights, count_ngrams, document_frequencies
 from curate.text.packed import normalise_many, words_many
 
 LEAST_COVERAGE = 0.7
@@ -30,7 +30,7 @@ class CheckedClaims:
     def __init__(self, claims: pd.DataFrame, wordings: list[str]) -> None:
         self._claims, self._lengths = claims, claims["claim"].str.len().to_numpy()
         counts = count_ngrams(wordings, _RUNS)
-        self._weights = Weights.fit(counts, _RUNS)
+        self._weights = Weights.fit(document_frequencies(counts, _RUNS.width), len(counts), _RUNS)
         most = max(COMMON_COUNT, COMMON_SHARE * len(claims))
         self._weights.idf[self._weights.idf < np.log((1 + len(claims)) / (1 + most)) + 1] = 0
         self._shares = self._weights.matrix(counts).power(2).T.tocsr()

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from curate.baselines.calibration import softmax
-from curate.baselines.features import NgramSpace, frozen_embeddings
+from curate.baselines.features import EMBEDDED_TOKENS, NgramSpace, frozen_embeddings
 from curate.baselines.isolation import require_xgboost
 from curate.baselines.model import Model, TrainingData
 from curate.baselines.presets import Classifier, FrozenFeatures, NaiveBayes, NgramFeatures, XGBoost
@@ -34,7 +34,9 @@ class Classic(Model[Classifier]):
     def fit(self, data: TrainingData) -> None:
         self.estimator = self.settings.estimator(data.seed, len(data.train))
         if self.space:
-            self.space.fit(data.train)
+            self.space.fit(
+                [(np.arange(len(data.train)), self.space.counts(data.train.texts))], data.train.labels
+            )
         else:
             self.estimator = _with_scaling(self.estimator, positive=isinstance(self.settings, NaiveBayes))
         features = self._features(data.train.texts)
@@ -59,21 +61,16 @@ class Classic(Model[Classifier]):
     def diagnostics(self, texts: Sequence[str]) -> dict[str, Any]:
         if not isinstance(self.settings, FrozenFeatures):
             return {}
-        return embedding_shares(texts, self.settings.checkpoint)
+        return embedding_shares(texts, self.settings.checkpoint, max_tokens=EMBEDDED_TOKENS)
 
     def top_features(self, texts: Sequence[str], classes: Sequence[int], count: int) -> list[list[str]]:
         rows = getattr(self.estimator, "feature_log_prob_", getattr(self.estimator, "coef_", None))
         if self.space is None or rows is None:
             return super().top_features(texts, classes, count)
-        rows = np.vstack([-rows, rows]) if len(rows) == 1 else rows - rows.mean(axis=0)
-        idf = self.space.weights.idf
-
-        def evidence(code: int) -> Array:
-            by_column = idf.copy()
-            by_column[idf > 0] *= rows[code]
-            return by_column
-
-        return self.space.top_features(texts, classes, count, evidence)
+        rows = rows if len(rows) == 1 else rows - rows.mean(axis=0)
+        idf, table = self.space.weights.idf, self.space.weights.table(len(rows))
+        table[idf > 0, 1:] = (rows * idf[idf > 0]).T
+        return self.space.top_features(texts, classes, count, table)
 
     def save(self, folder: Path) -> None:
         if self.space:

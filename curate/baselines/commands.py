@@ -28,11 +28,13 @@ def evaluate(
     cluster: Cluster = None,
 ) -> Result[Evaluation]:
     """Train models on some splits and score them, beside the majority and content-blind floors."""
+    from curate.annotation.late_rulings import apply_late_rulings
     from curate.baselines import display, evaluation, tables
     from curate.baselines.mistakes import shared_errors
 
     for path in filter(None, [*(table or []), errors]):
         tables.check_table_path(path)
+    apply_late_rulings(workspace)
     found = evaluation.evaluate(workspace, settings.model_copy(update={"models": model or []}), cluster)
     for path in table or []:
         tables.write_results(found.results, path)

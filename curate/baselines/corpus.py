@@ -11,25 +11,31 @@ import numpy as np
 import pyarrow as pa
 
 from curate.baselines.model import Examples
+from curate.baselines.stored_texts import StoredTexts
 from curate.modelling.folds import fold_numbers
 from curate.text.ngram_kernels import Array
 
 _ROWS_A_PASS = 2000
 _FEATURES_KEPT = 4
-_ONE_COMPUTATION = RLock()
-"""Folds that are fitted side by side wait for the first to count, and then share its counts."""
 
 
 class SharedTexts(Sequence[str]):
-    """Some rows of a corpus that is held as Arrow strings."""
+    """Some rows of a corpus, which is Arrow strings or `StoredTexts`."""
 
     def __init__(self, strings: Any, rows: Array | None = None) -> None:
-        self._strings = strings
+        self._corpus = strings
         self._rows = np.arange(len(strings)) if rows is None else rows
         self._features: dict[Hashable, Any] = {}
+        self._computing = RLock()
+        """Folds that are fitted side by side wait for the first to count, and then share its counts."""
+        self.is_stored = isinstance(strings, StoredTexts)
+
+    @property
+    def _strings(self) -> Any:
+        return self._corpus.whole if self.is_stored else self._corpus
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return SharedTexts, (self._strings, self._rows)
+        return SharedTexts, (self.arrow(),)
 
     def __len__(self) -> int:
         return len(self._rows)
@@ -48,18 +54,36 @@ class SharedTexts(Sequence[str]):
         text: str = self._strings[int(self._rows[index])].as_py()
         return text
 
+    def batches(self) -> Iterator[tuple[Array, "SharedTexts"]]:
+        """Positions among these rows, with their texts. Texts that are in memory come as one batch."""
+        if not self.is_stored:
+            yield np.arange(len(self)), self
+            return
+        positions = np.argsort(self._rows)
+        for strings in self._corpus.batches(self._rows[positions]):
+            yield positions[: len(strings)], SharedTexts(strings)
+            positions = positions[len(strings) :]
+
+    def map_batches(self, compute: Callable[["SharedTexts"], Array]) -> Array:
+        """`compute` of these texts, a batch at a time. It gives a row for each text."""
+        positions, found = zip(*((rows, compute(batch)) for rows, batch in self.batches()), strict=True)
+        return np.concatenate(found)[np.argsort(np.concatenate(positions))]
+
     def arrow(self) -> Any:
+        if self.is_stored:
+            rows, places = np.unique(self._rows, return_inverse=True)
+            return pa.chunked_array(self._corpus.batches(rows), pa.large_string()).take(places)
         is_whole = len(self) == len(self._strings) and (np.diff(self._rows) == 1).all()
         return self._strings if is_whole else self._strings.take(self._rows)
 
     def take(self, rows: Array) -> "SharedTexts":
-        taken = SharedTexts(self._strings, self._rows[rows])
-        taken._features = self._features
+        taken = SharedTexts(self._corpus, self._rows[rows])
+        taken._features, taken._computing = self._features, self._computing
         return taken
 
     def shared(self, key: Hashable, compute: Callable[[Any], Any]) -> Any:
         """These rows of `compute(every text of the corpus, as Arrow strings)`."""
-        with _ONE_COMPUTATION:
+        with self._computing:
             whole = self._features.pop(key) if key in self._features else compute(self._strings)
             self._features[key] = whole
             if len(self._features) > _FEATURES_KEPT:

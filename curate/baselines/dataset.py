@@ -1,4 +1,4 @@
-"""A set of splits in memory, and the ways to divide it into rows to train on and rows to score."""
+"""The rows of some splits, and the ways to divide it into rows to train on and rows to score."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -11,17 +11,20 @@ import pyarrow as pa
 from curate.baselines.corpus import SharedTexts, group_folds, take
 from curate.baselines.model import Examples
 from curate.baselines.scope import Scope
+from curate.baselines.stored_texts import StoredTexts
 from curate.publishers.aliases import publishers
 from curate.schemas.errors import UsageError
 from curate.schemas.generation import AUGMENT_METHODS
 from curate.schemas.runs import CROSS_VALIDATION, Protocol
 from curate.schemas.splits import Manifest
-from curate.store.splits import read_split
+from curate.store.splits import iter_split
 from curate.store.workspace import Workspace
 from curate.text.ngram_kernels import Array
 
-_COLUMNS = ("id", "text", "label", "source", "group", "parent_id", "method", "fake_kind", "outlet", "lang")
+_COLUMNS = ["id", "label", "source", "group", "parent_id", "method", "fake_kind", "outlet", "lang"]
 MOST_CLASSES = 100
+MOST_CHARACTERS_HELD = 150_000_000
+"""With their n-grams, so many take 2 to 4 GB. The texts of larger splits stay in their files."""
 _NOT_KNOWN = "not known"
 
 
@@ -37,20 +40,11 @@ class Fold:
 class Dataset:
     def __init__(self, workspace: Workspace, manifest: Manifest, protocol: Protocol) -> None:
         self.protocol, self._workspace, self._manifest = protocol, workspace, manifest
-        parts = list(protocol.cv_over or manifest.files)
-        rows = pd.concat(
-            [
-                read_split(workspace, manifest.version_name, part, _COLUMNS).assign(part=part)
-                for part in parts
-            ],
-            ignore_index=True,
-        )
-        rows["characters"] = rows["text"].str.len()
-        texts = SharedTexts(pa.array(rows.pop("text")))
+        rows, self.texts = _read(workspace, manifest, list(protocol.cv_over or manifest.files))
         augmented = rows["method"].isin(AUGMENT_METHODS).to_numpy()
         labels, classes = pd.factorize(rows["label"], sort=True)
         self.rows, self.classes = rows, list(classes)
-        self.examples = Examples(texts, labels, _group_numbers(rows, augmented), augmented)
+        self.examples = Examples(self.texts, labels, _group_numbers(rows, augmented), augmented)
         self._augmented = augmented
         self._tests = [part for part in manifest.test_parts if manifest.files[part].rows]
 
@@ -120,6 +114,19 @@ def checked_parts(manifest: Manifest, cv: int | None, cv_over: Sequence[str]) ->
             "the rare classes with `curate edit`, or choose another column with `build-splits --target`."
         )
     return () if cv is None else parts
+
+
+def _read(workspace: Workspace, manifest: Manifest, parts: list[str]) -> tuple[pd.DataFrame, SharedTexts]:
+    frames, strings, characters = [], [], 0
+    for part in parts:
+        for batch in iter_split(workspace, manifest.version_name, part):
+            frames.append(batch[_COLUMNS].assign(part=part, characters=batch["text"].str.len()))
+            strings.append(pa.array(batch["text"]))
+            characters += frames[-1]["characters"].sum()
+            if characters > MOST_CHARACTERS_HELD:
+                strings.clear()
+    texts = pa.chunked_array(strings) if strings else StoredTexts(workspace, manifest, parts)
+    return pd.concat(frames, ignore_index=True), SharedTexts(texts)
 
 
 def _group_numbers(rows: pd.DataFrame, augmented: Array) -> Array:

@@ -47,6 +47,11 @@ def show_evaluation(workspace: Workspace, evaluation: Evaluation, *, details: bo
         ]
         if shares:
             show(f"{result.title}, {result.test}: {'; '.join(shares)}.")
+        if not result.diagnostics.get("training", {}).get("learnt", True):
+            show_paragraph(
+                f"{result.title} learnt nothing: its loss stayed at that of guessing. Try more epochs, a "
+                "higher learning_rate, or an encoder that knows the language."
+            )
     for result in {result.run: result for result in learnt if result.searched}.values():
         choices = Counter(map(typed_settings, result.searched)).most_common()
         told = [f"{choice} ({times} of {len(result.searched)} fits)" for choice, times in choices]
@@ -214,7 +219,7 @@ def _show_unseen(results: Sequence[Scores], *, details: bool) -> None:
                 f"{counted(first.without_outlet, 'row')} with no outlet count under the name of their import."
             )
         if not first.curve:
-            show("--curve measures whether more rows or more publishers would help.")
+            show("To learn whether more rows or more publishers would raise it, add --curve to `evaluate`.")
     for note in dict.fromkeys(result.unseen_note for result in results if result.unseen_note):
         show_paragraph(note)
 

@@ -79,8 +79,9 @@ def _add_unseen(
     workspace: Workspace, dataset: Dataset, run: Run, cluster: str | None, *, curve: bool
 ) -> None:
     """The score is added to the finished run, so asking for it later trains no model again."""
-    # Fitting one classic model mostly uses one core, and releases the GIL.
-    side_by_side = not (cluster or find_model(run.model).needs_torch or is_isolated(run.model))
+    # Fitting one classic model mostly uses one core, and releases the GIL. Large folds need the memory.
+    is_light = not (find_model(run.model).needs_torch or is_isolated(run.model) or dataset.texts.is_stored)
+    side_by_side = is_light and not cluster
 
     def predict(folds: Iterable[Fold]) -> Iterator[Array]:
         requests = (_request(run.model, run.settings, dataset, fold, run.seed) for fold in folds)

@@ -1,6 +1,6 @@
 """The features of the classic models."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
@@ -9,7 +9,6 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from curate.baselines.corpus import SharedTexts, as_texts
-from curate.baselines.model import Examples
 from curate.baselines.presets import NgramFeatures
 from curate.console.terminal import progress
 from curate.text.columns import spaced_column
@@ -18,6 +17,7 @@ from curate.text.ngrams import Counts, Ngrams, Weights, count_ngrams, document_f
 from curate.text.pretrained.embedding import embed
 from curate.text.top_words import numbered_words
 
+EMBEDDED_TOKENS = 512
 _IDF_FILE = "idf.npz"
 _SMOOTHING = 0.1
 
@@ -30,24 +30,25 @@ class NgramSpace:
         self.ngrams = Ngrams(**named_alike, max_features=settings.vocabulary)
         self._contrast = settings.contrast
         self._scales: WeakKeyDictionary[SharedTexts, Array] = WeakKeyDictionary()
+        """Found with the scores, and kept as long as the texts are, since their top words need it too."""
 
     def counts(self, texts: Sequence[str]) -> Counts:
         counted = replace(self.ngrams, min_df=1, max_features=None, tf="log")
         counts: Counts = as_texts(texts).shared(counted, lambda strings: count_ngrams(strings, counted))
         return counts
 
-    def fit(self, examples: Examples) -> Counts:
-        counts = self.counts(examples.texts)
+    def fit(self, batches: Iterable[tuple[Array, Counts]], labels: Array) -> None:
+        """Learn from the counts of every training row. Each batch comes with the positions of its rows."""
+        codes = labels if self._contrast else np.zeros_like(labels)
+        by_class = np.zeros((codes.max() + 1, self.ngrams.width), np.int32)
+        for rows, counts in batches:
+            for code in np.unique(codes[rows]):
+                by_class[code] += document_frequencies(counts[codes[rows] == code], self.ngrams.width)
         self._scales.clear()
-        self.weights = Weights.fit(counts, self.ngrams)
+        self.weights = Weights.fit(by_class.sum(axis=0, dtype=np.int32), len(labels), self.ngrams)
         if self._contrast:
             used = np.flatnonzero(self.weights.idf)
-            by_class = [
-                document_frequencies(counts[examples.labels == code], self.ngrams.width)[used]
-                for code in np.unique(examples.labels)
-            ]
-            self.weights.idf[used] *= _contrasts(np.array(by_class))
-        return counts
+            self.weights.idf[used] *= _contrasts(by_class[:, used])
 
     def save(self, folder: Path) -> None:
         columns = np.flatnonzero(self.weights.idf).astype(np.int32)
@@ -59,24 +60,24 @@ class NgramSpace:
             idf[saved["columns"]] = saved["idf"]
         self.weights = Weights(idf, self.ngrams.tf)
 
-    def top_features(
-        self, texts: Sequence[str], classes: Sequence[int], count: int, evidence: Callable[[int], Array]
-    ) -> list[list[str]]:
-        """A word weighs what its own n-grams add to the score. `evidence(class)` gives it by column."""
-        strings = as_texts(texts).arrow()
-        numbered = numbered_words(spaced_column(strings) if self.ngrams.segment else strings)
-        # Shapes are the last block, and belong to no one word.
-        counts = count_ngrams(numbered.vocabulary, replace(self.ngrams, shapes=None))
-        scales = self.scales(texts)[:, : counts.starts.shape[1]]
-        by_count, (codes, places) = self.weights.by_count, np.unique(classes, return_inverse=True)
-        weights = np.array([counts.dot(by_count, evidence(code)) for code in codes.tolist()])
-        return numbered.heaviest(weights, places, np.ascontiguousarray(scales), by_count, count)
+    def scores(self, texts: SharedTexts, table: Array) -> Array:
+        """The outputs of the linear model in `table`, without its intercepts."""
+        scores, self._scales[texts] = self.weights.scored(self.counts(texts), table)
+        return scores
 
-    def scales(self, texts: Sequence[str]) -> Array:
-        """Kept for as long as the texts are, since their scores and their top words both need it."""
-        if (shared := as_texts(texts)) not in self._scales:
-            self._scales[shared] = self.weights.scales(self.counts(shared))
-        return self._scales[shared]
+    def top_features(
+        self, texts: Sequence[str], classes: Sequence[int], count: int, table: Array
+    ) -> list[list[str]]:
+        """A word weighs what its own n-grams add to the score. One output speaks for the second class."""
+        texts, by_count = as_texts(texts), self.weights.by_count
+        if texts not in self._scales:
+            self.scores(texts, table)
+        numbered = numbered_words(spaced_column(texts.arrow()) if self.ngrams.segment else texts.arrow())
+        # Shapes are the last block, and belong to no one word.
+        counts = count_ngrams(numbered.vocabulary, replace(self.ngrams, shapes=None, segment=False))
+        weights = counts.sums(by_count, table)[:, :, 1:]
+        weights = np.dstack([-weights, weights]) if weights.shape[2] == 1 else weights.copy()
+        return numbered.heaviest(weights, np.asarray(classes), self._scales[texts], by_count, count)
 
 
 def _contrasts(frequencies: Array) -> Array:
@@ -92,7 +93,7 @@ def _contrasts(frequencies: Array) -> Array:
 def frozen_embeddings(texts: Sequence[str], checkpoint: str) -> Array:
     def of_all(strings: Any) -> Array:
         with progress("Embedding", len(strings)) as advance:
-            return embed(SharedTexts(strings), checkpoint, advance=advance)
+            return embed(SharedTexts(strings), checkpoint, max_tokens=EMBEDDED_TOKENS, advance=advance)
 
     vectors: Array = as_texts(texts).shared(("embeddings", checkpoint), of_all)
     return vectors

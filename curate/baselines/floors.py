@@ -5,9 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-from curate.baselines.corpus import SharedTexts, as_texts
+from curate.baselines.corpus import SharedTexts, as_texts, take
 from curate.baselines.model import Model, Settings, TrainingData
 from curate.modelling import content_blind
+from curate.modelling.logistic import MOST_TRAINING_ROWS, spread_sample
 from curate.text.ngram_kernels import Array
 
 _FILE = "weights.npy"
@@ -30,10 +31,11 @@ class Majority(Model[Settings]):
 
 class ContentBlind(Model[Settings]):
     def fit(self, data: TrainingData) -> None:
-        self.model = content_blind.fit(_features(data.train.texts), data.train.labels)
+        sample = take(data.train, spread_sample(data.train.labels, MOST_TRAINING_ROWS))
+        self.model = content_blind.fit(as_texts(sample.texts).map_batches(_features), sample.labels)
 
     def probabilities(self, texts: Sequence[str]) -> Array:
-        return self.model.probabilities(_features(texts))
+        return self.model.probabilities(as_texts(texts).map_batches(_features))
 
     def save(self, folder: Path) -> None:
         np.save(folder / _FILE, self.model.weights)
@@ -43,8 +45,6 @@ class ContentBlind(Model[Settings]):
         self.model = content_blind.Model(np.arange(weights.shape[1]), weights)
 
 
-def _features(texts: Sequence[str]) -> Array:
-    found: Array = as_texts(texts).shared(
-        "blind", lambda strings: content_blind.features(SharedTexts(strings))
-    )
+def _features(texts: SharedTexts) -> Array:
+    found: Array = texts.shared("blind", lambda strings: content_blind.features(SharedTexts(strings)))
     return found

@@ -1,6 +1,6 @@
 """The linear SVM on n-grams."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -10,9 +10,10 @@ from curate.baselines.corpus import as_texts
 from curate.baselines.features import NgramSpace
 from curate.baselines.model import Model, TrainingData
 from curate.baselines.presets import DefaultSettings
-from curate.baselines.svm import fit_svm
+from curate.baselines.svm import Solver
+from curate.baselines.working_set import WorkingSet
 from curate.text.ngram_kernels import Array
-from curate.text.ngrams import in_threads
+from curate.text.ngrams import Counts
 
 _FILE = "linear.npz"
 
@@ -25,40 +26,46 @@ class LinearSvm(Model[DefaultSettings]):
         self.space = NgramSpace(settings)
 
     def fit(self, data: TrainingData) -> None:
-        counts, labels, classes = self.space.fit(data.train), data.train.labels, len(data.classes)
-        scales = self.space.weights.scales(counts)
+        texts, labels, classes = as_texts(data.train.texts), data.train.labels, len(data.classes)
+        held = WorkingSet(len(labels), len(self.space.ngrams.blocks))
+
+        def read(rows: Array) -> Iterator[tuple[Array, Counts]]:
+            return ((rows[places], self.space.counts(batch)) for places, batch in texts.take(rows).batches())
+
+        def read_and_hold() -> Iterator[tuple[Array, Counts]]:
+            for rows, counts in read(np.arange(len(labels))):
+                held.add(rows, counts)
+                yield rows, counts
+
+        self.space.fit(read_and_hold(), labels)
         costs = np.full(len(labels), self.settings.C)
         if self.settings.balanced:
             costs *= (len(labels) / (classes * np.bincount(labels)))[labels]
-        fitted = in_threads(
-            lambda code: fit_svm(counts, self.space.weights, scales, labels == code, costs, data.seed),
-            [1] if classes == 2 else range(classes),
-        )
-        self.coefficients, self.intercepts = map(np.array, zip(*fitted, strict=True))
+        positive = labels == np.arange(1 if classes == 2 else 0, classes)[:, None]
+        solver = Solver(self.space.weights, positive, costs, data.seed)
+        solver.fit(held, read)
+        self.table, self.intercepts = solver.table, solver.intercepts
 
     def probabilities(self, texts: Sequence[str]) -> Array:
-        texts = as_texts(texts)
-        counts, scales, weights = self.space.counts(texts), self.space.scales(texts), self.space.weights
-        sums = [(counts.dot(weights.by_count, row) * scales).sum(axis=1) for row in self.coefficients]
-        scores = np.column_stack(sums) + self.intercepts
-        return softmax(np.hstack([-scores, scores]) if len(sums) == 1 else 2 * scores)
+        scores = (
+            as_texts(texts).map_batches(lambda batch: self.space.scores(batch, self.table)) + self.intercepts
+        )
+        return softmax(np.hstack([-scores, scores]) if len(self.intercepts) == 1 else 2 * scores)
 
     def top_features(self, texts: Sequence[str], classes: Sequence[int], count: int) -> list[list[str]]:
-        rows = self.coefficients
-        evidence = [-rows[0], rows[0]] if len(rows) == 1 else list(rows)
-        return self.space.top_features(texts, classes, count, evidence.__getitem__)
+        return self.space.top_features(texts, classes, count, self.table)
 
     def save(self, folder: Path) -> None:
         self.space.save(folder)
-        used = self.space.weights.idf > 0
-        np.savez(folder / _FILE, coefficients=self.coefficients[:, used], intercepts=self.intercepts)
+        coefficients = self.table[self.space.weights.idf > 0, 1:].T
+        np.savez(folder / _FILE, coefficients=coefficients, intercepts=self.intercepts)
 
     def load(self, folder: Path) -> None:
         self.space.load(folder)
         with np.load(folder / _FILE) as saved:
             self.intercepts = saved["intercepts"]
-            self.coefficients = np.zeros((len(self.intercepts), self.space.ngrams.width), np.float32)
-            self.coefficients[:, self.space.weights.idf > 0] = saved["coefficients"]
+            self.table = self.space.weights.table(len(self.intercepts))
+            self.table[self.space.weights.idf > 0, 1:] = saved["coefficients"].T
 
 
 class DefaultSvm(LinearSvm):

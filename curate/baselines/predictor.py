@@ -15,7 +15,7 @@ from curate.baselines.choosing import best_run, named_run
 from curate.baselines.cleaning import cleaned
 from curate.baselines.corpus import SharedTexts, as_texts
 from curate.baselines.inputs import Batch
-from curate.baselines.registry import build_model
+from curate.baselines.registry import build_model, find_model
 from curate.baselines.scope import SCOPE_FILE, Scope
 from curate.schemas.errors import UsageError
 from curate.schemas.evaluation import PredictSettings
@@ -25,8 +25,10 @@ from curate.store.splits import read_split
 from curate.store.workspace import Workspace
 from curate.text.language_files import using
 from curate.text.model_text import model_texts
+from curate.text.ngrams import THREADS
 
-_BATCHES_AHEAD = 1
+_MOST_THREADS = 3
+"""Reading and normalising hold the GIL, so more gain nothing."""
 
 
 class Predictor:
@@ -66,38 +68,31 @@ class Predictor:
     ) -> Iterator[tuple[Batch, pd.DataFrame]]:
         """Each batch with its answers: predicted, reason, probability, `p_CLASS` and words.
 
-        The model's kernels release the GIL, so a second thread runs them while this one reads the next batch.
+        The kernels release the GIL, so other threads answer while this one reads and writes. Tokenizers and
+        networks take one batch at a time.
         """
+        is_neural = find_model(self.run.model).needs_torch or self.run.manifest.treatments
+        threads = 1 if is_neural else min(THREADS, _MOST_THREADS)
         running: deque[tuple[Batch, Future[pd.DataFrame]]] = deque()
-        with ThreadPoolExecutor(1) as scoring:
+        with ThreadPoolExecutor(threads) as answering:
             for batch in batches:
-                rows = batch[1]
-                running.append(
-                    (batch, scoring.submit(self._answers, rows, *self._model_texts(rows), settings))
-                )
-                if len(running) > _BATCHES_AHEAD:
+                running.append((batch, answering.submit(self._answers, batch[1], settings)))
+                if len(running) > threads + 1:
                     done, answers = running.popleft()
                     yield done, answers.result()
             yield from ((done, answers.result()) for done, answers in running)
 
-    def _model_texts(self, rows: pd.DataFrame) -> tuple[SharedTexts, list[int]]:
-        """The texts as the model was trained on them, and the positions of the rows that have one."""
+    def _answers(self, rows: pd.DataFrame, settings: PredictSettings) -> pd.DataFrame:
         if self.scope and len(languages := self.scope.limits.languages) == 1:
             rows = rows.assign(lang=rows["lang"].fillna(languages[0]))
         with using(self.run.language_files):
             made = model_texts(rows, self.run.manifest.text)
-            texts = self._treated([text for text in made if text])
-        return as_texts(texts), [position for position, text in enumerate(made) if text]
-
-    def _answers(
-        self, rows: pd.DataFrame, texts: SharedTexts, positions: list[int], settings: PredictSettings
-    ) -> pd.DataFrame:
-        with using(self.run.language_files):
-            answers = self._scored(texts, settings.words)
+            answers = self._scored(as_texts(self._treated([text for text in made if text])), settings.words)
             checked = [self.checked_claims.matches(rows)] if self.checked_claims else []
         if not settings.anyway:
             answers.loc[answers["reason"].notna(), answers.columns != "reason"] = None
-        answers = answers.set_axis(positions).reindex(range(len(rows))).set_axis(rows.index)
+        with_text = [position for position, text in enumerate(made) if text]
+        answers = answers.set_axis(with_text).reindex(range(len(rows))).set_axis(rows.index)
         return pd.concat([*checked, answers], axis=1)
 
     def _scored(self, texts: SharedTexts, words: int) -> pd.DataFrame:

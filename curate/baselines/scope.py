@@ -26,7 +26,6 @@ OPENING = 1000
 MARGIN = 0.75
 MOST_KNOWN_ASKED = 0.5
 _WORDS = Ngrams(words=(1, 1), chars=None, bits=22, segment=True)
-_TIMES = np.arange(256, dtype=np.float32)
 
 
 @dataclass(frozen=True)
@@ -37,9 +36,11 @@ class Limits:
     longest: float
     """These three are in characters."""
     least_known: float
-    """A text is refused if no more than this share of its words is known."""
+    """A text is refused if no more than this share of its distinct words is known."""
     doubtful_known: float
     """Up to this share, the text's language is checked too."""
+    least_variety: float = 0
+    """In distinct words a character. A text with less repeats a few words, or is padded with signs."""
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ class Scope:
         counts, lengths = _counted(sample)
         frequencies = document_frequencies(counts, _WORDS.width)
         # A word in two texts is one that each of them would know without itself.
-        shares = _known_shares(counts, (frequencies > 1).astype(np.float32))
+        shares = _known_shares(counts, frequencies > 1)
         rarely, seldom, sometimes = np.quantile(shares, [0.01, 0.03, 0.1]).tolist()
         short, usual, long = np.quantile(lengths, [0.03, 0.5, 0.99]).tolist()
         limits = Limits(
@@ -64,6 +65,7 @@ class Scope:
             longest=4 * long,
             least_known=min(MARGIN * rarely, MOST_KNOWN_ASKED) if seldom else -1,
             doubtful_known=sometimes,
+            least_variety=float(np.quantile(_variety(counts, lengths), 0.01)) / 2,
         )
         return cls((frequencies > 0).astype(np.float32), limits)
 
@@ -83,6 +85,9 @@ class Scope:
         limits, (counts, lengths) = self.limits, _counted(as_texts(texts).arrow())
         shares, reasons = _known_shares(counts, self.known), np.full(len(texts), None)
         usual = f"than the training texts, which have about {limits.usual_length:,} characters"
+        reasons[_variety(counts, lengths) < limits.least_variety] = (
+            "It has too few different words for its length."
+        )
         reasons[lengths < limits.shortest] = f"It is much shorter {usual}."
         reasons[lengths > limits.longest] = f"It is much longer {usual}."
         reasons[shares <= limits.least_known] = "Too few of its words occur in the training texts."
@@ -95,12 +100,15 @@ class Scope:
 
 
 def _counted(strings: Any) -> tuple[Counts, Array]:
-    return count_ngrams(pc.utf8_slice_codeunits(strings, 0, OPENING), _WORDS), pc.utf8_length(
-        strings
-    ).to_numpy()
+    openings = pc.utf8_slice_codeunits(strings, 0, OPENING)
+    return count_ngrams(openings, _WORDS), pc.utf8_length(strings).to_numpy()
 
 
 def _known_shares(counts: Counts, known: Array) -> Array:
-    in_all = counts.dot(_TIMES, np.ones_like(known))[:, 0]
-    shares: Array = counts.dot(_TIMES, known)[:, 0] / np.maximum(in_all, 1)
+    shares: Array = counts.held_by(known) / np.maximum(counts.sizes(), 1)
     return shares
+
+
+def _variety(counts: Counts, lengths: Array) -> Array:
+    variety: Array = counts.sizes() / lengths.clip(1, OPENING)
+    return variety

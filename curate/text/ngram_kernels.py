@@ -144,16 +144,22 @@ def add_frequencies(entries: Array, starts: Array, ends: Array, frequencies: Arr
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def dot_blocks(
-    entries: Array, starts: Array, ends: Array, by_count: Array, by_column: Array, out: Array
+def weigh_blocks(
+    entries: Array, starts: Array, ends: Array, by_count: Array, table: Array, sums: Array
 ) -> None:
-    """For each row and block, the sum of `by_count[count] * by_column[column]` over its entries."""
+    """For each row and block, sum `table[column]` over the entries, times `by_count[count]`.
+
+    The table's first value is multiplied by that twice. It costs nothing to sum it beside each of the others.
+    """
     for row in range(starts.shape[0]):
         for block in range(starts.shape[1]):
-            total = np.float32(0)
-            for at in range(uint64(starts[row, block]), uint64(ends[row, block])):
-                total += by_count[entries[at] & COUNT_MASK] * by_column[entries[at] >> COUNT_BITS]
-            out[row, block] = total
+            for place in range(uint64(table.shape[1] > 1), uint64(table.shape[1])):
+                squares = total = np.float32(0)
+                for at in range(uint64(starts[row, block]), uint64(ends[row, block])):
+                    times, column = by_count[entries[at] & COUNT_MASK], entries[at] >> COUNT_BITS
+                    squares += times * times * table[column, 0]
+                    total += times * table[column, place]
+                sums[row, block, place], sums[row, block, 0] = total, squares
 
 
 @njit(cache=True, nogil=True, fastmath=True)

@@ -76,20 +76,31 @@ class Counts:
     def __getitem__(self, rows: Array | slice) -> "Counts":
         return Counts(self.entries, self.starts[rows], self.ends[rows])
 
-    def dot(self, by_count: Array, by_column: Array) -> Array:
-        """For each row and block, the sum of `by_count[count] * by_column[column]`."""
-        out = np.empty(self.starts.shape, np.float32)
+    def sums(self, by_count: Array, table: Array) -> Array:
+        """By row, block and column of the table, which has a row for each n-gram. See `weigh_blocks`."""
+        sums = np.empty((*self.starts.shape, table.shape[1]), np.float32)
         in_threads(
-            lambda rows: kernels.dot_blocks(*self.arrays(rows), by_count, by_column, out[rows]), self.shares()
+            lambda rows: kernels.weigh_blocks(*self.arrays(rows), by_count, table, sums[rows]), self.shares()
         )
-        return out
+        return sums
+
+    def held_by(self, is_listed: Array) -> Array:
+        """The number of each row's n-grams whose column is listed."""
+        listed = is_listed.astype(np.float32, copy=False)[:, None]
+        found: Array = self.sums(_ONES, listed).sum(axis=(1, 2), dtype=np.int64)
+        return found
 
     def arrays(self, rows: slice = slice(None)) -> tuple[Array, Array, Array]:
         return self.entries, self.starts[rows], self.ends[rows]
 
+    def sizes(self) -> Array:
+        """The number of entries of each row."""
+        sizes: Array = (self.ends - self.starts).sum(axis=1)
+        return sizes
+
     def shares(self) -> list[slice]:
         """A run of rows for each thread, with about as many entries in each."""
-        return _runs((self.ends - self.starts).sum(axis=1), THREADS)
+        return _runs(self.sizes(), THREADS)
 
 
 @dataclass(frozen=True)
@@ -100,14 +111,14 @@ class Weights:
     tf: TermFrequency
 
     @classmethod
-    def fit(cls, counts: Counts, ngrams: Ngrams) -> Self:
-        frequencies = document_frequencies(counts, ngrams.width)
+    def fit(cls, frequencies: Array, texts: int, ngrams: Ngrams) -> Self:
+        """From the number of texts that have each n-gram, among so many."""
         least = ngrams.min_df if frequencies.max() >= ngrams.min_df else 1
         kept = np.flatnonzero(frequencies >= least)
         if ngrams.max_features is not None:
             kept = kept[np.argsort(-frequencies[kept], kind="stable")[: ngrams.max_features]]
         idf = np.zeros(ngrams.width, np.float32)
-        idf[kept] = np.log((1 + len(counts)) / (1 + frequencies[kept])) + 1
+        idf[kept] = np.log((1 + texts) / (1 + frequencies[kept])) + 1
         return cls(idf, ngrams.tf)
 
     @property
@@ -115,11 +126,18 @@ class Weights:
         counts = np.arange(256, dtype=np.float32)
         return {"count": counts, "log": 1 + np.log(np.maximum(counts, 1)), "binary": _ONES}[self.tf]
 
-    def scales(self, counts: Counts) -> Array:
-        """For each row and block, the factor that gives it length 1; 0 where it is empty."""
-        lengths = np.sqrt(counts.dot(self.by_count**2, self.idf**2))
-        scales: Array = np.divide(1, lengths, out=np.zeros_like(lengths), where=lengths > 0)
-        return scales
+    def table(self, outputs: int) -> Array:
+        """Room for a linear model: each n-gram's squared idf and then its coefficients share a cache line."""
+        table = np.zeros((len(self.idf), 1 + outputs), np.float32)
+        table[:, 0] = self.idf**2
+        return table
+
+    def scored(self, counts: Counts, table: Array) -> tuple[Array, Array]:
+        """Each row's outputs, and for each of its blocks the factor that gives it length 1, or 0."""
+        sums = counts.sums(self.by_count, table)
+        lengths = np.sqrt(sums[:, :, 0])
+        scales = np.divide(1, lengths, out=np.zeros_like(lengths), where=lengths > 0)
+        return (sums[:, :, 1:] * scales[:, :, None]).sum(axis=1), scales
 
     def matrix(self, counts: Counts) -> Any:
         """A float32 CSR matrix of the columns that are kept. The indices of a row are not sorted."""
@@ -127,8 +145,7 @@ class Weights:
 
         used = self.idf > 0
         kept = np.where(used, np.cumsum(used, dtype=np.int32) - 1, -1).astype(np.int32)
-        sizes = counts.dot(_ONES, used.astype(np.float32)).sum(axis=1, dtype=np.int64)
-        indptr = np.concatenate([[0], np.cumsum(sizes)])
+        indptr = np.concatenate([[0], np.cumsum(counts.held_by(used))])
         indices, values = np.empty(indptr[-1], np.int32), np.empty(indptr[-1], np.float32)
         tables = (self.by_count, kept, self.idf[used])
         in_threads(
@@ -148,7 +165,7 @@ class Tfidf:
 
     def fit_transform(self, texts: Iterable[str]) -> Any:
         counts = count_ngrams(texts, self.ngrams)
-        self.weights = Weights.fit(counts, self.ngrams)
+        self.weights = Weights.fit(document_frequencies(counts, self.ngrams.width), len(counts), self.ngrams)
         return self.weights.matrix(counts)
 
     def transform(self, texts: Iterable[str]) -> Any:

@@ -28,7 +28,7 @@ class NumberedWords:
     def heaviest(
         self, weights: Array, classes: Array, scales: Array, by_count: Array, count: int
     ) -> list[list[str]]:
-        """A word weighs `weights[class, word] @ scales[text] * by_count[times]`. It must be above 0."""
+        """A word weighs `weights[word, :, class] @ scales[text] * by_count[times]`. It must be above 0."""
         best = np.full((len(classes), min(count, len(self.vocabulary))), -1, np.int32)
         if best.size:
             _choose(self.numbers, self.bounds, weights, classes, scales, by_count, best)
@@ -88,7 +88,7 @@ def _number(utf8: Array, offsets: Array, table: Array, bits: int) -> tuple[bool,
 def _choose(
     numbers: Array, bounds: Array, weights: Array, classes: Array, scales: Array, by_count: Array, best: Array
 ) -> None:
-    times, kept = np.zeros(weights.shape[1], np.int32), np.zeros(best.shape[1], np.float32)
+    times, kept = np.zeros(len(weights), np.int32), np.zeros(best.shape[1], np.float32)
     for text in range(len(classes)):
         kept[:] = 0
         words = numbers[bounds[text] : bounds[text + 1]]
@@ -97,8 +97,8 @@ def _choose(
         for word in words:
             if times[word]:
                 weight = np.float32(0)
-                for block in range(weights.shape[2]):
-                    weight += weights[classes[text], word, block] * scales[text, block]
+                for block in range(weights.shape[1]):
+                    weight += weights[word, block, classes[text]] * scales[text, block]
                 weight *= by_count[min(times[word], len(by_count) - 1)]
                 times[word], place = 0, len(kept)
                 while place and weight > kept[place - 1]:

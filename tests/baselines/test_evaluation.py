@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from curate.baselines import evaluation, training
+from curate.baselines import dataset, evaluation, stored_texts, training, working_set
 from curate.baselines.corpus import as_texts, group_folds
 from curate.baselines.evaluation import evaluate
 from curate.baselines.linear import LinearSvm
@@ -18,7 +18,7 @@ from curate.schemas.errors import UsageError
 from curate.schemas.evaluation import EvaluateSettings
 from curate.store.runs import read_predictions, read_results, read_run, run_names
 from curate.store.versions import read_manifest
-from tests.baselines.corpora import TOPICS, rows, store, store_splits
+from tests.baselines.corpora import LABELS, TOPICS, rows, store, store_splits
 
 
 def scores(found):
@@ -88,6 +88,22 @@ def test_tiny_splits_and_splits_without_validation_rows(workspace, sizes):
     assert [result.n for result in found.results] == [sizes[2]] * 5
     assert sizes[0] < 20 or found.results[0].accuracy == 1
     assert read_run(workspace, found.results[0].run).inverse_temperatures is not None
+
+
+@pytest.mark.parametrize("classes", [LABELS, TOPICS])
+def test_splits_that_do_not_fit_in_memory_give_the_same_probabilities(workspace, monkeypatch, classes):
+    def probabilities(name, models):
+        store_splits(workspace, (300, 60, 60), classes, name=name, noise=0.2)
+        found = evaluate(workspace, EvaluateSettings(splits=name, models=models, set={"bits": 14}))
+        return [read_predictions(workspace, each.run).filter(like="p_").to_numpy() for each in found.results]
+
+    default, bayes, *floors = probabilities("held", ["default", "nb-word"])
+    monkeypatch.setattr(dataset, "MOST_CHARACTERS_HELD", 1000)
+    monkeypatch.setattr(stored_texts, "ROWS_A_BATCH", 50)
+    monkeypatch.setattr(working_set, "MOST_ENTRIES", 30_000)
+    assert np.array_equal(probabilities("stored", ["nb-word"]), [bayes, *floors])
+    monkeypatch.delattr(stored_texts.StoredTexts, "whole")
+    assert probabilities("never-whole", ["default"])[0] == pytest.approx(default, abs=0.05)
 
 
 def test_a_class_that_training_lacks_counts_as_missed(workspace):

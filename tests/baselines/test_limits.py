@@ -62,6 +62,10 @@ def test_real_texts_of_its_own_kind_are_answered_and_others_are_not(real_data):
 
     assert min(answered(own, own[1000:]) for own in (articles, headlines)) >= 0.95
     assert answered(articles, headlines) == answered(headlines, persian) == 0
+    words = [headline.split()[0] for headline in headlines[:50]]
+    assert answered(articles, [f"{text} " * (2000 // len(text)) for text in [*words, *headlines[:50]]]) == 0
+    assert answered(articles, [text + " !?" * 600 for text in headlines[:50]]) == 0
+    assert answered(headlines, [f"{word} " * 10 for word in words]) == 0
 
 
 def test_a_checked_claim_comes_before_the_models_guess(workspace):
