@@ -1,5 +1,6 @@
 """The test rows that models get wrong, the most confident mistake first."""
 
+from collections.abc import Callable, Mapping
 from functools import lru_cache
 from pathlib import Path
 
@@ -18,20 +19,31 @@ _ANSWER = ["predicted", "probability", "words"]
 
 
 def run_errors(
-    workspace: Workspace, run: str, *, limit: int | None = None, offset: int = 0, words: int = TOP_WORDS
+    workspace: Workspace,
+    run: str,
+    *,
+    limit: int | None = None,
+    offset: int = 0,
+    texts_of: Callable[[list[str]], Mapping[str, str]] | None = None,
 ) -> pd.DataFrame:
-    """One run's mistakes, with their texts. `attrs["total"]` counts them all."""
+    """One run's mistakes, with their texts. `attrs["total"]` counts them all.
+
+    `texts_of` gives the model's texts by id. Without it, they are read from the splits.
+    """
     stored, rows = read_run(workspace, run), read_predictions(workspace, run)
     wrong = rows[rows["label"] != rows["predicted"]]
     wrong = wrong.assign(probability=wrong.filter(regex=f"^{PROBABILITY}").max(axis=1))
     shown = wrong.sort_values("probability", ascending=False, kind="stable").iloc[offset:].iloc[:limit]
-    version = version_of(workspace, stored)
-    parts = stored.protocol.cv_over or shown["test"].unique().tolist()
-    texts = read_by_id(workspace, version, "text", parts, shown["id"].tolist()) if version else {}
-    shown = shown.assign(text=[texts.get(id_, "") for id_ in shown["id"]], words="")
-    if stored.classes and words and texts and names_words(stored.model):
+    ids, parts = shown["id"].tolist(), stored.protocol.cv_over or shown["test"].unique().tolist()
+    if texts_of:
+        texts = texts_of(ids)
+    else:
+        version = version_of(workspace, stored)
+        texts = read_by_id(workspace, version, "text", parts, ids) if version else {}
+    shown = shown.assign(text=[texts.get(id_, "") for id_ in ids], words="")
+    if stored.classes and texts and names_words(stored.model):
         predictor = _loaded(run_folder(workspace, run), stored.model_dump_json())
-        shown["words"] = predictor.top_words(shown["text"].tolist(), shown["predicted"].tolist(), words)
+        shown["words"] = predictor.top_words(shown["text"].tolist(), shown["predicted"].tolist(), TOP_WORDS)
     errors = shown[[*_ROW, *_ANSWER, "text"]].reset_index(drop=True)
     errors.attrs["total"] = len(wrong)
     return errors
