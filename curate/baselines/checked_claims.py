@@ -56,11 +56,9 @@ def load_checked_claims(workspace: Workspace) -> CheckedClaims | None:
     )
     wordings = _plain(claims["claim"].tolist())
     kept = [row for row, wording in enumerate(wordings) if len(wording.split()) >= FEWEST_WORDS]
-    return (
-        CheckedClaims(claims.iloc[kept].reset_index(drop=True), [wordings[row] for row in kept])
-        if kept
-        else None
-    )
+    if not kept:
+        return None
+    return CheckedClaims(claims.iloc[kept].reset_index(drop=True), [wordings[row] for row in kept])
 
 
 def _plain(texts: Sequence[str]) -> list[str]:

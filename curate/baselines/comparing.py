@@ -63,16 +63,7 @@ def compare_runs(
         seeds = [run for run in stored if run.experiment == named.experiment and run.name != named.name]
         sides.append(results_of([named, *sorted(seeds, key=lambda run: run.seed)]))
     pairs = list(product(*sides))
-    ids = {
-        result.run + result.test: _predictions(workspace, result)[0].index
-        for side in sides
-        for result in side
-    }
-    sharing = [
-        (one, other)
-        for one, other in pairs
-        if ids[one.run + one.test].isin(ids[other.run + other.test]).any()
-    ]
+    sharing = [pair for pair in pairs if _share_rows(workspace, *pair)]
     alike = [(one, other) for one, other in sharing if one.test == other.test]
     comparisons = [compare(workspace, one, other, metric) for one, other in alike or sharing or pairs]
     if not anyway and (differing := sum(each.different_texts for each in comparisons)):
@@ -110,6 +101,10 @@ def missed_ids(workspace: Workspace, results: Sequence[Scores]) -> list[str]:
     frames = [frame for result in results for frame in _predictions(workspace, result)]
     missed = [set(frame.index[frame["label"] != frame["predicted"]]) for frame in frames]
     return sorted(set.intersection(*missed)) if missed else []
+
+
+def _share_rows(workspace: Workspace, one: Scores, other: Scores) -> bool:
+    return bool(_predictions(workspace, one)[0].index.isin(_predictions(workspace, other)[0].index).any())
 
 
 def _different_texts(workspace: Workspace, names: Sequence[str], frames: Sequence[pd.DataFrame]) -> int:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from curate.baselines.corpus import SharedTexts, group_folds, take
+from curate.baselines.corpus import SharedTexts, group_folds, original_rows, take
 from curate.baselines.model import Examples
 from curate.baselines.scope import Scope
 from curate.baselines.stored_texts import StoredTexts
@@ -45,15 +45,13 @@ class Dataset:
         labels, classes = pd.factorize(rows["label"], sort=True)
         self.rows, self.classes = rows, list(classes)
         self.examples = Examples(self.texts, labels, _group_numbers(rows, augmented), augmented)
-        self._augmented = augmented
-        self._tests = [part for part in manifest.test_parts if manifest.files[part].rows]
 
     def folds(self, seed: int) -> Iterator[Fold]:
         """The splits as they were built, or each fold of the cross-validation."""
         if self.protocol.cv is None:
-            yield Fold(*self.parts())
+            yield self.parts()
             return
-        groups = len(np.unique(self.examples.groups[~self._augmented]))
+        groups = len(np.unique(self.examples.groups[original_rows(self.examples)]))
         if groups < self.protocol.cv:
             raise UsageError(
                 f"--cv {self.protocol.cv} needs as many groups, and there are {groups}. Use fewer folds."
@@ -73,23 +71,24 @@ class Dataset:
 
     @cached_property
     def scope(self) -> Scope:
-        train = self._part("train")
-        originals = train[~self._augmented[train]]
+        originals = self._originals("train")
         return Scope.fit(self.take(originals).texts, self.rows["lang"].iloc[originals])
 
-    def parts(self) -> tuple[Array, Array, dict[str, Array]]:
+    def parts(self) -> Fold:
         """The rows to train on, to validate on and to score. Cross-validation uses all for both."""
-        if self.protocol.cv is None:
-            return self._part("train"), self._part("val"), {part: self._part(part) for part in self._tests}
-        rows = np.arange(len(self.rows))
-        return rows, rows[:0], {CROSS_VALIDATION: rows[~self._augmented]}
+        if self.protocol.cv is not None:
+            rows = np.arange(len(self.rows))
+            return Fold(rows, rows[:0], {CROSS_VALIDATION: original_rows(self.examples)})
+        tested = [part for part in self._manifest.test_parts if self._manifest.files[part].rows]
+        tests = {part: self._originals(part) for part in tested}
+        return Fold(np.flatnonzero(self.rows["part"] == "train"), self._originals("val"), tests)
 
     def take(self, rows: Array) -> Examples:
         return take(self.examples, rows)
 
-    def _part(self, part: str) -> Array:
-        chosen = (self.rows["part"] == part).to_numpy()
-        return np.flatnonzero(chosen if part == "train" else chosen & ~self._augmented)
+    def _originals(self, part: str) -> Array:
+        rows = original_rows(self.examples)
+        return rows[self.rows["part"].iloc[rows] == part]
 
 
 def checked_parts(manifest: Manifest, cv: int | None, cv_over: Sequence[str]) -> tuple[str, ...]:

@@ -18,7 +18,14 @@ from curate.baselines.model import TrainingData
 from curate.baselines.planning import Plan, plan_runs
 from curate.baselines.recording import CHECKPOINTS_FOLDER, write_run
 from curate.baselines.registry import FLOORS, find_model
-from curate.baselines.training import FitRequest, FitResult, fit_and_predict, fit_locally, is_isolated
+from curate.baselines.training import (
+    FitRequest,
+    FitResult,
+    fit_and_predict,
+    fit_locally,
+    is_classic,
+    is_isolated,
+)
 from curate.cluster import map_batches
 from curate.console.terminal import progress, say
 from curate.schemas.errors import UsageError
@@ -50,7 +57,7 @@ def evaluate(
     if missing := [plan for plan in plans if plan.name not in reused]:
         _train(workspace, dataset(), missing, cluster)
     for plan in plans:
-        wanted = (plan.is_classic or settings.curve) if settings.unseen is None else settings.unseen
+        wanted = (is_classic(plan.spec) or settings.curve) if settings.unseen is None else settings.unseen
         if wanted and plan.spec.learns and plan.spec.name not in FLOORS:
             run = read_run(workspace, plan.name)
             if unseen.is_due(run.results, curve=settings.curve):

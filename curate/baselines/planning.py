@@ -8,7 +8,6 @@ from importlib.metadata import version
 from typing import Any
 
 from curate.baselines.model import ModelSpec
-from curate.baselines.presets import Classifier
 from curate.baselines.registry import FLOORS, changed_settings, find_model
 from curate.schemas.articles import stable_id
 from curate.schemas.errors import UsageError, require_extra
@@ -37,10 +36,6 @@ class Plan:
         preset = self.spec.settings.model_dump()
         changes = {key: value for key, value in self.settings.items() if value != preset[key]}
         return {**changes, "search": self.protocol.search} if self.protocol.search else changes
-
-    @property
-    def is_classic(self) -> bool:
-        return isinstance(self.spec.settings, Classifier)
 
     @cached_property
     def experiment(self) -> str:

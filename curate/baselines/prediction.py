@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -72,10 +73,8 @@ def predict_unlabelled(
     answers = _Answers(predictor, PredictSettings(**options), "id")
     report = answers.report(batches, output)
     if workspace.exists:
-        scores = (each[["predicted", "probability"]].dropna().itertuples(name=None) for each in answers.found)
-        replace_scores(
-            workspace, predictor.target, predictor.run.name, (row for each in scores for row in each)
-        )
+        found = (each[["predicted", "probability"]].dropna().itertuples(name=None) for each in answers.found)
+        replace_scores(workspace, predictor.target, predictor.run.name, chain.from_iterable(found))
     return report
 
 
@@ -90,11 +89,10 @@ class _Answers:
         listed = []
         if output:
             check_writable(output)
-            write_table((_joined(rows, answers) for rows, _, answers in self._answered(read())), output)
+            write_table((_joined(rows, answers) for (rows, _), answers in self._answered(read())), output)
         else:
-            listed = [
-                row for _, texts, answers in self._answered(read()) for row in self._listed(texts, answers)
-            ]
+            for (_, texts), answers in self._answered(read()):
+                listed += self._listed(texts, answers)
         counted = ["predicted", "reason", CHECKED + "id"]
         found = pd.concat([each.reindex(columns=counted) for each in self.found or [pd.DataFrame()]])
         return PredictionReport(
@@ -109,14 +107,12 @@ class _Answers:
             **_about(self.predictor),
         )
 
-    def _answered(
-        self, batches: Iterable[Batch]
-    ) -> Iterator[tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]]:
+    def _answered(self, batches: Iterable[Batch]) -> Iterator[tuple[Batch, pd.DataFrame]]:
         with progress("Predicting") as advance:
-            for (rows, texts), answers in self.predictor.predict_batches(batches, self.settings):
+            for batch, answers in self.predictor.predict_batches(batches, self.settings):
                 self.found.append(answers)
-                yield rows, texts, answers
-                advance(len(rows))
+                yield batch, answers
+                advance(len(answers))
 
     def _frame(self, read: Callable[[], Iterable[Batch]]) -> pd.DataFrame:
         joined = [_joined(rows, answers) for (rows, _), answers in zip(read(), self.found, strict=True)]

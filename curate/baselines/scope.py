@@ -3,9 +3,8 @@
 Each limit is set from the training texts, so that nearly all texts of their kind are within it.
 """
 
-import json
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
@@ -14,6 +13,7 @@ import pyarrow.compute as pc
 
 from curate.baselines.corpus import as_texts
 from curate.modelling.languages import main_languages
+from curate.schemas.articles import Record
 from curate.text.identify import other_language
 from curate.text.ngram_kernels import Array
 from curate.text.ngrams import Counts, Ngrams, count_ngrams, document_frequencies
@@ -28,8 +28,7 @@ MOST_KNOWN_ASKED = 0.5
 _WORDS = Ngrams(words=(1, 1), chars=None, bits=22, segment=True)
 
 
-@dataclass(frozen=True)
-class Limits:
+class Limits(Record):
     languages: list[str]
     usual_length: int
     shortest: float
@@ -71,14 +70,14 @@ class Scope:
 
     def save(self, folder: Path) -> None:
         words = np.flatnonzero(self.known).astype(np.int32)
-        np.savez(folder / SCOPE_FILE, words=words, limits=json.dumps(asdict(self.limits)))
+        np.savez(folder / SCOPE_FILE, words=words, limits=self.limits.model_dump_json())
 
     @classmethod
     def load(cls, folder: Path) -> Self:
         known = np.zeros(_WORDS.width, np.float32)
         with np.load(folder / SCOPE_FILE) as saved:
             known[saved["words"]] = 1
-            return cls(known, Limits(**json.loads(saved["limits"].item())))
+            return cls(known, Limits.model_validate_json(saved["limits"].item()))
 
     def reasons(self, texts: Sequence[str]) -> Array:
         """For each text, why it is unlike the training texts, or None."""

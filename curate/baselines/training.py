@@ -12,7 +12,6 @@ from typing import Any
 
 from curate.baselines.calibration import calibrated, fit_inverse_temperatures
 from curate.baselines.cleaning import cleaned
-from curate.baselines.corpus import original_rows, take
 from curate.baselines.fitting import Fitted, fit_known, out_of_fold, within
 from curate.baselines.isolation import in_own_process
 from curate.baselines.model import Model, ModelSpec, TrainingData
@@ -51,14 +50,19 @@ class FitResult:
     seconds: float = 0
 
 
+def is_classic(spec: ModelSpec) -> bool:
+    """Such a model is cheap to fit several times over."""
+    return isinstance(spec.settings, Classifier)
+
+
 def is_isolated(model: str) -> bool:
     return isinstance(find_model(model).settings, XGBoost)
 
 
 def fit_locally(request: FitRequest) -> FitResult:
-    return (
-        in_own_process(fit_and_predict, request) if is_isolated(request.model) else fit_and_predict(request)
-    )
+    if is_isolated(request.model):
+        return in_own_process(fit_and_predict, request)
+    return fit_and_predict(request)
 
 
 def fit_and_predict(request: FitRequest) -> FitResult:
@@ -96,7 +100,7 @@ def _random_search(spec: ModelSpec, request: FitRequest, data: TrainingData) -> 
 
     def score(draw: dict[str, Any]) -> float:
         new_model = partial(build_model, request.model, {**request.settings, **draw})
-        enough = None if _is_quick(spec) else 1
+        enough = None if is_classic(spec) else 1
         probabilities, labels = out_of_fold(new_model, data, request.protocol.search_folds, enough)
         return macro_f1(labels, probabilities.argmax(axis=1)) if len(labels) else 0
 
@@ -107,23 +111,18 @@ def _validate(
     spec: ModelSpec, settings: dict[str, Any], data: TrainingData, fitted: Fitted, fit: FitResult
 ) -> None:
     """Score the validation rows and calibrate on them; on held-out training rows if they are too few."""
-    val = within(take(data.val, original_rows(data.val)), fitted.known)
+    val = within(data.val, fitted.known)
     probabilities, labels = fitted.probabilities(val.texts)[:, fitted.known], val.labels
     if len(val):
         fit.validation_macro_f1 = macro_f1(labels, probabilities.argmax(axis=1))
     if not spec.learns or spec.name in FLOORS:
         return
-    if len(val) < ENOUGH_TO_CALIBRATE and _is_quick(spec):
+    if len(val) < ENOUGH_TO_CALIBRATE and is_classic(spec):
         new_model = partial(build_model, spec.name, settings)
         probabilities, labels = out_of_fold(new_model, data, 5, _HELD_OUT_TO_CALIBRATE)
         probabilities, labels = probabilities[:, fitted.known], fitted.known.searchsorted(labels)
     if len(labels):
         fit.inverse_temperatures = fit_inverse_temperatures(probabilities, labels)
-
-
-def _is_quick(spec: ModelSpec) -> bool:
-    """Whether fitting it several times over is cheap."""
-    return isinstance(spec.settings, Classifier)
 
 
 def _save(model: Model[Any], folder: Path | None) -> dict[str, bytes]:

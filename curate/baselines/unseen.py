@@ -1,7 +1,7 @@
 """The score on unseen publishers: each test row is predicted by a model that saw no row of its publisher."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import replace
 from statistics import fmean
 
 import numpy as np
@@ -13,19 +13,13 @@ from curate.schemas.runs import CurvePoint, PublisherScore, Scores, Unseen
 from curate.text.ngram_kernels import Array
 
 FOLDS = 3
+HELD_OUT = "held out"
 ENOUGH_ROWS = 2000
 SHARE_OF_MANY_ROWS = 0.15
 """To bound the time, a fold trains on at most `ENOUGH_ROWS`, or on this share of the rows if that is more."""
 
 Predict = Callable[[Iterable[Fold]], Iterable[Array]]
 """Trains a model on each fold, and gives the classes that it predicts for the fold's test rows."""
-
-
-@dataclass(frozen=True)
-class _HeldOut:
-    train: Array
-    val: Array
-    scored: Array
 
 
 def is_due(results: list[Scores], *, curve: bool) -> bool:
@@ -39,35 +33,33 @@ def with_unseen(
 ) -> list[Scores]:
     """A row whose publisher has no training row keeps the run's own prediction."""
     seed, labels, publishers = results[0].seeds[0], dataset.examples.labels, dataset.publishers
-    train, val, tests = dataset.parts()
-    scored = np.concatenate(list(tests.values()))
+    parts = dataset.parts()
+    scored = np.concatenate(list(parts.tests.values()))
     own = np.zeros(len(labels), np.intp)
     by_id = predictions.drop_duplicates("id").set_index("id")["predicted"]
     own[scored] = pd.Index(dataset.classes).get_indexer(by_id[dataset.rows["id"].iloc[scored]].to_numpy())
-    shares = pd.crosstab(publishers[train], labels[train], normalize="columns")
+    shares = pd.crosstab(publishers[parts.train], labels[parts.train], normalize="columns")
     shares = shares[shares.index.isin(publishers[scored])]
     if lacking := [dataset.classes[code] for code in map(int, shares.columns[(shares == 1).any()])]:
         return [each.model_copy(update={"unseen": Unseen(lacking=lacking)}) for each in results]
-    folds = [_held_out(dataset, names, train, val, scored, seed) for names in publisher_folds(shares)]
-    trainings = _curve_rows(dataset, folds) if curve and folds else {"all": [fold.train for fold in folds]}
-    predicted = {}
-    for name, parts in trainings.items():
-        predicted[name] = own.copy()
-        asked = (Fold(part, fold.val, {"": fold.scored}) for part, fold in zip(parts, folds, strict=True))
-        for fold, codes in zip(folds, predict(asked), strict=True):
-            predicted[name][fold.scored] = codes
+    folds = [_held_out(dataset, names, parts, scored, seed) for names in publisher_folds(shares)]
+    trainings = {"all": folds} | (_halves(dataset, folds) if curve and folds else {})
+    predicted = {name: own.copy() for name in trainings}
+    for name, asked in trainings.items():
+        for fold, codes in zip(asked, predict(asked), strict=True):
+            predicted[name][fold.tests[HELD_OUT]] = codes
     measured = []
     for result in results:
-        rows = tests[result.test]
+        rows = parts.tests[result.test]
         scores = {name: macro_f1(labels[rows], codes[rows]) for name, codes in predicted.items()}
         points = [
             CurvePoint(
                 trained_on=name,
-                rows=round(fmean(map(len, parts))),
-                publishers=round(fmean(len(set(publishers[part])) for part in parts)),
+                rows=round(fmean(len(fold.train) for fold in asked)),
+                publishers=round(_mean_publishers(dataset, asked)),
                 macro_f1=scores[name],
             )
-            for name, parts in trainings.items()
+            for name, asked in trainings.items()
             if len(trainings) > 1
         ]
         unseen = Unseen(
@@ -99,31 +91,30 @@ def publisher_folds(shares: pd.DataFrame) -> list[list[str]]:
     return [names for names in folds if names]
 
 
-def _held_out(
-    dataset: Dataset, names: list[str], train: Array, val: Array, scored: Array, seed: int
-) -> _HeldOut:
-    is_held, groups = dataset.publishers.isin(names), dataset.examples.groups
+def _held_out(dataset: Dataset, names: list[str], parts: Fold, scored: Array, seed: int) -> Fold:
+    is_held, groups, train = dataset.publishers.isin(names), dataset.examples.groups, parts.train
     scored = scored[is_held[scored]]
     # Under cross-validation, another publisher's repost of a scored row is among the training rows.
     others = train[~is_held[train] & ~np.isin(groups[train], groups[scored])]
-    most = max(ENOUGH_ROWS, SHARE_OF_MANY_ROWS * len(train))
-    others = np.random.default_rng(seed).permutation(others)
-    return _HeldOut(
-        _first_of_each_class(dataset, others, most / max(len(others), 1)), val[~is_held[val]], scored
-    )
+    share = max(ENOUGH_ROWS, SHARE_OF_MANY_ROWS * len(train)) / max(len(others), 1)
+    train = _first_of_each_class(dataset, np.random.default_rng(seed).permutation(others), share)
+    return Fold(train, parts.val[~is_held[parts.val]], {HELD_OUT: scored})
 
 
-def _curve_rows(dataset: Dataset, folds: list[_HeldOut]) -> dict[str, list[Array]]:
-    """Both halves have as many rows of each class. One draws on every publisher, the other on the largest."""
-    spread, narrow, publishers = [], [], dataset.publishers
+def _halves(dataset: Dataset, folds: list[Fold]) -> dict[str, list[Fold]]:
+    """Both have as many rows of each class. One draws on every publisher, the other on the largest."""
+    spread, narrow = [], []
     for fold in folds:
-        sizes = publishers[fold.train].value_counts()
-        by_size = fold.train[np.argsort(sizes.index.get_indexer(publishers[fold.train]), kind="stable")]
-        spread.append(_first_of_each_class(dataset, fold.train, 0.5))
-        narrow.append(_first_of_each_class(dataset, by_size, 0.5))
-    counts = [sum(len(set(publishers[rows])) for rows in half) for half in (spread, narrow)]
-    fewer = {"half_the_publishers": narrow} if counts[1] < counts[0] else {}
-    return {"all": [fold.train for fold in folds], "half_the_rows": spread, **fewer}
+        publishers = dataset.publishers[fold.train]
+        by_size = np.argsort(publishers.value_counts().index.get_indexer(publishers), kind="stable")
+        spread.append(replace(fold, train=_first_of_each_class(dataset, fold.train, 0.5)))
+        narrow.append(replace(fold, train=_first_of_each_class(dataset, fold.train[by_size], 0.5)))
+    has_fewer = _mean_publishers(dataset, narrow) < _mean_publishers(dataset, spread)
+    return {"half_the_rows": spread} | ({"half_the_publishers": narrow} if has_fewer else {})
+
+
+def _mean_publishers(dataset: Dataset, folds: list[Fold]) -> float:
+    return fmean(dataset.publishers[fold.train].nunique() for fold in folds)
 
 
 def _first_of_each_class(dataset: Dataset, rows: Array, share: float) -> Array:

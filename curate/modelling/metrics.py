@@ -20,8 +20,7 @@ class Scorer:
     """Scores one set of predictions under any weighting of its rows. Each row of `weights` is one."""
 
     def __init__(self, labels: Array, probabilities: Array) -> None:
-        self.labels, self.probabilities = labels, probabilities
-        self.width = probabilities.shape[1]
+        self.rows, self.width = probabilities.shape
         self._cells = _Runs(labels * self.width + probabilities.argmax(axis=1))
         present = np.unique(labels)
         ranked = [] if len(present) < 2 else [1] if self.width == 2 else present.tolist()
@@ -41,7 +40,7 @@ class Scorer:
         return {**count_scores(*self.counts(weights)), "roc_auc": self._roc_auc(weights)}
 
     def plain_scores(self) -> dict[str, float | None]:
-        scores = self.scores(np.ones((1, len(self.labels))))
+        scores = self.scores(np.ones((1, self.rows)))
         return {name: None if np.isnan(scores[name][0]) else float(scores[name][0]) for name in METRICS}
 
     def _roc_auc(self, weights: Array) -> Array:

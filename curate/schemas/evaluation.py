@@ -125,7 +125,14 @@ class CheckedClaim(Record):
     id: str
 
 
-class Prediction(Record):
+class ByModel(Record):
+    calibrated: bool
+    model: str
+    splits: str
+    run: str
+
+
+class Prediction(ByModel):
     checked: CheckedClaim | None = None
     """A claim with a verdict that the text repeats."""
     label: str | None
@@ -135,10 +142,6 @@ class Prediction(Record):
     probability: float | None
     probabilities: dict[str, float | None]
     words: list[str]
-    calibrated: bool
-    model: str
-    splits: str
-    run: str
 
     def as_row(self) -> dict[str, Any]:
         """With the columns that the predictions of a table have."""
@@ -148,7 +151,7 @@ class Prediction(Record):
         return {**checked, **answer, **by_class, "words": " ".join(self.words)}
 
 
-class PredictionReport(Record):
+class PredictionReport(ByModel):
     rows: int
     labels: dict[str, int]
     without_text: int
@@ -157,10 +160,6 @@ class PredictionReport(Record):
     checked: int
     """The texts that repeat a claim with a verdict."""
     output: str | None
-    calibrated: bool
-    model: str
-    splits: str
-    run: str
     predictions: list[dict[str, Any]] = []
     """Every row, when there is no output file."""
     frame: Callable[[], Any] = Field(exclude=True, repr=False)

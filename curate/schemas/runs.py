@@ -186,22 +186,15 @@ class Run(Record):
     results: list[Scores]
 
 
-def floors_not_beaten(scores: Scores, others: Sequence[Scores]) -> list[Scores]:
-    """The floors on the same rows whose macro F1 is at least this model's, the highest first."""
-    floors = [
-        each for each in others if each.floor and (each.splits, each.test) == (scores.splits, scores.test)
-    ]
-    ahead = [floor for floor in floors if floor.macro_f1 >= scores.macro_f1 and not scores.floor]
-    return sorted(ahead, key=lambda floor: -floor.macro_f1)
-
-
 def floor_verdict(scores: Scores, others: Sequence[Scores]) -> str:
-    """A sentence if the model does not beat every floor."""
-    if not (floors := floors_not_beaten(scores, others)):
+    """A sentence if the model does not beat every floor on the same rows."""
+    same_rows = (each for each in others if (each.splits, each.test) == (scores.splits, scores.test))
+    floor = max((each for each in same_rows if each.floor), key=lambda floor: floor.macro_f1, default=None)
+    if scores.floor or not floor or scores.macro_f1 > floor.macro_f1:
         return ""
-    verb = "loses to" if scores.macro_f1 < floors[0].macro_f1 else "only ties with"
-    figures = f"macro F1 {scores.macro_f1:.3f} against {floors[0].macro_f1:.3f}"
-    return f"{scores.title} {verb} the {floors[0].model} floor ({figures})."
+    verb = "loses to" if scores.macro_f1 < floor.macro_f1 else "only ties with"
+    figures = f"macro F1 {scores.macro_f1:.3f} against {floor.macro_f1:.3f}"
+    return f"{scores.title} {verb} the {floor.model} floor ({figures})."
 
 
 def floor_verdicts(results: Sequence[Scores]) -> list[str]:
@@ -251,9 +244,8 @@ def mean_over_seeds(results: Sequence[Scores]) -> Scores:
 
 def _mean_unseen(results: Sequence[Scores]) -> dict[str, Any]:
     """The mean over the seeds that have the score. The publishers and the curve are the first such seed's."""
-    scores = {each.run: each.unseen_macro_f1 for each in results if each.unseen_macro_f1 is not None}
-    first = next((each for each in results if each.run in scores), None)
-    return {"unseen_macro_f1": fmean(scores.values()), "unseen": first.unseen} if first else {}
+    scored = [(each.unseen_macro_f1, each.unseen) for each in results if each.unseen_macro_f1 is not None]
+    return {"unseen_macro_f1": fmean(score for score, _ in scored), "unseen": scored[0][1]} if scored else {}
 
 
 def _mean_record(records: Sequence[Record]) -> Record:

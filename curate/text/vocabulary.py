@@ -1,8 +1,7 @@
 """The texts and words of many rows at once."""
 
-from dataclasses import dataclass
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -17,8 +16,7 @@ from curate.text.tokens import words
 ROWS_A_BATCH = 2500
 
 
-@dataclass(frozen=True)
-class WordCounts:
+class WordCounts(NamedTuple):
     vocabulary: NDArray[Any]
     counts: csr_array
     """A row for each text, a column for each word of the vocabulary."""

@@ -17,6 +17,7 @@ WORDS = {
 COMMON = ["আজ", "কাল", "শহর", "গ্রাম", "মানুষ", "নদী", "সকাল", "রাত", "খবর", "দেশ", "নতুন", "ছোট", "পথ", "কথা"]
 LABELS = ("authentic", "fake")
 TOPICS = ("health", "politics", "religion")
+FAKE, AUTHENTIC = (" ".join(WORDS[label]) for label in ("fake", "authentic"))
 
 
 def rows(count, classes=LABELS, *, prefix="row", noise=0.0):
@@ -47,11 +48,17 @@ def store(workspace, parts, name="default", **manifest):
     return write_splits(workspace, manifest, parts.items())
 
 
+def parts_of(sizes=(60, 60, 30), classes=LABELS, *, noise=0.0):
+    named = zip(("train", "val", "test"), sizes, strict=True)
+    return {part: rows(size, classes, prefix=part, noise=noise) for part, size in named if size}
+
+
 def store_splits(workspace, sizes=(60, 60, 30), classes=LABELS, *, name="default", noise=0.0, **manifest):
-    parts = {
-        part: rows(size, classes, prefix=part, noise=noise)
-        for part, size in zip(("train", "val", "test"), sizes, strict=True)
-        if size
-    }
+    parts = parts_of(sizes, classes, noise=noise)
     store(workspace, parts, name, **manifest)
     return parts
+
+
+def store_with_wrong_test_labels(workspace):
+    parts = parts_of((60, 60, 60))
+    store(workspace, {**parts, "test": parts["test"].assign(label=parts["test"]["label"].to_numpy()[::-1])})

@@ -8,9 +8,7 @@ from curate.baselines.tables import latex, markdown
 from curate.cli import app
 from curate.schemas.errors import UsageError
 from curate.store.command_lines import command_line
-from tests.baselines.corpora import WORDS, store_splits
-
-FAKE = " ".join(WORDS["fake"])
+from tests.baselines.corpora import FAKE, store_splits
 
 
 @pytest.fixture
@@ -23,10 +21,11 @@ def printed(workspace, monkeypatch, capsys):
     return run
 
 
-def test_evaluate_prints_the_fixed_fields_and_writes_tables(workspace, curate):
+def test_evaluate_prints_the_fixed_fields_and_writes_tables(workspace, printed, monkeypatch):
     store_splits(workspace, noise=0.4)
+    monkeypatch.chdir(workspace.root)
     files = ["--table", "t.md", "--table", "t.tex", "--table", "t.csv", "--errors", "missed.csv"]
-    found = curate.json("evaluate", "--model", "svm-char", "--set", "min_df=2", *files)
+    found = json.loads(printed("evaluate", "--model", "svm-char", "--set", "min_df=2", *files, "--json"))
     results = found["results"]
     score = f"{results[0]['accuracy']:.3f}"
 
@@ -42,24 +41,11 @@ def test_the_terminal_tables_fit_80_columns(workspace, printed):
     store_splits(workspace, noise=0.4)
     shown = printed("evaluate", "--model", "svm-char", "--model", "svm-word", "--seeds", "2", "--details")
     first, second = (result["run"] for result in json.loads(printed("runs", "--json"))["results"][:2])
-    shown += (
-        printed("runs")
-        + printed("compare", first, second)
-        + printed("models")
-        + printed("models", "svm-char")
-    )
+    for command in (["runs"], ["compare", first, second], ["models"], ["models", "svm-char"]):
+        shown += printed(*command)
 
-    for expected in (
-        "content-blind",
-        "95% interval",
-        "as fake",
-        "satire",
-        "McNemar",
-        first,
-        "xgboost-char",
-        "min_df",
-    ):
-        assert expected in shown
+    expected = ["content-blind", "95% interval", "as fake", "satire", "McNemar", "xgboost-char", "min_df"]
+    assert [text for text in [*expected, first] if text not in shown] == []
     assert max(len(line) for line in shown.splitlines() if "─" in line) <= 80
 
 
@@ -77,21 +63,13 @@ def test_models_as_json(printed):
     assert listed["xlmr-cnn"]["needs_torch"]
 
 
-def test_predict_tells_a_text_from_a_file(workspace, printed, tmp_path):
-    store_splits(workspace)
-    printed("evaluate")
+def test_predict_tells_a_text_from_a_file(run, printed, tmp_path):
     (tmp_path / "article.txt").write_text(f"{FAKE}\n{FAKE}", "utf-8-sig")
     (tmp_path / "notepad.txt").write_text(f"\t{FAKE}\r\n{FAKE}", "utf-16")
     (tmp_path / "excel.txt").write_text(f"id\ttext\n1\t{FAKE}\n2\t{FAKE}\n", "utf-16")
 
-    for given in (
-        FAKE,
-        FAKE * 100,
-        f"{FAKE} robots.txt",
-        tmp_path / "article.txt",
-        tmp_path / "notepad.txt",
-        "-",
-    ):
+    files = [tmp_path / "article.txt", tmp_path / "notepad.txt"]
+    for given in (FAKE, FAKE * 100, f"{FAKE} robots.txt", *files, "-"):
         assert printed("predict", given, "--anyway", input=FAKE).startswith("fake (probability 0.9")
     assert "2 rows: 2 fake." in printed("predict", tmp_path / "excel.txt")
     assert "no rows" in printed("predict", "--unlabelled")

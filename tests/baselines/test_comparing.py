@@ -8,7 +8,7 @@ from curate.baselines.mistakes import run_errors, shared_errors
 from curate.schemas.errors import UsageError
 from curate.schemas.evaluation import EvaluateSettings
 from curate.store.runs import read_predictions, read_run
-from tests.baselines.corpora import WORDS, rows, store, store_splits
+from tests.baselines.corpora import WORDS, parts_of, rows, store, store_splits
 
 
 def right(workspace, run):
@@ -23,11 +23,8 @@ def test_mcnemar_and_the_rows_that_every_model_misses(workspace):
     (comparison,) = found.comparisons
     won, lost = (tree & ~bayes).sum(), (bayes & ~tree).sum()
 
-    assert (comparison.first, comparison.only_first_right, comparison.only_second_right) == (
-        "tree-word",
-        won,
-        lost,
-    )
+    assert comparison.first == "tree-word"
+    assert (comparison.only_first_right, comparison.only_second_right) == (won, lost)
     assert comparison.mcnemar_p == pytest.approx(stats.binomtest(won, won + lost).pvalue)
     assert comparison.t_test is None
     assert found.missed_by_all["test"] == sorted(bayes.index[~bayes & ~tree]) != []
@@ -102,13 +99,14 @@ def test_runs_on_other_rows_or_labels_are_not_compared(workspace):
 
 
 def test_runs_whose_shared_test_texts_differ_are_refused(workspace):
-    parts = store_splits(workspace)
-    before = evaluate(workspace).results[0].run
-    store(workspace, {**parts, "train": rows(80, prefix="train")})
-    grown = evaluate(workspace).results[0].run
+    def run_on(parts):
+        store(workspace, parts)
+        return evaluate(workspace, EvaluateSettings(models=["majority"])).results[0].run
+
+    parts = parts_of()
+    before, grown = run_on(parts), run_on(parts_of((80, 60, 30)))
     parts["test"].loc[:2, "text"] = parts["test"]["text"].str[::-1]
-    store(workspace, parts)
-    reworded = evaluate(workspace).results[0].run
+    reworded = run_on(parts)
 
     assert compare_runs(workspace, grown, before)[0].different_texts == 0
     with pytest.raises(UsageError, match="texts of 3 of the 30 shared test rows differ"):

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import curate
 from curate.baselines import dataset, evaluation, stored_texts, training, working_set
 from curate.baselines.corpus import as_texts, group_folds
 from curate.baselines.evaluation import evaluate
@@ -18,7 +19,7 @@ from curate.schemas.errors import UsageError
 from curate.schemas.evaluation import EvaluateSettings
 from curate.store.runs import read_predictions, read_results, read_run, run_names
 from curate.store.versions import read_manifest
-from tests.baselines.corpora import LABELS, TOPICS, rows, store, store_splits
+from tests.baselines.corpora import LABELS, TOPICS, parts_of, rows, store, store_splits
 
 
 def scores(found):
@@ -84,7 +85,8 @@ def test_a_changed_local_checkpoint_is_a_new_run(workspace, tmp_path):
 def test_tiny_splits_and_splits_without_validation_rows(workspace, sizes):
     store_splits(workspace, sizes)
     models = ["default", "knn-word", "stacked-svm-char"]
-    found = evaluate(workspace, EvaluateSettings(models=models, set={"meta_trees": 3, "meta_folds": 2}))
+    small = {"meta_trees": 3, "meta_folds": 2, "bits": 14}
+    found = evaluate(workspace, EvaluateSettings(models=models, set=small))
     assert [result.n for result in found.results] == [sizes[2]] * 5
     assert sizes[0] < 20 or found.results[0].accuracy == 1
     assert read_run(workspace, found.results[0].run).inverse_temperatures is not None
@@ -107,14 +109,10 @@ def test_splits_that_do_not_fit_in_memory_give_the_same_probabilities(workspace,
 
 
 def test_a_class_that_training_lacks_counts_as_missed(workspace):
-    parts = {part: rows(60, TOPICS, prefix=part) for part in ("train", "val", "test")}
+    parts = parts_of(classes=TOPICS)
     store(workspace, {**parts, "train": parts["train"].query("label != 'health'")})
-    result = evaluate(workspace).results[0]
-    assert {name: score.recall for name, score in result.per_class.items()} == {
-        "health": 0,
-        "politics": 1,
-        "religion": 1,
-    }
+    recalls = {name: score.recall for name, score in evaluate(workspace).results[0].per_class.items()}
+    assert recalls == {"health": 0, "politics": 1, "religion": 1}
 
 
 @given(
@@ -219,26 +217,24 @@ def test_checkpoints_outlive_an_interrupted_run_and_not_a_finished_one(workspace
 def test_a_killed_command_and_a_rerun_equal_a_clean_run(workspace):
     for name in ("default", "clean"):
         store_splits(workspace, name=name, noise=0.4)
-    command = [sys.executable, "-m", "curate", "-C", workspace.root, "evaluate", "--seeds", "4"]
+    command = [sys.executable, "-m", "curate", "-C", workspace.root, "evaluate", "--seeds", "3"]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
-        while len(run_names(workspace)) < 9 and process.poll() is None:
+        while len(run_names(workspace)) < 7 and process.poll() is None:
             time.sleep(0.002)
         process.kill()
     rerun, clean = (
-        evaluate(workspace, EvaluateSettings(splits=name, seeds=4)) for name in ("default", "clean")
+        evaluate(workspace, EvaluateSettings(splits=name, seeds=3)) for name in ("default", "clean")
     )
     assert scores(rerun) == scores(clean)
-    assert len(rerun.reused) >= 9
+    assert len(rerun.reused) >= 7
 
 
-def test_banfakenews_against_inqilab_through_the_command(curate, real_data, tmp_path):
-    pd.read_csv(real_data / "data/inqilab/articles.csv.gz", nrows=3000).to_csv(
-        tmp_path / "news.csv", index=False
-    )
-    curate("import", real_data / "data/banfakenews/LabeledFake-1K.csv", "--as", "fakes", "--fake", "0")
-    curate("import", tmp_path / "news.csv", "--as", "inqilab", "--all", "authentic")
-    curate("build-splits", "--balanced")
-    default, majority, blind = curate.json("evaluate")["results"]
+def test_banfakenews_against_inqilab(workspace, real_data):
+    news = pd.read_csv(real_data / "data/inqilab/articles.csv.gz", nrows=3000)
+    curate.import_rows(workspace, real_data / "data/banfakenews/LabeledFake-1K.csv", name="fakes", fake="0")
+    curate.import_rows(workspace, news, name="inqilab", all="authentic")
+    curate.build_splits(workspace, balanced=True)
+    default, majority, blind = curate.evaluate(workspace).to_dict()["results"]
 
     assert default["macro_f1"] >= 0.94
     assert default["roc_auc"] >= 0.97

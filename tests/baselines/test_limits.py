@@ -10,30 +10,23 @@ from curate.baselines.scope import SCOPE_FILE, Scope
 from curate.schemas.articles import Article, Evidence
 from curate.store.articles import add_articles
 from curate.text.normalise import normalise
-from tests.baselines.corpora import COMMON, WORDS, rows, store, store_splits
+from tests.baselines.corpora import AUTHENTIC, COMMON, FAKE, WORDS, parts_of, store, store_splits
 
-FAKE = " ".join(WORDS["fake"])
 PERSIAN = "دولت امروز اعلام کرد که قیمت بنزین در سال آینده افزایش پیدا نخواهد کرد"
 
 
-@pytest.fixture
-def of_articles(workspace):
-    parts = {part: rows(60, prefix=part) for part in ("train", "val", "test")}
-    store(
-        workspace,
-        {part: each.assign(text=(each["text"] + " ") * 20, lang="bn") for part, each in parts.items()},
-    )
-    return curate.evaluate(workspace).results[0].run
-
-
 @pytest.mark.parametrize("of_format_1", [False, True])
-def test_unlike_texts_get_a_reason_and_no_label(workspace, of_articles, of_format_1):
+def test_unlike_texts_get_a_reason_and_no_label(workspace, of_format_1):
+    parts = {part: rows.assign(text=(rows["text"] + " ") * 20) for part, rows in parts_of().items()}
+    store(workspace, {part: rows.assign(lang="bn") for part, rows in parts.items()})
+    run = curate.evaluate(workspace).results[0].run
     if of_format_1:
-        (workspace.root / "runs" / of_articles / SCOPE_FILE).unlink()
+        (workspace.root / "runs" / run / SCOPE_FILE).unlink()
     unlike = {
         f"{PERSIAN} " * 15: "another language: the training texts are in B",
         "asdf qwer": "another language",
         "কখগ ঘঙচ ছজঝ " * 80: "Too few of its words",
+        f"{COMMON[0]} " * 300: "too few different words",
         FAKE: "much shorter",
         f"{FAKE} " * 500: "much longer",
     }
@@ -47,11 +40,8 @@ def test_unlike_texts_get_a_reason_and_no_label(workspace, of_articles, of_forma
 
 
 def test_real_texts_of_its_own_kind_are_answered_and_others_are_not(real_data):
-    news = (
-        pd.read_csv(real_data / "data/inqilab/articles.csv.gz", nrows=1500)
-        .dropna()
-        .sample(frac=1, random_state=0)
-    )
+    news = pd.read_csv(real_data / "data/inqilab/articles.csv.gz", nrows=1500).dropna()
+    news = news.sample(frac=1, random_state=0)
     persian = pd.read_csv(real_data / "data/persian/HeadlineToClaim.csv", nrows=200)["headline"]
     articles, headlines, persian = (
         [normalise(text) for text in each] for each in (news["body"], news["title"], persian)
@@ -68,16 +58,12 @@ def test_real_texts_of_its_own_kind_are_answered_and_others_are_not(real_data):
     assert answered(headlines, [f"{word} " * 10 for word in words]) == 0
 
 
-def test_a_checked_claim_comes_before_the_models_guess(workspace):
-    store_splits(workspace)
-    curate.evaluate(workspace)
-    claim, link = " ".join(WORDS["authentic"]), "https://checker.example/1"
+def test_a_checked_claim_comes_before_the_models_guess(workspace, run):
+    claim, link = AUTHENTIC, "https://checker.example/1"
     verdict = {"rating": "False", "given_label": "fake", "given_basis": "verdict"}
     evidence = Evidence(url=link, headline="", body="")
-    add_articles(
-        workspace,
-        [Article(id="c", source="checker", kind="claim", headline=claim, evidence=evidence, **verdict)],
-    )
+    checked = Article(id="c", source="checker", kind="claim", headline=claim, evidence=evidence, **verdict)
+    add_articles(workspace, [checked])
     answers = curate.predict(workspace, [f"{COMMON[0]} {claim}!!", FAKE, " ".join(WORDS["authentic"][:2])])
 
     assert answers["checked_url"].fillna("").tolist() == [link, "", ""]

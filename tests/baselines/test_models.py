@@ -17,7 +17,7 @@ from curate.text.normalise import normalise
 from tests.baselines.corpora import COMMON, LABELS, TOPICS, WORDS, rows
 
 COMBINED = [spec.name for spec in list_models() if isinstance(spec.settings, presets.Classifier)]
-SMALL = {"trees": 8, "meta_trees": 8, "meta_folds": 2}
+SMALL = {"trees": 8, "meta_trees": 8, "meta_folds": 2, "bits": 14}
 
 
 def examples(frame, classes):

@@ -15,16 +15,17 @@ from curate.store.articles import add_articles
 from curate.store.runs import read_predictions, run_folder
 from curate.store.scores import read_scores
 from curate.store.workspace import Workspace
+from curate.tables.header import BATCH_ROWS
 from curate.tables.reader import read_table
-from tests.baselines.corpora import COMMON, TOPICS, WORDS, rows, store, store_splits
-
-FAKE, AUTHENTIC = (" ".join(WORDS[label]) for label in ("fake", "authentic"))
-
-
-@pytest.fixture
-def run(workspace):
-    store_splits(workspace)
-    return evaluate(workspace).results[0].run
+from tests.baselines.corpora import (
+    AUTHENTIC,
+    COMMON,
+    FAKE,
+    TOPICS,
+    rows,
+    store_splits,
+    store_with_wrong_test_labels,
+)
 
 
 def test_a_new_process_gives_the_stored_predictions(workspace, curate, tmp_path):
@@ -82,16 +83,8 @@ def test_a_model_trained_on_summaries_summarises(workspace):
 
 def test_a_file_is_read_in_batches_and_keeps_every_row_and_column(workspace, run, tmp_path, monkeypatch):
     monkeypatch.setattr(inputs, "ROWS_A_BATCH", 2)
-    lines = [
-        "Posts of May",
-        "",
-        "Title;CONTENT;words",
-        f";{FAKE};=1+1",
-        f"{AUTHENTIC};;b",
-        ";;c",
-        f";{FAKE};d",
-        ";;e",
-    ]
+    heading = ["Posts of May", "", "Title;CONTENT;words"]
+    lines = [*heading, f";{FAKE};=1+1", f"{AUTHENTIC};;b", ";;c", f";{FAKE};d", ";;e"]
     (tmp_path / "posts.csv").write_text("\r\n".join(lines), "utf-8-sig")
     report = predict_file(workspace, tmp_path / "posts.csv", tmp_path / "out.xlsx")
     written = read_table(tmp_path / "out.xlsx")
@@ -104,7 +97,7 @@ def test_a_file_is_read_in_batches_and_keeps_every_row_and_column(workspace, run
 
 
 def test_a_key_that_appears_late_in_json_lines_is_kept(workspace, run, tmp_path):
-    (tmp_path / "posts.jsonl").write_text('{"text": "a"}\n' * 20_001 + '{"text": "b", "likes": 7}')
+    (tmp_path / "posts.jsonl").write_text('{"text": "a"}\n' * (BATCH_ROWS + 1) + '{"text": "b", "likes": 7}')
     predict_file(workspace, tmp_path / "posts.jsonl", tmp_path / "out.csv", words=0)
     assert read_table(tmp_path / "out.csv")["likes"].tolist()[-2:] == ["", "7"]
 
@@ -124,25 +117,22 @@ def test_unlabelled_rows_get_stored_scores_the_least_certain_first(workspace, ru
 
 
 def test_the_model_is_chosen_on_validation_rows_not_test_rows(workspace):
-    parts = {part: rows(60, prefix=part) for part in ("train", "val", "test")}
-    parts["test"]["label"] = parts["test"]["label"].iloc[::-1].to_numpy()
-    store(workspace, parts)
-    good, stump, *_ = evaluate(
-        workspace, EvaluateSettings(models=["svm-word", "tree-word"], set={"depth": 1})
-    ).results
+    store_with_wrong_test_labels(workspace)
+    settings = EvaluateSettings(models=["svm-word", "tree-word"], set={"depth": 1})
+    good, stump, *_ = evaluate(workspace, settings).results
 
     assert stump.accuracy > good.accuracy
     assert load_predictor(workspace).run.name == good.run
     assert load_predictor(workspace, model="tree-word").run.name == stump.run
 
 
-def test_the_model_follows_the_splits_as_they_now_stand(workspace, capsys):
+def test_the_model_follows_the_splits_as_they_now_stand(workspace, run, capsys):
     def evaluated(size):
         store_splits(workspace, (size, 60, 30))
         return evaluate(workspace).results[0].run
 
-    first, second, _ = evaluated(60), evaluated(62), evaluated(60)
-    assert load_predictor(workspace).run.name == first
+    second, first = evaluated(62), evaluated(60)
+    assert load_predictor(workspace).run.name == first == run
     assert load_predictor(workspace, splits="default.v2").run.name == second
     assert "have changed" not in capsys.readouterr().err
 

@@ -2,9 +2,7 @@ import pandas as pd
 import pytest
 
 import curate
-from tests.baselines.corpora import WORDS, rows, store, store_splits
-
-FAKE, AUTHENTIC = (" ".join(WORDS[label]) for label in ("fake", "authentic"))
+from tests.baselines.corpora import AUTHENTIC, FAKE, store_splits, store_with_wrong_test_labels
 
 
 def test_results_come_as_frames(workspace):
@@ -21,19 +19,12 @@ def test_results_come_as_frames(workspace):
             curate.evaluate(workspace, **wrong)
 
 
-def test_predict_takes_texts_a_frame_or_a_path_and_gives_a_row_for_each(workspace, tmp_path):
-    store_splits(workspace)
-    curate.evaluate(workspace)
+def test_predict_takes_texts_a_frame_or_a_path_and_gives_a_row_for_each(workspace, run, tmp_path):
     frame = pd.DataFrame({"Title": [FAKE, None, AUTHENTIC], "likes": [1, 2, 3]}, index=[7, 7, 9])
     frame.to_csv(tmp_path / "posts.csv", index=False)
 
-    for given in (
-        frame,
-        frame["Title"],
-        [FAKE, "", AUTHENTIC],
-        frame.to_dict("records"),
-        tmp_path / "posts.csv",
-    ):
+    texts, records = [FAKE, "", AUTHENTIC], frame.to_dict("records")
+    for given in (frame, frame["Title"], texts, records, tmp_path / "posts.csv"):
         assert curate.predict(workspace, given)["predicted"].fillna("").tolist() == ["fake", "", "authentic"]
     assert curate.predict(workspace, frame)[frame.columns].equals(frame)
     assert list(curate.predict(workspace, FAKE).columns) == list(curate.predict(workspace, [FAKE]).columns)
@@ -43,9 +34,7 @@ def test_predict_takes_texts_a_frame_or_a_path_and_gives_a_row_for_each(workspac
 
 
 def test_a_model_that_loses_to_a_floor_is_said_to_lose(workspace):
-    parts = {part: rows(60, prefix=part) for part in ("train", "val", "test")}
-    parts["test"]["label"] = parts["test"]["label"].iloc[::-1].to_numpy()
-    store(workspace, parts)
+    store_with_wrong_test_labels(workspace)
     for result in (curate.evaluate(workspace), curate.runs(workspace)):
         assert "default loses to the" in repr(result)
         assert "(macro F1 0.000 against" in result.lost_to_a_floor[0]

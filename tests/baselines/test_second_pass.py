@@ -7,16 +7,12 @@ from curate.schemas.history import PROGRAM
 from curate.store.articles import drop_articles
 from curate.store.corrections import correct_articles
 from curate.store.runs import row_predictions
-from tests.baselines.corpora import WORDS, rows
-
-FAKE = " ".join(WORDS["fake"])
+from tests.baselines.corpora import FAKE, rows
 
 
 def import_posts(workspace, count, name):
     posts = rows(count, prefix=name)
-    posts["text"] += (
-        " " + posts["id"] + " " + posts.index.map(lambda number: f"a{number} b{number} c{number}")
-    )
+    posts["text"] += [f" {name}-{number} a{number} b{number} c{number}" for number in posts.index]
     curate.import_rows(workspace, posts[["text", "label"]], name=name)
 
 

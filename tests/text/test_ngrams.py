@@ -20,7 +20,7 @@ TEXTS = [
     "the dog sat",
     "",
 ]
-WORDS = Ngrams(words=(1, 1), chars=None, min_df=1, lowercase=False, bits=22)
+WORDS = Ngrams(words=(1, 1), chars=None, min_df=1, lowercase=False, bits=20)
 
 
 def counted(texts, ngrams):

@@ -19,7 +19,5 @@ def test_numbered_words_are_the_tokenisers(texts):
 def test_the_table_grows_with_the_vocabulary(monkeypatch):
     monkeypatch.setattr(top_words, "_FIRST_BITS", 2)
     vocabulary = [f"w{number}" for number in range(100)]
-    assert (
-        top_words.numbered_words(pa.array([" ".join(vocabulary * 2)], pa.large_string())).vocabulary
-        == vocabulary
-    )
+    texts = pa.array([" ".join(vocabulary * 2)], pa.large_string())
+    assert top_words.numbered_words(texts).vocabulary == vocabulary
