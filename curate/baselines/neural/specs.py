@@ -140,7 +140,7 @@ SPECS = [
     _spec(
         "finetune", "XLM-R, or finetune:ID_OR_FOLDER, fine-tuned", FineTuningSettings(epochs=None, warmup=0.1)
     ),
-    _spec("quick", "As finetune, but only some layers learn: for a computer with no GPU", _QUICK),
+    _spec("quick", "As finetune, but only some layers learn; for a CPU", _QUICK),
     *(
         _spec(name, f"Fine-tuned {title}", FineTuningSettings(checkpoint=checkpoint), studies)
         for name, title, checkpoint, studies in _PRESETS
