@@ -4,6 +4,7 @@ A set's smallest hashes are a random sample of it. Another set can hold most of 
 that sample, and each such candidate is then compared exactly.
 """
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from numpy.typing import NDArray
 
 from curate.curation.dedup.fingerprints import Positions, Spans, Values
 from curate.curation.dedup.linking import DEVIATIONS_OF_SLACK, count_shared
+from curate.curation.dedup.threads import THREADS, map_in_threads
 
 SAMPLE = 24
 MOST_HOLDERS = 400
@@ -39,12 +41,13 @@ def containments(
     `size`. Also gives the rows with so much stock wording that some of their holders were not looked for.
     """
     holders = holders.take(np.argsort(families[holders.rows], kind="stable"))
-    holder_families = families[holders.rows]
     postings = _postings(values, queries, holders)
     postings.sort()
-    index = _indexed(postings, holder_families)
-    lines, mostly_stock = _search(values, queries, needed, holders, holder_families, families, index)
-    query, holder, shared = lines.T
+    index = _indexed(postings, families[holders.rows])
+    mostly_stock = np.zeros(len(needed), np.bool_)
+    search = partial(_search, values, queries, needed, holders, families, index, mostly_stock)
+    shares = np.array_split(np.arange(len(needed)), THREADS)
+    query, holder, shared = np.concatenate(list(map_in_threads(search, shares))).T
     inner, outer = queries.take(query), holders.take(holder)
     found = pd.DataFrame({"query": query, "inner": inner.rows, "outer": outer.rows, "shared": shared})
     found = found.assign(size=inner.sizes, outer_size=outer.sizes, share=shared / inner.sizes)
@@ -92,15 +95,17 @@ def _search(
     queries: Spans,
     needed: Positions,
     holders: Spans,
-    holder_families: Positions,
     families: Positions,
     index: _Index,
-) -> tuple[Positions, NDArray[np.bool_]]:
+    mostly_stock: NDArray[np.bool_],
+    chosen: Positions,
+) -> Positions:
+    """A line of query, holder and shared values for each find of the chosen queries."""
     found, size = np.empty((1024, 3), np.int64), 0
-    mostly_stock = np.zeros(len(needed), np.bool_)
+    holder_families = families[holders.rows]
     hits, line_of_family = np.zeros(len(holders.rows), np.uint8), np.full(len(families), -1)
     starts, lengths = np.empty(SAMPLE, np.int64), np.empty(SAMPLE, np.int64)
-    for query in range(len(needed)):
+    for query in chosen:
         own = values[queries.starts[query] : queries.ends[query]]
         sample, first_line = min(len(own), SAMPLE), size
         _look_up(own[:sample], index, starts, lengths)
@@ -132,7 +137,7 @@ def _search(
         for each in lists:
             for posting in index.postings[starts[each] : starts[each] + lengths[each]]:
                 hits[np.uint32(posting)] = 0
-    return found[:size], mostly_stock
+    return found[:size]
 
 
 @njit(cache=True, nogil=True)

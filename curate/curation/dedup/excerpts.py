@@ -37,6 +37,8 @@ def excerpts(
     queries = prints.spans([WHOLE, BODY], 1 if containment < promised else 2, wanted)
     needed, holders = _at_least(containment, queries), prints.spans([WHOLE], 1, wanted)
     found, stock = containments(prints.sets, queries, needed, holders, families.leaders())
+    if found.empty:
+        return found, stock
     rows = int(wanted.sum())
     # Unlike a footer, a reposted story stands alone somewhere, and is much of each post that quotes it.
     whole = _with_counts(found[found["share"] >= max(VERBATIM, promised)], families)
@@ -66,6 +68,8 @@ def rewordings(
     if prints.is_bare[claims.rows].any():
         needed = np.minimum(np.maximum(_at_least(promised, claims), FEWEST_SHARED_STEMS), needed)
     found, stock = containments(prints.sets, claims, needed, claims, families.leaders())
+    if found.empty:
+        return found, stock
     inner, outer, added = found["inner"], found["outer"], found["outer_size"] - found["shared"]
     numbers = prints.number_keys[inner], prints.number_keys[outer]
     numbers_agree = (numbers[0] == numbers[1]) | (np.minimum(*numbers) == 0)

@@ -12,7 +12,7 @@ from curate.console.terminal import progress
 from curate.curation.dedup.copies import in_batches
 from curate.curation.dedup.fingerprints import Fingerprints, Positions, fingerprint, joined
 from curate.curation.dedup.shingles import PERMUTATIONS, SETS, VIEWS
-from curate.curation.dedup.threads import map_hashing
+from curate.curation.dedup.threads import map_in_threads
 from curate.store.fingerprints import (
     StoredFingerprint,
     compared_revisions,
@@ -37,7 +37,7 @@ def hash_new_rows(workspace: Workspace, rows: pd.DataFrame, cluster: str | None)
     batches = list(in_batches(new))
     texts = (read_texts(workspace, batch[:, 0]) for batch in batches)
     with progress("Hashing", len(new)) as advance:
-        for prints, batch in zip(map_hashing(fingerprint, texts, cluster), batches, strict=True):
+        for prints, batch in zip(map_in_threads(fingerprint, texts, cluster), batches, strict=True):
             save_fingerprints(workspace, batch.tolist(), _packed(prints))
             advance(len(batch))
     return len(new)

@@ -14,7 +14,7 @@ from curate.curation.dedup.copies import family_leaders, in_batches, partial_cop
 from curate.curation.dedup.fingerprints import Fingerprints, fingerprint, joined
 from curate.curation.dedup.opposites import opposite_copies, same_stories
 from curate.curation.dedup.run import as_positions
-from curate.curation.dedup.threads import map_hashing
+from curate.curation.dedup.threads import map_in_threads
 from curate.curation.splitting.drawing import in_large_group
 from curate.curation.splitting.rows import BuildLog, eligible, read_rows
 from curate.curation.splitting.rules import choose_rules, extended_rules
@@ -159,7 +159,7 @@ def _compare_model_texts(
     def fingerprints() -> Iterator[Fingerprints]:
         batches = (read_texts(workspace, at) for at in in_batches(seqs))
         with progress("Hashing the model's text", len(rows)) as advance:
-            made = map_hashing(describe, batches, cluster)
+            made = map_in_threads(describe, batches, cluster)
             for (batch, texts, description), at in zip(made, in_batches(seqs), strict=True):
                 spool.add(at.tolist(), texts)
                 described.append(description)
