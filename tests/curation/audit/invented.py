@@ -3,10 +3,15 @@
 import random
 from datetime import date, timedelta
 
+import pandas as pd
+
 from curate.annotation.closing import close_rounds
 from curate.annotation.importing import import_answers
+from curate.curation.audit.run import audit
 from curate.schemas.articles import Article, stable_id
+from curate.schemas.splits import Manifest
 from curate.store.articles import add_articles
+from curate.store.splits import write_splits
 
 _LETTERS = {
     "bn": ("কখগচজটতদনপবমরলসহ", ["", "া", "ি", "ু", "ে"], "।"),
@@ -58,6 +63,22 @@ def fakes(rows):
 def store(workspace, rows):
     add_articles(workspace, (Article(**row) for row in rows))
     return workspace
+
+
+def check(workspace, rows, name):
+    return audit(store(workspace, rows), checks=[name]).check(name)
+
+
+def ids(rows):
+    return {row["id"] if isinstance(row, dict) else row.id for row in rows}
+
+
+def by_hand(workspace, **parts):
+    """Splits that no rule of `build-splits` has touched."""
+    frames = {part: pd.DataFrame({"group": row["id"], **row} for row in rows) for part, rows in parts.items()}
+    named = {"body": "text", "given_label": "label"}
+    manifest = Manifest(name="by-hand", curate_version="0")
+    write_splits(workspace, manifest, ((part, rows.rename(columns=named)) for part, rows in frames.items()))
 
 
 def hold_round(workspace, rows, folder):

@@ -44,3 +44,9 @@ def contained_pairs(texts, share, split=plain_words):
     shared = overlaps.tocoo()
     inside = (shared.data / sizes[shared.row] >= share) & (shared.row != shared.col)
     return set(zip(shared.row[inside].tolist(), shared.col[inside].tolist(), strict=True))
+
+
+def crossing(rows, split=plain_words):
+    """The pairs of near-copies that lie in different parts."""
+    parts = rows["part"].tolist()
+    return [pair for pair in similar_pairs(rows["text"], 0.7, split) if parts[pair[0]] != parts[pair[1]]]

@@ -3,7 +3,7 @@ import pytest
 from curate.curation.dedup import copies, linking
 from curate.curation.dedup.copies import copies_among, copy_groups, family_leaders, find_copies
 from tests.curation.dedup.brute_force import similar_pairs
-from tests.curation.dedup.stories import REPOSTS, Stories
+from tests.curation.dedup.stories import REPOSTS
 
 CLAIM = "আগামী সোমবার থেকে দেশের সব স্কুল বন্ধ থাকবে বলে জানা গেছে"
 
@@ -16,18 +16,15 @@ def edited(stories, text, changes):
 
 
 @pytest.mark.parametrize("threshold", [0.4, 0.7, 0.9])
-def test_pairs_are_those_of_brute_force(threshold, monkeypatch):
+def test_pairs_are_those_of_brute_force(stories, threshold, monkeypatch):
     monkeypatch.setattr(copies, "VIEWS_VERIFIED_TOGETHER", 50)
-    stories = Stories()
     originals = [stories.body() for _ in range(150)]
     texts = originals + [edited(stories, text, stories.random.randint(1, 9)) for text in originals * 2]
     stories.random.shuffle(texts)
     truth = similar_pairs(texts, threshold)
     assert len(truth) > 20
-    assert (
-        set(find_copies(texts, threshold).query("kind == 'near'")[["first", "second"]].itertuples(False))
-        == truth
-    )
+    near = find_copies(texts, threshold).query("kind == 'near'")
+    assert set(zip(near["first"], near["second"], strict=True)) == truth
 
 
 @pytest.mark.parametrize(
@@ -63,8 +60,8 @@ def test_case_digits_and_persian_letters_do_not_matter():
     assert copy_groups(["COVID ১৯", "\u0643\u064a ٥", "covid 19", "\u06a9\u06cc 5"]).tolist() == [0, 1, 0, 1]
 
 
-def test_ten_thousand_copies_give_few_pairs():
-    text = Stories().body()
+def test_ten_thousand_copies_give_few_pairs(stories):
+    text = stories.body()
     texts = [text] * 10_000 + [f"{text} {number}" for number in range(10_000)]
     found = find_copies(texts)
     assert len(found) < 3 * len(texts)
@@ -72,8 +69,7 @@ def test_ten_thousand_copies_give_few_pairs():
 
 
 @pytest.mark.parametrize(("words_around", "groups"), [(30, 1), (7, 299)])
-def test_copies_and_templates_take_few_comparisons(monkeypatch, words_around, groups):
-    stories = Stories()
+def test_copies_and_templates_take_few_comparisons(stories, monkeypatch, words_around, groups):
     before, after = stories.words(words_around), stories.words(words_around)
     texts = [f"{before} {number} {after}" for number in range(299)] + [f"{before} 0 {after} আরও"]
     # Uncompiled, the kernel's comparisons can be counted.
@@ -84,7 +80,6 @@ def test_copies_and_templates_take_few_comparisons(monkeypatch, words_around, gr
     assert len(texts) < len(compared) < 25 * len(texts)
 
 
-def test_copies_among_other_texts():
-    stories = Stories()
+def test_copies_among_other_texts(stories):
     held, other = stories.body(), stories.body()
     assert copies_among([other, edited(stories, held, 2), other], [held]).tolist() == [False, True, False]

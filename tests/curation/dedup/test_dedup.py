@@ -14,14 +14,9 @@ from curate.store.corrections import correct_text
 from curate.store.decisions import open_referrals, record_decisions
 from curate.store.duplicates import dedup_is_due, dedup_settings, read_groups, read_matches
 from curate.store.workspace import Workspace
-from tests.curation.dedup.stories import REPOSTS, Stories
+from tests.curation.dedup.stories import REPOSTS
 
 SMALL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-
-
-@pytest.fixture
-def stories():
-    return Stories()
 
 
 def test_each_duplicate_says_what_it_matched(workspace, stories):
@@ -80,10 +75,8 @@ def test_an_interrupted_run_goes_on(workspace, stories, monkeypatch):
 
 def test_opposite_labels_are_referred_until_adjudicated(workspace, stories):
     fake = stories.article("fake")
-    same, opposite = (
-        stories.copy(fake),
-        stories.copy(fake, REPOSTS["an added source line"], label="authentic"),
-    )
+    same = stories.copy(fake)
+    opposite = stories.copy(fake, REPOSTS["an added source line"], label="authentic")
     add_articles(workspace, [fake, same, opposite, stories.copy(fake, label=None, source="new")])
     assert dedup(workspace).opposite_labels == 3
     assert opposite.id in open_referrals(workspace, OPPOSITE_COPIES)[fake.id]
@@ -93,6 +86,7 @@ def test_opposite_labels_are_referred_until_adjudicated(workspace, stories):
 
 
 CLOSED = "আগামীকাল থেকে দেশের সব শিক্ষাপ্রতিষ্ঠান বন্ধ থাকবে"
+POLLUTED = "مدارس تهران فردا به دلیل آلودگی هوا تعطیل"
 ADMITTED = "The ministry said on Monday that the number of new patients in the hospitals of the capital was"
 
 
@@ -100,12 +94,7 @@ ADMITTED = "The ministry said on Monday that the number of new patients in the h
     ("lang", "one", "other", "held"),
     [
         ("bn", CLOSED, f"{CLOSED} না", 0),
-        (
-            "fa",
-            "مدارس تهران فردا به دلیل آلودگی هوا تعطیل است",
-            "مدارس تهران فردا به دلیل آلودگی هوا تعطیل نیست",
-            0,
-        ),
+        ("fa", f"{POLLUTED} است", f"{POLLUTED} نیست", 0),
         ("en", f"{ADMITTED} 12", f"{ADMITTED} 900", 0),
         ("en", f"{ADMITTED} 12", f"{ADMITTED} 12 (2021)", 2),
         ("en", f"{ADMITTED} 12 https://a.example/34", f"So: {ADMITTED} 12 https://a.example/56", 2),
@@ -115,10 +104,8 @@ def test_claims_that_contradict_each_other_may_have_opposite_labels(
     workspace, stories, lang, one, other, held
 ):
     claims = {"fake": one, "authentic": other}
-    add_articles(
-        workspace,
-        [stories.article(label, headline=text, body="", lang=lang) for label, text in claims.items()],
-    )
+    rows = [stories.article(label, headline=text, body="", lang=lang) for label, text in claims.items()]
+    add_articles(workspace, rows)
     report = dedup(workspace)
     assert (report.groups, report.opposite_labels) == (1, held)
 

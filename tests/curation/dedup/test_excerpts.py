@@ -9,15 +9,6 @@ from tests.curation.dedup.brute_force import contained_pairs
 from tests.curation.dedup.stories import Stories
 
 
-@pytest.fixture
-def stories():
-    return Stories()
-
-
-def largest_group(texts):
-    return np.bincount(copy_groups(texts)).max()
-
-
 @pytest.mark.parametrize("seed", range(3))
 def test_excerpts_are_those_of_brute_force(seed):
     stories = Stories(seed)
@@ -87,16 +78,13 @@ def test_a_short_headline_as_a_post(workspace, stories):
 def test_stock_sentences_that_also_stand_alone_chain_nothing(stories, words):
     stock = [stories.words(words) for _ in range(12)]
     articles = [" ".join([stories.body(), *stories.random.sample(stock, 2)]) for _ in range(240)]
-    assert largest_group([*articles, *stock]) == 1
+    assert np.bincount(copy_groups([*articles, *stock])).max() == 1
 
 
 def test_headlines_written_to_a_pattern_chain_nothing(stories):
     first, second = stories.words(3), stories.words(3)
-    assert (
-        find_copies([f"{first} {stories.words(1)} {second}" for _ in range(60)])
-        .query("kind != 'claim'")
-        .empty
-    )
+    headlines = [f"{first} {stories.words(1)} {second}" for _ in range(60)]
+    assert find_copies(headlines).query("kind != 'claim'").empty
 
 
 @pytest.mark.parametrize(("reposts", "comment"), [(600, 3), (60, 80)])

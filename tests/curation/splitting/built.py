@@ -1,8 +1,15 @@
 import pandas as pd
 
 from curate.curation.splitting.build import build_splits
+from curate.curation.transfer.importing import import_files
+from curate.curation.transfer.options import ImportOptions
 from curate.schemas.splits import SplitSettings
 from curate.store.splits import read_split
+
+
+def imported(workspace, path, **options):
+    import_files(workspace, [path], ImportOptions(**options))
+    return workspace
 
 
 def build(workspace, **options):

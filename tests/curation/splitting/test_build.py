@@ -16,13 +16,8 @@ from curate.store.articles import add_articles
 from curate.store.decisions import open_referrals, record_decisions
 from curate.store.versions import read_manifest, splits_names
 from curate.store.workspace import Workspace
-from tests.curation.dedup.stories import REPOSTS, Stories
+from tests.curation.dedup.stories import REPOSTS
 from tests.curation.splitting.built import build, counts, ids
-
-
-@pytest.fixture
-def stories():
-    return Stories()
 
 
 @pytest.fixture
@@ -147,11 +142,8 @@ def test_balancing_spreads_over_sources_and_outlets(workspace, stories):
     add_articles(workspace, stories.articles(100, "authentic", "mixed", outlet="a.example"))
     add_articles(workspace, stories.articles(20, "authentic", "mixed", outlet="b.example"))
     train = build(workspace, balanced=True)[1].query("part == 'train' and label == 'authentic'")
-    assert train["outlet"].fillna("large").value_counts().to_dict() == {
-        "large": 14,
-        "a.example": 7,
-        "b.example": 7,
-    }
+    taken = train["outlet"].fillna("large").value_counts().to_dict()
+    assert taken == {"large": 14, "a.example": 7, "b.example": 7}
 
 
 def test_one_story_with_many_copies_stays_in_training(workspace, stories, corpus):
@@ -224,10 +216,8 @@ def test_named_tests_are_filled_and_do_not_depend_on_the_pool(workspace, stories
     add_articles(workspace, [*custom, stories.copy(custom[0]), *stories.articles(30, "fake", "translated")])
     add_articles(workspace, stories.articles(30, "authentic", "english", lang="en"))
     tests = {"test_from": ["custom", "fake=10"], "balanced": True}
-    wide, narrow = (
-        build(workspace, **tests)[1],
-        build(workspace, train_from=["fake", "authentic"], **tests)[1],
-    )
+    wide = build(workspace, **tests)[1]
+    narrow = build(workspace, train_from=["fake", "authentic"], **tests)[1]
     for part, size in (("test-custom", 8), ("test-fake", 10)):
         assert ids(wide)[part] == ids(narrow)[part]
         assert counts(wide)[part] == (size, size)

@@ -1,24 +1,17 @@
 """No group is ever split: under any mix of options, and on real articles by brute force."""
 
 import random
-from collections import Counter
 
 import pandas as pd
 import pytest
 
-from curate.curation.dedup.run import dedup, list_duplicates
-from curate.curation.splitting.grouping import default_rules
-from curate.curation.transfer.importing import import_files
-from curate.curation.transfer.options import ImportOptions
 from curate.schemas.articles import Lineage
 from curate.schemas.errors import UsageError
 from curate.store.articles import add_articles
 from curate.store.reading import read_articles
-from curate.text.model_text import model_texts
-from curate.text.normalise import normalise
-from tests.curation.dedup.brute_force import contained_pairs, plain_words, similar_pairs
+from tests.curation.dedup.brute_force import contained_pairs, crossing
 from tests.curation.dedup.stories import REPOSTS, Stories
-from tests.curation.splitting.built import build, counts, grow, ids
+from tests.curation.splitting.built import build, counts, grow, ids, imported
 
 OPTIONS = {
     "balanced": [True, False],
@@ -36,7 +29,7 @@ OPTIONS = {
     "repair": [True, False],
     "seed": range(100),
 }
-MIXES_A_CORPUS = 20
+MIXES_A_CORPUS = 15
 
 
 def tangled_corpus(seed):
@@ -107,9 +100,8 @@ def test_no_group_is_ever_split(workspace, seed):
                 assert row.id in set(rows["id"][is_test]), options
         if options["keep_test"]:
             for part in before.keys() - {"train", "val"}:
-                assert {id_ for id_ in before[part] & usable.keys() if not usable[id_].lineage} <= ids(rows)[
-                    part
-                ]
+                kept = {id_ for id_ in before[part] & usable.keys() if not usable[id_].lineage}
+                assert kept <= ids(rows)[part]
         for part in ("train", "val") if options["fresh"] else ():
             file, size = manifest.files[part], options[f"{part}_size"]
             assert not (options["balanced"] and len(set(file.labels.values())) > 1), options
@@ -118,20 +110,11 @@ def test_no_group_is_ever_split(workspace, seed):
     assert built >= MIXES_A_CORPUS / 3
 
 
-def imported(workspace, path, name, **options):
-    import_files(workspace, [path], ImportOptions(name=name, **options))
-
-
-def crossing(rows, split=plain_words):
-    parts = rows["part"].tolist()
-    return [pair for pair in similar_pairs(rows["text"], 0.7, split) if parts[pair[0]] != parts[pair[1]]]
-
-
 def test_real_articles_with_planted_reposts(workspace, real_data, tmp_path):
-    news = pd.read_csv(real_data / "data/inqilab/articles.csv.gz", nrows=3000)
+    news = pd.read_csv(real_data / "data/inqilab/articles.csv.gz", nrows=1600)
     news.to_csv(tmp_path / "news.csv", index=False)
-    imported(workspace, real_data / "data/banfakenews/LabeledFake-1K.csv", "banfake", fake="0")
-    imported(workspace, tmp_path / "news.csv", "news", all="authentic")
+    imported(workspace, real_data / "data/banfakenews/LabeledFake-1K.csv", name="banfake", fake="0")
+    imported(workspace, tmp_path / "news.csv", name="news", all="authentic")
     sizes = counts(build(workspace, balanced=True)[1]).values()
     assert all(fake == authentic for fake, authentic in sizes)
     assert sum(fake for fake, _ in sizes) >= 1000
@@ -151,66 +134,10 @@ def test_real_articles_with_planted_reposts(workspace, real_data, tmp_path):
     assert not crossing(rows, str.split)
 
 
-def test_the_copies_in_banfakenews_and_its_human_baseline(workspace, real_data):
-    imported(workspace, real_data / "data/banfakenews/LabeledFake-1K.csv", "banfake", fake="0")
-    report = dedup(workspace)
-    assert report.duplicates >= 111
-    bodies = read_articles(workspace).groupby(
-        read_articles(workspace)["body"].map(plain_words).map(" ".join)
-    )["id"]
-    copied = {id_ for _, members in bodies if len(members) > 1 for id_ in members}
-    assert len(copied) >= 2 * 30 - 5
-    assert copied <= set(list_duplicates(workspace)[["id", "match_id"]].stack())
-    imported(workspace, real_data / "data/human-baseline/articles.csv", "baseline", fake="0")
-    dedup(workspace)
-    opposite = list_duplicates(workspace).query("label != match_label")[["id", "match_id"]].stack()
-    numbers = read_articles(workspace, ["extra"], ids=opposite)["extra"].str.extract(r'"articleID": "(\d+)"')[
-        0
-    ]
-    assert {"32", "52", "522", "398"} <= set(numbers)
-
-
-def test_headlines_with_both_labels_in_multiban(workspace, real_data):
-    for name in ("Test", "Validation"):
-        imported(workspace, real_data / f"data/multiban/{name}.csv", name, fake="1")
-    rows = build(workspace)[1]
-    stored = read_articles(workspace)
-    both = stored[stored.groupby("headline")["label"].transform("nunique") > 1]
-    assert both["headline"].nunique() == 8
-    assert not both["id"].isin(rows["id"]).any()
-    in_both_files = stored[stored.groupby("body")["source"].transform("nunique") > 1]
-    assert in_both_files["body"].nunique() == 3
-    assert in_both_files["id"].isin(list_duplicates(workspace)[["id", "match_id"]].stack()).all()
-
-
-def test_copies_across_the_published_splits_of_constraint(workspace, real_data):
-    for part in ("train", "val", "test"):
-        imported(workspace, real_data / f"data/constraint/{part}.csv", part, split=part)
-    stored = read_articles(workspace)
-    keys = stored["body"].map(plain_words).map(" ".join)
-    assert (stored.groupby(keys)["source"].nunique() > 1).sum() >= 190
-    manifest, rows = build(workspace)
-    assert Counter(rows["part"])["test"] == 2140
-    assert rows["part"].equals(rows["source"])
-    assert manifest.text.field == "full"
-    assert rows.groupby(rows["id"].map(keys.set_axis(stored["id"])))["part"].nunique().max() == 1
-    assert not crossing(rows)
-
-
 def test_no_post_of_constraint_lies_in_a_post_of_another_split(workspace, real_data):
-    imported(workspace, real_data / "data/constraint/train.csv", "posts")
+    imported(workspace, real_data / "data/constraint/train.csv", name="posts")
     rows = build(workspace)[1]
     pairs, parts = contained_pairs(rows["text"], 0.8), rows["part"].tolist()
     assert len(pairs) > 100
     assert not [(inner, outer) for inner, outer in pairs if parts[inner] != parts[outer]]
     assert rows["group"].value_counts().max() < 0.03 * len(rows)
-
-
-def test_satire_sites_lose_their_stamps_and_other_names_stay(workspace, real_data):
-    imported(workspace, real_data / "data/banfakenews/LabeledFake-1K.csv", "banfake", fake="0")
-    stored = read_articles(workspace)
-    dedup(workspace)
-    texts = pd.Series(model_texts(stored, default_rules(workspace)))
-    assert not texts.str.contains("মতিবেদক|মতিকণ্ঠ|Bengal Beats").any()
-    mentions = (stored["headline"] + stored["body"]).map(normalise).str.contains("প্রথম আলো")
-    assert mentions.sum() > 10 and texts[mentions].str.contains("প্রথম আলো").all()

@@ -13,16 +13,10 @@ from curate.store.duplicates import read_groups
 from curate.store.reading import read_articles
 from curate.text.model_text import TextMaker, model_texts
 from curate.text.normalise import normalise
-from tests.curation.dedup.stories import Stories
 from tests.curation.splitting.built import build
 
 OUTLETS = ["www.prothomalo.com", "dailyinqilab.com", "motikontho.wordpress.com", "isna.ir", "other.example"]
 ALO, INQILAB, SATIRE, ISNA, OTHER = OUTLETS
-
-
-@pytest.fixture
-def stories():
-    return Stories()
 
 
 def write_settings(workspace, text):

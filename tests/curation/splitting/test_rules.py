@@ -7,13 +7,12 @@ from curate.store.articles import add_articles
 from curate.store.decisions import open_referrals
 from curate.store.reading import read_articles
 from curate.text.normalise import normalise
-from tests.curation.dedup.stories import Stories
 from tests.curation.splitting.built import build, counts
 
 
-@pytest.fixture
-def stories():
-    return Stories()
+def learnt(workspace):
+    dedup(workspace)
+    return default_rules(workspace)
 
 
 def claims(stories, count):
@@ -38,7 +37,7 @@ def test_claims_are_compared_with_headlines(workspace, stories):
 def test_a_test_set_of_claims_is_compared_with_headlines(workspace, stories):
     articles = [*stories.articles(30, "fake", "satire"), *stories.articles(30, "authentic")]
     add_articles(workspace, [*claims(stories, 5), *articles])
-    assert build(workspace)[0].text.field == "full"
+    assert learnt(workspace).field == "full"
     assert set(build(workspace, test_from=["fake"])[1]["text"].str.split().str.len()) == {7}
 
 
@@ -56,13 +55,13 @@ def test_posts_a_little_longer_than_claims_are_not_cut(workspace, stories, sente
         add_articles(
             workspace, [stories.article(label, headline="", body=stories.body(length)) for _ in range(9)]
         )
-    assert build(workspace)[0].text.field == field
+    assert learnt(workspace).field == field
 
 
 def test_a_claim_that_fills_both_columns_is_bare(workspace, stories):
     fakes = [row.model_copy(update={"body": row.headline}) for row in stories.articles(9, "fake")]
     add_articles(workspace, [*fakes, *stories.articles(9, "authentic")])
-    assert build(workspace)[0].text.field == "headline"
+    assert learnt(workspace).field == "headline"
     assert set(build(workspace, field="full")[1]["text"].str.split().str.len()) == {7, 87}
 
 
@@ -119,28 +118,30 @@ def test_reposts_and_stock_sentences_are_not_boilerplate(workspace, stories):
         stories.article("authentic", body=" ".join(stories.random.sample(stock, 5))) for _ in range(80)
     ]
     add_articles(workspace, [story, *reposts, *stories.articles(9, "fake"), *notices])
-    assert build(workspace)[0].text.boilerplate == []
+    assert learnt(workspace).boilerplate == []
 
 
 @pytest.mark.parametrize("outlets", [1, 25])
 def test_a_story_that_is_reposted_many_times_is_not_a_footer(workspace, stories, outlets):
     story = stories.body(8)
     reposts = [
-        stories.article("fake", body=f"{story}\n{stories.words(3)}").model_copy(
-            update={"headline": "", "outlet": f"site{number % outlets}.example"}
+        stories.article(
+            "fake", headline="", body=f"{story}\n{stories.words(3)}", outlet=f"site{n % outlets}.example"
         )
-        for number in range(25)
+        for n in range(25)
     ]
-    others = [row.model_copy(update={"outlet": "site0.example"}) for row in stories.articles(90, "fake")]
+    others = stories.articles(90, "fake", outlet="site0.example")
     add_articles(workspace, [*reposts, *others, *stories.articles(9, "authentic")])
-    assert build(workspace)[0].text.boilerplate == []
+    assert learnt(workspace).boilerplate == []
 
 
 def test_stories_under_one_title_lose_their_sign_off(workspace, stories):
     for label in ("fake", "authentic"):
-        rows = (stories.article(label, body=f"{stories.body(8)}\nShare this") for _ in range(15))
-        add_articles(workspace, [row.model_copy(update={"headline": "The news today"}) for row in rows])
-    assert build(workspace)[0].text.boilerplate == ["Share this"]
+        bodies = (f"{stories.body(8)}\nShare this" for _ in range(15))
+        add_articles(
+            workspace, [stories.article(label, headline="The news today", body=body) for body in bodies]
+        )
+    assert learnt(workspace).boilerplate == ["Share this"]
 
 
 def test_notices_made_of_stock_lines_lose_only_their_sign_off(workspace, stories):
@@ -148,14 +149,14 @@ def test_notices_made_of_stock_lines_lose_only_their_sign_off(workspace, stories
     for label in ("fake", "authentic"):
         bodies = ("\n".join([*stories.random.sample(stock, 6), "Share this"]) for _ in range(30))
         add_articles(workspace, [stories.article(label, body=body) for body in bodies])
-    assert build(workspace)[0].text.boilerplate == ["Share this"]
+    assert learnt(workspace).boilerplate == ["Share this"]
 
 
 @pytest.mark.parametrize("title", ["Prof.", "মেজর (অব.)"])
 def test_a_title_is_not_a_sentence(workspace, stories, title):
     for label in ("fake", "authentic"):
         add_articles(workspace, [stories.article(label, body=f"{title} {stories.body()}") for _ in range(9)])
-    assert build(workspace)[0].text.boilerplate == []
+    assert learnt(workspace).boilerplate == []
 
 
 def test_declared_names_and_domains_go_but_never_an_import_s_name(workspace, stories):

@@ -16,13 +16,8 @@ from curate.store.corrections import correct_text
 from curate.store.decisions import record_decisions
 from curate.store.splits import read_split
 from curate.store.versions import latest_versions, read_manifest, splits_names
-from tests.curation.dedup.stories import REPOSTS, Stories
+from tests.curation.dedup.stories import REPOSTS
 from tests.curation.splitting.built import counts, grow, ids
-
-
-@pytest.fixture
-def stories():
-    return Stories()
 
 
 @pytest.fixture
@@ -209,10 +204,8 @@ def test_a_bare_build_chooses_test_rows_as_the_last_one_did(workspace, stories, 
     before, old = grow(workspace, **options)
     add_to_the_paper()
     manifest = curate.build_splits(workspace, keep_test=keep_test)
-    assert (manifest.settings.by, manifest.settings.test_from) == (
-        before.settings.by,
-        before.settings.test_from,
-    )
+    assert manifest.settings.by == before.settings.by
+    assert manifest.settings.test_from == before.settings.test_from
     found = diff_versions(workspace, "default.v1", "default")
     assert not found.moved + found.removed
     if "test_from" in options:
