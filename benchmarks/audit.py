@@ -1,6 +1,6 @@
 """The audit's false alarms, its catch of wrong labels, and its time beside the first release.
 
-python -m benchmarks.audit [--rows N] [--shuffles N] [--solvers]
+python -m benchmarks.audit [--rows N] [--shuffles N] [--solvers] [--folder DIR]
 """
 
 import argparse
@@ -13,17 +13,15 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+import curate
 from benchmarks import real_data, timed
-from benchmarks.released import FIRST_RELEASE, released
-from benchmarks.workload import measured, write_articles
+from benchmarks.building import both_releases
+from benchmarks.workload import measured
 from curate.curation.audit import label_errors
 from curate.curation.audit.finding import why_classes_cannot_be_compared
 from curate.curation.audit.rows import labelled_rows
 from curate.curation.audit.run import CHECKS
 from curate.modelling import content_blind, logistic
-from curate.schemas.articles import Article, stable_id
-from curate.store.articles import add_articles
-from curate.store.workspace import Workspace
 from curate.text.ngrams import Ngrams, Tfidf
 
 ABOUT_LABELS = [name for name, check in CHECKS.items() if check.compares_classes]
@@ -31,27 +29,14 @@ ABOUT_LABELS += ["debunking", "boilerplate", "encoding"]
 FINDINGS = ("warn", "fail")
 
 
-def real_pair(data):
+def real_pair(workspace):
+    data = real_data() / "data"
     fake = pd.read_csv(data / "banfakenews/LabeledFake-1K.csv").drop_duplicates("headline")
-    fake = fake.rename(columns={"content": "body", "domain": "outlet", "category": "topic"})
     paper = pd.read_csv(data / "inqilab/articles.csv.gz").dropna().drop_duplicates("body")
-    paper = paper.rename(columns={"title": "headline", "section": "topic"}).sample(len(fake), random_state=0)
-    both = [fake.assign(label="fake"), paper.assign(label="authentic", outlet="dailyinqilab.com")]
-    return pd.concat(both, ignore_index=True)[["headline", "body", "outlet", "topic", "label"]]
-
-
-def articles(rows):
-    for number, headline, body, outlet, topic, label in rows.itertuples():
-        yield Article(
-            id=stable_id(str(number)),
-            source=label,
-            outlet=outlet,
-            topic=topic,
-            headline=headline,
-            body=body,
-            given_label=label,
-            given_basis="imported",
-        )
+    paper = paper.sample(len(fake), random_state=0).assign(domain="dailyinqilab.com")
+    curate.import_rows(workspace, fake, name="fakes", fake="0", topic="category", quiet=True)
+    curate.import_rows(workspace, paper, name="paper", all="authentic", topic="section", quiet=True)
+    return labelled_rows(workspace, 2 * len(fake), 0)
 
 
 def accuracy(whole, shuffles):
@@ -100,20 +85,15 @@ def solvers(rows):
 
 def speed(folder, rows):
     """Each side builds its own splits of the same articles. The first audit fills numba's cache."""
-    write_articles(folder / "articles.csv", rows)
     results = {}
-    for name, code in ((FIRST_RELEASE, released()), ("now", Path(__file__).parents[1])):
-        command = "-m", "curate", "-C", folder / name
-        measured(*command, "import", folder / "articles.csv", "--as", "articles", folder=code)
-        measured(*command, "build-splits", folder=code)
-        runs = [measured(*command, "audit", "--splits", "default", "--json", folder=code) for _ in range(2)]
-        seconds, peak, printed = min(runs)
+    for name, run in both_releases(folder, rows):
+        if not (folder / name / "splits").exists():
+            run("build-splits")
+        seconds, peak, printed = min(run("audit", "--splits", "default", "--json") for _ in range(2))
         checks = json.loads(printed)["checks"]
-        results[name] = (
-            seconds,
-            {check["name"]: check["severity"] for check in checks if check["severity"] != "ok"},
-        )
-        print(f"{name:<8} {seconds:5.1f} s {peak:.2f} GB  {results[name][1]}", flush=True)
+        findings = {check["name"]: check["severity"] for check in checks if check["severity"] != "ok"}
+        results[name] = seconds, findings
+        print(f"{name:<8} {seconds:5.1f} s {peak:.2f} GB  {findings}", flush=True)
     (before, old), (after, new) = results.values()
     print(f"{before / after:.1f}x as fast, with {'the same' if old == new else 'other'} findings")
 
@@ -123,13 +103,13 @@ def main():
     parser.add_argument("--rows", type=int, default=20_000)
     parser.add_argument("--shuffles", type=int, default=30)
     parser.add_argument("--solvers", action="store_true")
+    parser.add_argument("--folder", type=Path, help="keep the workspaces here, and use them again")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder, Workspace(Path(folder, "pair")) as workspace:
+    with tempfile.TemporaryDirectory() as folder, curate.Workspace(Path(folder, "pair")) as workspace:
         if options.rows:
-            speed(Path(folder), options.rows)
+            speed(options.folder or Path(folder), options.rows)
         if options.shuffles or options.solvers:
-            add_articles(workspace, articles(pair := real_pair(real_data() / "data")))
-            whole = labelled_rows(workspace, len(pair), 0)
+            whole = real_pair(workspace)
         if options.shuffles:
             accuracy(whole, options.shuffles)
         if options.solvers:

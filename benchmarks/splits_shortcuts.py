@@ -7,8 +7,6 @@ import numpy as np
 import pandas as pd
 
 from benchmarks import real_data
-from curate.curation.transfer.importing import import_files
-from curate.curation.transfer.options import ImportOptions
 from curate.modelling import content_blind
 from curate.modelling.folds import fold_numbers
 from curate.modelling.logistic import out_of_fold
@@ -17,7 +15,7 @@ from curate.store.articles import add_articles
 from curate.store.reading import read_articles
 from curate.store.workspace import Workspace
 from curate.text.model_text import model_texts
-from tests.curation.splitting.built import build
+from tests.curation.splitting.built import build, imported
 
 
 def report(name: str, texts: list[str], rows: pd.DataFrame) -> None:
@@ -36,15 +34,9 @@ def report_built(workspace: Workspace, name: str, **options: object) -> pd.DataF
 def jachai_claims() -> list[Article]:
     """Every post counts as fake here, so that all 99 claims are compared."""
     lines = (real_data() / "pages/jachai/scraped-text.jsonl").read_text("utf-8").strip().split("\n")
-    fields = {
-        "source": "jachai",
-        "kind": "claim",
-        "lang": "bn",
-        "given_label": "fake",
-        "given_basis": "verdict",
-    }
+    fields = {"kind": "claim", "lang": "bn", "given_label": "fake", "given_basis": "verdict"}
     return [
-        Article(id=str(number), headline=json.loads(line)["headline"], **fields)
+        Article(id=str(number), source="jachai", headline=json.loads(line)["headline"], **fields)
         for number, line in enumerate(lines)
     ]
 
@@ -52,9 +44,7 @@ def jachai_claims() -> list[Article]:
 def main() -> None:
     data = real_data() / "data"
     with tempfile.TemporaryDirectory() as folder, Workspace(folder) as workspace:
-        import_files(
-            workspace, [data / "inqilab/articles.csv.gz"], ImportOptions(name="news", all="authentic")
-        )
+        imported(workspace, data / "inqilab/articles.csv.gz", name="news", all="authentic")
         add_articles(workspace, jachai_claims())
         print("jachai's claims against Daily Inqilab")
         rows = report_built(workspace, "the default: headlines, no question framing")
@@ -63,9 +53,7 @@ def main() -> None:
         report("the same rows, whole texts", model_texts(stored), rows)
         report_built(workspace, "--match length", match=["length"])
         print("BanFakeNews' fakes against Daily Inqilab")
-        import_files(
-            workspace, [data / "banfakenews/LabeledFake-1K.csv"], ImportOptions(name="fakes", fake="0")
-        )
+        imported(workspace, data / "banfakenews/LabeledFake-1K.csv", name="fakes", fake="0")
         report_built(workspace, "the default", train_from=["fakes", "news"])
         report_built(workspace, "--match style", train_from=["fakes", "news"], match=["style"])
 
