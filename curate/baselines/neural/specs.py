@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from curate.baselines.model import ModelSpec, Settings
+from curate.baselines.neural.hypotheses import ZeroShotSettings
 
 Count = Annotated[int, Field(ge=1)]
 Share = Annotated[float, Field(ge=0, lt=1)]
@@ -93,6 +94,8 @@ class ReadyMadeSettings(Settings):
     checkpoint: Checkpoint = "Tahsin-Mayeesha/bangla-fake-news-mbert"
     labels: tuple[str, ...] = ()
     """The class of each of the model's outputs, in order. Without it, the model's config must name them."""
+    check_labels: bool = True
+    """Stop if labelled rows clearly show that the outputs are in another order."""
     max_tokens: TokenLimit = 512
     precision: Precision = "auto"
 
@@ -115,6 +118,7 @@ _KINDS: dict[type[Settings], tuple[str, Mapping[str, Sequence[Any]]]] = {
     FineTuningSettings: ("fine_tuning:FineTuned", _ENCODER_SEARCH),
     ConvolutionSettings: ("fine_tuning:Convolved", _ENCODER_SEARCH),
     ReadyMadeSettings: ("ready_made:ReadyMade", {}),
+    ZeroShotSettings: ("zero_shot:ZeroShot", {}),
 }
 
 
@@ -147,4 +151,5 @@ SPECS = [
     ),
     _spec("xlmr-cnn", "XLM-R with three parallel convolutions", ConvolutionSettings(), "C"),
     _spec("ready-made", "ready-made:ID_OR_FOLDER, with no training", ReadyMadeSettings(), "A"),
+    _spec("zero-shot", "Which class's hypothesis a text entails, with no training", ZeroShotSettings()),
 ]

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from curate.baselines.isolation import in_own_process, require_xgboost
+from curate.baselines.neural.hypotheses import ZeroShotSettings
 from curate.baselines.planning import plan_runs
 from curate.baselines.recipes.recipe import Experiment, PlannedStep, Recipe
 from curate.baselines.recipes.steps import found_files
@@ -26,6 +27,7 @@ from curate.schemas.splits import Manifest, SplitSettings
 from curate.store.recipes import has_rows, language_tags
 from curate.store.versions import read_manifest
 from curate.store.workspace import Workspace
+from curate.text.pretrained.inference import output_named
 
 
 def check_recipe(workspace: Workspace, recipe: Recipe, data: Path, steps: list[PlannedStep]) -> None:
@@ -103,6 +105,8 @@ class _Checks:
     def _summarize(self, settings: SummarizeSettings) -> None:
         if settings.method == "chunked":
             self._loads(settings.model or catalogue.SUMMARISER, writes=True)
+            if judge := contradiction_for(settings.contradiction_model):
+                self._loads(judge.model, writes=False)
         if settings.tokenizer:
             self._loads(settings.tokenizer, writes=None)
 
@@ -113,7 +117,11 @@ class _Checks:
                 in_own_process(require_xgboost)
             if checkpoint := plan.settings.get("checkpoint", ""):
                 self._loads(checkpoint, writes=False)
-            if not plan.spec.learns:
+            if isinstance(plan.spec.settings, ZeroShotSettings):
+                output_named(checkpoint, "entail")
+                if classes:
+                    ZeroShotSettings(**plan.settings).hypotheses_of(classes)
+            elif not plan.spec.learns:
                 from curate.baselines.neural.ready_made import output_classes
 
                 output_classes(checkpoint, plan.settings["labels"], classes or plan.settings["labels"])

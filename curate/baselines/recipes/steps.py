@@ -110,7 +110,10 @@ def input_step(workspace: Workspace, source: Input, files: list[Path]) -> Step:
 
 
 def derived_steps(workspace: Workspace, recipe: Recipe, cluster: str | None) -> Iterator[Step]:
-    """Translations, then each set of splits after the one that it comes from, then the experiments."""
+    """Translations, then each set of splits after the one that it comes from.
+
+    An experiment follows its splits at once, so a wrong order of labels shows before hours of generation.
+    """
     for name, translation in recipe.translate.items():
         yield Step(
             "translate",
@@ -122,19 +125,23 @@ def derived_steps(workspace: Workspace, recipe: Recipe, cluster: str | None) -> 
         )
     parents: dict[str, str | None] = {name: each.tests_of for name, each in recipe.splits.items()}
     parents |= {name: each.splits for name, each in (recipe.augment | recipe.summarize).items()}
-    for wanted in [*parents.values(), *(each.splits for each in recipe.experiments.values())]:
+    scored = [each.splits for each in recipe.experiments.values()]
+    for wanted in [*parents.values(), *scored]:
         if wanted and wanted not in parents and wanted not in splits_names(workspace):
             raise UsageError(
                 f"The recipe uses the splits {wanted!r}, which no step makes. Add [splits.{wanted}]."
             )
+    graph = {name: [parents.get(name)] for name in [*parents, *scored]}
     try:
-        order = list(TopologicalSorter({name: [parent] for name, parent in parents.items()}).static_order())
+        order = list(TopologicalSorter(graph).static_order())
     except CycleError as error:
         raise UsageError(f"These splits come from each other: {', '.join(error.args[1])}.") from error
     for made in order:
         if made in parents:
             yield _splits_step(workspace, recipe, str(made), parents[made], cluster)
-    yield from (_experiment_step(workspace, each, cluster) for each in recipe.experiments.values())
+        for experiment in recipe.experiments.values():
+            if experiment.splits == made:
+                yield _experiment_step(workspace, experiment, cluster)
 
 
 def _splits_step(

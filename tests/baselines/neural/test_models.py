@@ -121,6 +121,23 @@ def test_study_a_mistake_4_label_order_is_never_guessed(reversed_classifier, nam
         model("ready-made", reversed_classifier(*names)).fit(training_data())
 
 
+@pytest.mark.parametrize("val", [24, 0])
+@pytest.mark.parametrize(("names", "given"), [(("LABEL_0", "LABEL_1"), LABELS), (LABELS, ())])
+def test_study_a_mistake_4_labelled_rows_expose_a_wrong_order(reversed_classifier, names, given, val):
+    folder = reversed_classifier(*names)
+    with pytest.raises(UsageError, match=r"with labels=fake,authentic\. Set that"):
+        model("ready-made", folder, labels=given).fit(training_data(val=val))
+    insisted = model("ready-made", folder, labels=given, check_labels=False)
+    insisted.fit(training_data(val=val))
+    assert accuracy(insisted, LABELS) < 0.2
+
+
+def test_a_few_rows_do_not_overrule_the_order_of_labels(reversed_classifier):
+    ready = model("ready-made", reversed_classifier(*LABELS))
+    ready.fit(training_data(val=4))
+    assert ready.outputs == list(LABELS)
+
+
 @pytest.mark.parametrize("given", [("fake",), ("fake", "health"), ("fake", "authentic", "fake")])
 def test_labels_must_name_a_class_for_each_output(reversed_classifier, given):
     with pytest.raises(UsageError, match="each of the 2 outputs"):

@@ -84,7 +84,7 @@ def test_a_study_runs_once_and_follows_its_inputs(curate, workspace, recipe_file
     assert [row.result.floor for row in floors] == [True] * 4
 
     changed = load_recipe(recipe_file, changes=parse_changes("experiments.plain.seeds=2"))
-    assert states(workspace, changed, tmp_path) == [*["finished"] * 3, "to do", "finished"]
+    assert states(workspace, changed, tmp_path) == ["finished", "finished", "to do", "finished", "finished"]
     write_posts(tmp_path, 120)
     assert states(workspace, recipe, tmp_path) == ["to do"] * 5
     small = run_recipe(workspace, load_recipe(recipe_file, small=True), tmp_path)
@@ -125,7 +125,7 @@ def test_a_step_is_done_again_after_missing_replies_or_another_dedup(
         step = chat.settings(splits="whole", concurrency=1).model_dump(exclude_none=True)
         recipe = load_recipe(recipe_file, small=True, changes={"augment.more": step})
         assert chat.url not in str(run_recipe(workspace, recipe, tmp_path).differences)
-        assert states(workspace, recipe, tmp_path)[:3] == ["finished", "finished", "to do"]
+        assert states(workspace, recipe, tmp_path) == ["finished", "finished", "finished", "to do"]
         run_recipe(workspace, recipe, tmp_path)
     assert set(states(workspace, recipe, tmp_path)) == {"finished"}
     dedup(workspace, threshold=0.9)
@@ -185,15 +185,17 @@ def test_every_faulty_model_and_label_order_is_named_before_any_work(workspace, 
     unnamed, empty = (tiny_checkpoint(tmp_path / name, ["a", "b"]) for name in ("unnamed", "empty"))
     (tmp_path / "empty/model.safetensors").unlink()
     changes = {
+        "experiments.untrained": {"splits": "whole", "models": [f"zero-shot:{unnamed}"]},
         "experiments.plain.models": [f"ready-made:{unnamed}"],
         "experiments.shortened.models": [f"finetune:{empty}"],
-        "summarize.short": {"method": "chunked", "model": str(unnamed)},
+        "summarize.short": {"method": "chunked", "model": str(unnamed), "contradiction_model": "none"},
     }
     with pytest.raises(UsageError) as raised:
         run_recipe(workspace, load_recipe(recipe_file, changes=changes), tmp_path)
 
     for fault in (
         "plain: .* does not say which class",
+        "untrained: .* entail",
         "shortened: .* has no weights",
         "short: .*sequence-to",
     ):
@@ -201,5 +203,9 @@ def test_every_faulty_model_and_label_order_is_named_before_any_work(workspace, 
     assert not workspace.exists
 
 
-def test_study_a_reads_db_mberts_first_output_as_fake():
-    assert load_recipe("study-a").experiments["inference"].set["labels"] == ["fake", "authentic"]
+def test_study_a_checks_the_order_of_labels_before_it_generates(workspace):
+    recipe = load_recipe("study-a")
+    names = [step.name for step in plan_recipe(workspace, recipe, workspace.root).steps]
+    for name in ("inference", "inference-tm"):
+        assert recipe.experiments[name].set == {"labels": ["fake", "authentic"]}
+        assert names.index(name) < min(map(names.index, [*recipe.augment, *recipe.summarize]))
