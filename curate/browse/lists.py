@@ -11,7 +11,7 @@ from flask import Blueprint, abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from markupsafe import Markup
 
-from curate.browse.context import current_workspace, memory
+from curate.browse.context import current_workspace, memory, read_errors
 from curate.browse.facets import FACETS, Mask
 from curate.curation.search.finding import Ranking, Searcher, current_index
 from curate.reports.html.rendering import prose
@@ -26,7 +26,9 @@ from curate.store.versions import read_versions
 
 ROWS_A_PAGE = 25
 FIRST_MATCHES, MOST_MATCHES = 50, 1000
-"""Search scores the whole text of each match, so the long list comes only on request."""
+MOST_READ = 3 * FIRST_MATCHES
+"""Search scores the whole text of each candidate. Further down a long list, the engine's order will do."""
+NARROW_SHARE = 0.1
 _ID = re.compile(r"\b[0-9a-f]{20}\b")
 
 pages = Blueprint("lists", __name__)
@@ -104,7 +106,7 @@ def errors(name: str) -> str:
     if name not in run_names(workspace):
         abort(404)
     run = read_run(workspace, name)
-    wrong = memory().errors(workspace, run, _start()).head(ROWS_A_PAGE)
+    wrong = read_errors(workspace, run, _start(), ROWS_A_PAGE)
     return render_template(
         "errors.html",
         run=run,
@@ -135,7 +137,9 @@ def _search(query: str, wanted: Mask, most: int) -> Ranking:
         return [seq for seq in seqs if seq < len(wanted) and wanted[seq]]
 
     with current_index(current_workspace()) as index:
-        return Searcher(current_workspace(), index, kept, most).rank(query)
+        if wanted.mean() < NARROW_SHARE:
+            index.restrict(np.flatnonzero(wanted).tolist())
+        return Searcher(current_workspace(), index, kept, most).rank(query, most_read=MOST_READ)
 
 
 def _start() -> int:

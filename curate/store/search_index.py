@@ -32,7 +32,7 @@ CREATE TABLE IF NOT EXISTS vectors (encoder TEXT, seq INTEGER, vector BLOB, UNIQ
 class SearchIndex:
     def __init__(self, workspace: Workspace, analysis: str) -> None:
         """`analysis` names the rules that make terms. An index that was made by other rules starts again."""
-        path = _writable_path(workspace)
+        path, self.is_restricted = _writable_path(workspace), False
         try:
             self._connect(path)
             is_usable = self.state("analysis") in ("", analysis)
@@ -100,17 +100,27 @@ class SearchIndex:
     def terms_ending(self, end: str, lengths: range) -> dict[str, int]:
         return self._terms_in_range("reversed", end[::-1], lengths)
 
-    def ranked(self, terms: Iterable[str], most: int | None) -> list[int]:
+    def restrict(self, seqs: Sequence[int]) -> None:
+        """From now on, `ranked` gives only these rows, and spends no time on scoring the others."""
+        self._db.execute("CREATE TEMP TABLE wanted (number INTEGER PRIMARY KEY)")
+        self._db.execute(
+            "INSERT INTO wanted SELECT number FROM json_each(?) CROSS JOIN documents ON seq = +value",
+            [json.dumps(seqs)],
+        )
+        self.is_restricted = True
+
+    def ranked(self, terms: Iterable[str], most: int) -> list[int]:
         """The seqs of the rows that have any of these terms, best first by BM25.
 
         A text that has been edited since keeps its place, with the seq 0, which no row has.
         """
+        # Without the +, FTS5 would run the whole query once for each wanted row.
         rows = self._db.execute(
             f"""SELECT coalesce(seq, 0) FROM (
                 SELECT rowid, bm25(postings, {HEADLINE_WEIGHT}, 1) AS score FROM postings
-                WHERE postings MATCH ? ORDER BY score LIMIT ?
+                WHERE postings MATCH ? {"AND +rowid IN wanted" * self.is_restricted} ORDER BY score LIMIT ?
             ) AS best LEFT JOIN documents ON number = best.rowid ORDER BY score, seq""",
-            [" OR ".join(f'"{term}"' for term in terms), -1 if most is None else most],
+            [" OR ".join(f'"{term}"' for term in terms), most],
         )
         return [seq for (seq,) in rows]
 

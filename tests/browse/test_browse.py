@@ -8,6 +8,7 @@ import lxml.html
 import pytest
 
 import curate
+from curate.browse import lists
 from curate.browse.app import create_app
 from curate.browse.cuts import marked
 from curate.schemas.articles import Evidence
@@ -99,12 +100,16 @@ def test_filters_count_what_they_would_give_and_follow_other_commands(small, wor
     assert "cannot read the date" in client.get("/?since=soon").text
 
 
-def test_search_gives_the_commands_rows_and_takes_an_id(small, workspace):
+def test_search_gives_the_commands_rows_and_takes_an_id(small, workspace, monkeypatch):
     client, rows = small
     for asked in ({}, {"label": "authentic"}):
         found = curate.search(workspace, rows[3]["headline"], n=50, **asked).to_frame()["id"].tolist()
         assert listed(page_of(client, "/", q=rows[3]["headline"], **asked)) == found[:25]
         assert found[0] == rows[3]["id"]
+    assert listed(page_of(client, "/", q=rows[0]["headline"], where="desk=night")) == [rows[0]["id"]]
+    monkeypatch.setattr(lists, "MOST_READ", 3)
+    pages = [page_of(client, "/", q=rows[3]["body"], more=1, page=number) for number in (1, 2)]
+    assert listed(pages[0])[0] == rows[3]["id"] and len({*listed(pages[0]), *listed(pages[1])}) == 40
     assert words(page_of(client, "/", q=rows[3]["id"][:8]), "h1") == [rows[3]["headline"]]
 
 

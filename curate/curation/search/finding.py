@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import cache, lru_cache, partial
-from itertools import accumulate, islice, repeat
+from itertools import accumulate, chain, islice, repeat, zip_longest
 from typing import TYPE_CHECKING, NamedTuple
 
 from curate import __version__
@@ -140,38 +140,44 @@ class Searcher:
         self._look_up = cache(partial(look_up, index))
         self._terms_of_row = lru_cache(_ROWS_REMEMBERED)(self._read_terms)
 
-    def rank(self, text: str, meaning: "Similarities | None" = None) -> Ranking:
+    def rank(self, text: str, meaning: "Similarities | None" = None, most_read: int | None = None) -> Ranking:
+        """Past `most_read` candidates, the rows stay in the engine's order, with the score 0."""
         words = self._analyse(text)
         query = Query(words, {word: self._look_up(word) for word in words}, *self._size)
-        candidates = {*self._candidates(query), *(meaning.nearest(self._depth) if meaning and words else ())}
-        scores = {seq: query.score(*self._terms_of_row(seq)) for seq in candidates}
+        lists = [*self._candidates(query), meaning.nearest(self._depth) if meaning and words else []]
+        candidates = list(dict.fromkeys(filter(None, chain.from_iterable(zip_longest(*lists)))))
+        scores = {seq: query.score(*self._terms_of_row(seq)) for seq in candidates[:most_read]}
         if meaning and scores:
             scores = meaning.blended(scores)
         best = sorted((seq for seq in scores if scores[seq] > 0), key=lambda seq: (-scores[seq], seq))
-        return Ranking(query, {seq: scores[seq] for seq in best[: self._n]})
+        best += candidates[len(scores) :]
+        return Ranking(query, {seq: scores.get(seq, 0) for seq in best[: self._n]})
 
-    def _candidates(self, query: Query) -> set[int]:
+    def _candidates(self, query: Query) -> list[list[int]]:
         """Rare forms of a word could crowd out the word itself, so the engine is also asked without them."""
         terms = list(query.terms.values())
         usual = [next(iter(term.forms)) for term in terms]
         common, rare = _affordable(terms, self._postings), _affordable(terms, self._postings / 3)
         forms = [form for term in terms[:rare] for form in islice(term.forms, max(3, MOST_FORMS // rare))]
-        found = {
-            seq for asked in {tuple(usual[:common]), tuple(forms)} if asked for seq in self._ranked(asked)
-        }
-        return found.union(self._ranked(usual)) if len(found) < self._n and common < len(terms) else found
+        if len(terms) == 1:
+            forms.remove(usual[0])
+        lists = [self._ranked(asked) for asked in dict.fromkeys(map(tuple, (usual[:common], forms))) if asked]
+        if len(set().union(*lists)) < self._n and common < len(terms):
+            lists.append(self._ranked(usual))
+        return lists
 
     def _ranked(self, terms: Sequence[str]) -> list[int]:
-        """Under a narrow filter the engine's first rows may all be unwanted, and then all are read."""
-        for most in (20 * self._depth, None):
-            ranked, kept = self._index.ranked(terms, most), []
-            for start in range(0, len(ranked), step := _ROWS_A_READ if most is None else 2 * self._depth):
+        """Under a narrow filter the engine's first rows may be unwanted. It is then told which are wanted."""
+        if not self._index.is_restricted:
+            ranked, kept = self._index.ranked(terms, most := 20 * self._depth), []
+            for start in range(0, len(ranked), step := 2 * self._depth):
                 kept += self._kept(ranked[start : start + step])
                 if len(kept) >= self._depth:
-                    return kept[: self._depth]
-            if most and len(ranked) < most:
-                break
-        return kept
+                    break
+            if len(kept) >= self._depth or len(ranked) < most:
+                return kept[: self._depth]
+            self._index.restrict(self._kept([*range(1, this_moment(self._workspace).last_seq + 1)]))
+        return self._index.ranked(terms, self._depth)
 
     def _read_terms(self, seq: int) -> tuple[list[str], list[str]]:
         [(_, headline, title, body)] = read_searched_texts(self._workspace, [seq])
