@@ -5,7 +5,8 @@
 
 import argparse
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from statistics import fmean
 
@@ -53,6 +54,14 @@ def by_bm25s(texts: list[str], queries: list[str], **tokenising: object) -> list
     return engine.retrieve(asked, k=DEPTH, show_progress=False).documents.tolist()
 
 
+def compare(task: str, peer: list, ours: Callable, answers: pd.Series, *, semantic: bool) -> None:
+    rankings = {"bm25s": peer, "curate": ours()}
+    if semantic:
+        rankings["curate --semantic"] = ours(semantic=True)
+    for name, ranking in rankings.items():
+        print(f"{task}, {name}: MAP@5 {mean_average_precision(ranking, answers):.3f}", flush=True)
+
+
 def posts(folder: Path, part: str, *, semantic: bool) -> None:
     data = real_data() / "data/checked-claims"
     claims = pd.read_csv(data / "claims.tsv.gz", sep="\t", index_col=0).set_axis(["body", "headline"], axis=1)
@@ -60,35 +69,28 @@ def posts(folder: Path, part: str, *, semantic: bool) -> None:
     answers = pd.read_csv(data / f"{part}-matches.tsv", sep="\t", header=None).groupby(0)[2].agg(set)
     queries, joined = texts[answers.index].tolist(), (claims["headline"] + " " + claims["body"]).tolist()
     claims["lang"] = "en"
-    rankings = {
-        "bm25s": by_bm25s(joined, queries, stemmer=Stemmer.Stemmer("english")),
-        "curate": by_curate(folder / "claims", claims, queries),
-    }
-    if semantic:
-        rankings["curate --semantic"] = by_curate(folder / "claims", claims, queries, semantic=True)
-    for name, ranking in rankings.items():
-        print(f"{len(queries)} {part} posts, {name}: MAP@5 {mean_average_precision(ranking, answers):.3f}")
+    peer = by_bm25s(joined, queries, stemmer=Stemmer.Stemmer("english"))
+    ours = partial(by_curate, folder / "claims", claims, queries)
+    compare(f"{len(queries)} {part} posts", peer, ours, answers, semantic=semantic)
 
 
-def headlines(folder: Path) -> None:
+def headlines(folder: Path, languages: list[str], *, semantic: bool) -> None:
     """bm25s gets curate's normalised words, since its own tokeniser cuts Bengali words apart."""
     pairs = pd.read_csv(real_data() / "data/persian/HeadlineToClaim.csv")
     pairs = pairs[pairs["stance"].isin(["Agree", "Disagree", "Discuss"])].dropna(subset=["claim", "headline"])
     news = pd.read_csv(real_data() / "data/inqilab/articles.csv.gz").dropna(subset=["title", "body"])
-    for lang, queries, texts in (
-        ("fa", pairs["claim"], pairs["headline"]),
-        ("bn", news["title"], news["body"]),
-    ):
+    tasks = {"fa": (pairs["claim"], pairs["headline"]), "bn": (news["title"], news["body"])}
+    for lang in languages:
+        queries, texts = tasks[lang]
         numbers, distinct = pd.factorize(texts)
         answers = pd.Series(numbers).groupby(queries.to_numpy()).agg(set)
         answers = answers.sample(BENGALI_HEADLINES, random_state=0) if lang == "bn" else answers
         asked = answers.index.tolist()
         words = ([match_key(text) for text in each] for each in (distinct, asked))
         peer = by_bm25s(*words, token_pattern=r"\S+", stopwords=None)
-        ours = by_curate(folder / lang, pd.DataFrame({"body": distinct, "lang": lang}), asked)
-        scores = [mean_average_precision(ranking, answers) for ranking in (peer, ours)]
-        print(f"{lang}, {len(asked)} queries in {len(distinct):,} rows: ", end="")
-        print("MAP@5 bm25s {:.3f}, curate {:.3f}".format(*scores))
+        rows = pd.DataFrame({"body": distinct, "lang": lang})
+        task = f"{lang}, {len(asked)} queries in {len(distinct):,} rows"
+        compare(task, peer, partial(by_curate, folder / lang, rows, asked), answers, semantic=semantic)
 
 
 def speed(folder: Path, size: int) -> None:
@@ -121,6 +123,7 @@ def main() -> None:
     parser.add_argument("what", nargs="+", choices=["posts", "headlines", "speed"])
     parser.add_argument("--part", choices=["train", "dev"], default="train")
     parser.add_argument("--semantic", action="store_true")
+    parser.add_argument("--lang", nargs="+", choices=["fa", "bn"], default=["fa", "bn"])
     parser.add_argument("--size", type=int, default=200_000)
     parser.add_argument("--keep", type=Path, help="a folder that keeps the workspaces for the next run")
     asked = parser.parse_args()
@@ -129,7 +132,7 @@ def main() -> None:
         if "posts" in asked.what:
             posts(folder, asked.part, semantic=asked.semantic)
         if "headlines" in asked.what:
-            headlines(folder)
+            headlines(folder, asked.lang, semantic=asked.semantic)
         if "speed" in asked.what:
             speed(folder, asked.size)
 

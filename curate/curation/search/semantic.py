@@ -16,6 +16,7 @@ from curate.store.search_index import SearchIndex
 from curate.store.searched_rows import languages_of, read_searched_texts
 from curate.store.workspace import Workspace
 from curate.text.identify import identify_languages
+from curate.text.normalise import normalise
 from curate.text.pretrained.checkpoints import fingerprint, located
 from curate.text.pretrained.embedding import MULTILINGUAL_MODEL, embed
 
@@ -25,7 +26,8 @@ QUICK_LANGUAGES = frozenset(
     "lt lv mk mn mr ms my nb nl no pl pt ro ru sk sl sq sr sv th tr uk ur vi zh".split()
 )
 """The languages on its model card. For any other, such as Bengali, LaBSE is used, at four times the cost."""
-MEANING_WEIGHT = 0.4
+MEANING_WEIGHT = 0.5
+"""Chosen on the training posts of benchmarks/search.py."""
 MAX_TOKENS = 128
 _ROWS_A_PASS = 500
 
@@ -55,7 +57,7 @@ def similarities(
     if not (row_languages := languages_of(workspace, wanted)):
         yield from [None] * len(texts)
         return
-    texts = [without_links(text) for text in texts]
+    texts = [normalise(without_links(text)) for text in texts]
     if encoder is None:
         languages = main_languages(list(row_languages.values())) | main_languages(identify_languages(texts))
         encoder = QUICK_ENCODER if languages <= QUICK_LANGUAGES else MULTILINGUAL_MODEL
@@ -75,7 +77,9 @@ def _row_vectors(
     with progress("Embedding", len(due)) as advance:
         for start in range(0, len(due), _ROWS_A_PASS):
             rows = read_searched_texts(workspace, due[start : start + _ROWS_A_PASS])
-            vectors = _mean_vectors([[*filter(None, parts)] or [""] for _, *parts in rows], encoder)
+            vectors = _mean_vectors(
+                [[*filter(None, map(normalise, parts))] or [""] for _, *parts in rows], encoder
+            )
             new = {seq: vector.tobytes() for (seq, *_), vector in zip(rows, vectors, strict=True)}
             index.add_vectors(key, new)
             stored |= new
