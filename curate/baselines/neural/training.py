@@ -25,7 +25,7 @@ from curate.modelling.metrics import macro_f1
 from curate.schemas.errors import CurateError
 from curate.tables.files import staged
 from curate.text.pretrained.batches import Tokens
-from curate.text.pretrained.devices import ONE_AT_A_TIME
+from curate.text.pretrained.checkpoints import ONE_AT_A_TIME
 
 STATE_FILE = "training.safetensors"
 BATCHES_SORTED_TOGETHER = 16

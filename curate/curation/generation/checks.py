@@ -63,11 +63,6 @@ def translation_fault(original: str, text: str, source: str, target: str) -> str
     return None if facts.digit_groups(original) == facts.digit_groups(text) else faults.CHANGES_NUMBER
 
 
-def has_special_tokens(original: str, text: str) -> bool:
-    """Whether the text has a tokenizer's or a chat model's markup that the original lacks."""
-    return bool(set(_MARKUP.findall(text)) - set(_MARKUP.findall(original)))
-
-
 def shared_words(first: str, second: str) -> float:
     """Dice's coefficient of the two texts' stems, with short words counting for less."""
     ours, theirs = facts.stems(first), facts.stems(second)
@@ -82,18 +77,17 @@ def script_shares(text: str) -> dict[str, float]:
 def malformed(original: str, text: str) -> str | None:
     if not any(map(str.isalpha, text)):
         return faults.EMPTY
-    return faults.SPECIAL_TOKENS if has_special_tokens(original, text) else None
+    gained_markup = set(_MARKUP.findall(text)) - set(_MARKUP.findall(original))
+    return faults.SPECIAL_TOKENS if gained_markup else None
 
 
 def _changed_fact(original: str, text: str, source: str | None, target: str | None) -> str | None:
     gained = facts.invented_numbers(original, text, source, target)
     if gained or facts.invented_numbers(text, original, target, source):
         return faults.CHANGES_NUMBER
-    return (
-        faults.CHANGES_NEGATION
-        if count_negations(original, source) != count_negations(text, target)
-        else None
-    )
+    if count_negations(original, source) != count_negations(text, target):
+        return faults.CHANGES_NEGATION
+    return None
 
 
 def _of_like_length(first: str, second: str, ratio: float) -> bool:

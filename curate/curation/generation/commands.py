@@ -1,6 +1,8 @@
 """`curate augment`, `curate translate` and `curate summarize`."""
 
-from typing import Annotated, Any
+from collections.abc import Callable
+from functools import partial
+from typing import Annotated, TypeVar
 
 from curate.console.results import Result
 from curate.curation.generation.display import show_augmented, show_summarized, show_translated
@@ -17,6 +19,8 @@ from curate.schemas.generation import (
 )
 from curate.schemas.options import Cluster, Option
 from curate.store.workspace import Workspace
+
+Report = TypeVar("Report", AugmentReport, TranslateReport)
 
 
 def augment(
@@ -44,10 +48,7 @@ def augment(
 
     methods = list(map(_method, method)) if method else settings.methods
     settings = settings.model_copy(update={"methods": methods, "models": _models(model or [], methods)})
-    report = augmenting.augment(workspace, settings, cluster)
-    return Result(
-        report, lambda _: show_augmented(workspace, report), lambda _: _rows_of(workspace, report.name)
-    )
+    return _with_rows(workspace, augmenting.augment(workspace, settings, cluster), show_augmented)
 
 
 def translate(
@@ -56,10 +57,7 @@ def translate(
     """Translate a collection. A translation keeps its original's label and group."""
     from curate.curation.generation import translate as translating
 
-    report = translating.translate(workspace, settings, cluster)
-    return Result(
-        report, lambda _: show_translated(workspace, report), lambda _: _rows_of(workspace, report.name)
-    )
+    return _with_rows(workspace, translating.translate(workspace, settings, cluster), show_translated)
 
 
 def summarize(
@@ -71,15 +69,15 @@ def summarize(
     if settings.model and "method" not in settings.model_fields_set:
         settings = settings.model_copy(update={"method": "chunked"})
     report = summarizing.summarize(workspace, settings, cluster)
-    return Result(
-        report, lambda _: show_summarized(workspace, report), lambda _: list(map(dict, report.counts))
-    )
+    return Result(report, partial(show_summarized, workspace), lambda _: list(map(dict, report.counts)))
 
 
-def _rows_of(workspace: Workspace, name: str) -> Any:
+def _with_rows(
+    workspace: Workspace, report: Report, show: Callable[[Workspace, Report], None]
+) -> Result[Report]:
     from curate.store.generated import generated_rows
 
-    return generated_rows(workspace, name)
+    return Result(report, partial(show, workspace), lambda _: generated_rows(workspace, report.name))
 
 
 def _method(written: str) -> AugmentMethod:

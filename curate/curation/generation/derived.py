@@ -123,5 +123,10 @@ def within_quota(rows: pd.DataFrame, quotas: dict[str, int]) -> "pd.Series[bool]
 
 def counts(values: "pd.Series[Any]") -> dict[str, int]:
     """The most frequent first."""
-    counted = values.dropna().value_counts().sort_index().sort_values(ascending=False, kind="stable")
+    counted = values.value_counts().sort_index().sort_values(ascending=False, kind="stable")
     return {str(value): int(times) for value, times in counted.items()}
+
+
+def records(rows: pd.DataFrame) -> list[dict[Any, Any]]:
+    """With None for a missing value."""
+    return rows.astype(object).where(rows.notna(), None).to_dict("records")

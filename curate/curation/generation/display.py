@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from curate.console.terminal import show, show_paragraph, show_table
 from curate.schemas import left_out, reasons
-from curate.schemas.generation import AugmentReport, Example, ModelUsed, SummarizeReport, TranslateReport
+from curate.schemas.generation import AugmentReport, ModelUsed, SummarizeReport, TranslateReport
 from curate.store.command_lines import command_line
 from curate.store.workspace import Workspace
 
@@ -21,9 +21,7 @@ def show_augmented(workspace: Workspace, report: AugmentReport) -> None:
     if report.added_rows:
         show(f"Added {report.added_rows:,} unused real rows for balance.")
     show(f"Training rows of {name}: {_listed(report.train)}.\n")
-    _show_reasons("Rewordings dropped", report.dropped)
-    _show_examples(report.examples)
-    _show_notes(report.notes, report.models)
+    _show_outcome("Rewordings dropped", report)
     if report.copies:
         show("Next: " + command_line(workspace, "evaluate", "--splits", name))
         show(
@@ -37,9 +35,7 @@ def show_augmented(workspace: Workspace, report: AugmentReport) -> None:
 def show_translated(workspace: Workspace, report: TranslateReport) -> None:
     labels = f" ({_listed(report.labels)})" if report.labels else ""
     show(f"Translated {report.translated:,} of {report.rows:,} rows as {report.name}{labels}.\n")
-    _show_reasons("Rows dropped", report.dropped)
-    _show_examples(report.examples)
-    _show_notes(report.notes, report.models)
+    _show_outcome("Rows dropped", report)
     if report.translated:
         show("Next: " + command_line(workspace, "build-splits", "--balanced"))
     else:
@@ -65,21 +61,21 @@ def _listed(counts: dict[str, int]) -> str:
     return ", ".join(f"{name} {count:,}" for name, count in counts.items())
 
 
-def _show_reasons(
-    title: str, counts: dict[str, int], explain: Callable[[str], str] = reasons.explain
-) -> None:
+def _show_reasons(title: str, counts: dict[str, int], explain: Callable[[str], str]) -> None:
     if counts:
         show_table((title, "Count"), [(explain(code), count) for code, count in counts.items()])
 
 
-def _show_examples(examples: list[Example]) -> None:
-    """Each pair from shortly before its first difference."""
-    for example in examples[:SHOWN]:
+def _show_outcome(title: str, report: AugmentReport | TranslateReport) -> None:
+    """Each example is shown from shortly before its first difference."""
+    _show_reasons(title, report.dropped, reasons.explain)
+    for example in report.examples[:SHOWN]:
         same = len(os.path.commonprefix([example.original, example.text]))  # noqa: RUF071
         start = example.original.rfind(" ", 0, max(0, same - 15)) + 1
         for mark, text in (("-", example.original), ("+", example.text)):
             show(textwrap.shorten(f"{mark} {'...' if start else ''}{text[start:]}", WIDTH, placeholder="..."))
         show()
+    _show_notes(report.notes, report.models)
 
 
 def _show_notes(notes: list[str], models: list[ModelUsed]) -> None:

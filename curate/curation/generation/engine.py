@@ -1,6 +1,7 @@
 """The engine under every method: each distinct input once, in batches of like length, cached as it goes."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from typing import Any, Protocol, TypeVar
 
 from curate.cluster import map_batches
@@ -8,6 +9,7 @@ from curate.console.terminal import progress
 from curate.schemas.articles import stable_id
 from curate.store.generated import cache_outputs, cached_outputs
 from curate.store.workspace import Workspace
+from curate.text.pretrained.batches import length_batches
 
 Input = tuple[str, ...]
 Outputs = dict[str, Any]
@@ -32,23 +34,25 @@ class BatchModel(Protocol[Output]):
         """One JSON value for each input. None is a passing failure, which a later run tries again."""
 
 
+@dataclass
 class Engine:
     """Without a workspace, nothing is cached."""
 
-    def __init__(self, workspace: Workspace | None = None, cluster: str | None = None) -> None:
-        self.workspace = workspace
-        self.cluster = cluster
+    workspace: Workspace | None = None
+    cluster: str | None = None
 
     def run(
         self, model: BatchModel[Output], inputs: Iterable[Input], description: str
     ) -> dict[Input, Output]:
         """The model's output for each input, but for those that failed."""
-        identity = model.identity
-        keys = {item: stable_id(identity, *item) for item in sorted(set(inputs), key=_longest_first)}
+        identity, items = model.identity, sorted(set(inputs))
+        keys = {item: stable_id(identity, *item) for item in items}
         stored = cached_outputs(self.workspace, keys.values()) if self.workspace else {}
         outputs = {item: stored[key] for item, key in keys.items() if key in stored}
         # Batches are cut before cached inputs leave them, so a resumed run pads as a clean run does.
-        missing = ([item for item in batch if item not in outputs] for batch in _batches(keys, model))
+        sizes = [sum(map(len, item)) for item in items]
+        cut = length_batches(sizes, model.batch_characters, max_rows=model.batch_rows)
+        missing = ([items[index] for index in batch if items[index] not in outputs] for batch in cut)
         batches = [batch for batch in missing if batch]
         if not batches:
             return outputs
@@ -62,24 +66,3 @@ class Engine:
                 outputs.update(done)
                 advance(len(batch))
         return outputs
-
-
-def _size(item: Input) -> int:
-    return sum(map(len, item))
-
-
-def _longest_first(item: Input) -> tuple[int, Input]:
-    return -_size(item), item
-
-
-def _batches(longest_first: Iterable[Input], model: BatchModel[Any]) -> Iterator[list[Input]]:
-    batch: list[Input] = []
-    for item in longest_first:
-        if batch and (
-            len(batch) == model.batch_rows or (len(batch) + 1) * _size(batch[0]) > model.batch_characters
-        ):
-            yield batch
-            batch = []
-        batch.append(item)
-    if batch:
-        yield batch

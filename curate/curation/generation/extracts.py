@@ -9,7 +9,7 @@ from functools import lru_cache
 
 from curate.curation.generation.facts import stems
 from curate.schemas.errors import require_extra
-from curate.text.pretrained.checkpoints import ONE_BATCH_AT_A_TIME
+from curate.text.pretrained.checkpoints import ONE_AT_A_TIME
 from curate.text.tokens import sentences
 
 CountTokens = Callable[[Sequence[str]], list[int]]
@@ -40,7 +40,7 @@ def token_counter(tokenizer: str | None) -> CountTokens:
     loaded = load_tokenizer(tokenizer)
 
     def count(texts: Sequence[str]) -> list[int]:
-        with ONE_BATCH_AT_A_TIME:
+        with ONE_AT_A_TIME:
             return list(map(len, loaded(list(texts), add_special_tokens=False, verbose=False).input_ids))
 
     return count

@@ -114,7 +114,7 @@ def invented_names(original: str, text: str, lang: str | None) -> list[str]:
         shortest = len(word) if word.isascii() else max(3, len(word) - 3)
         return not (
             word in known
-            or any(word.removesuffix(ending) in known for ending in lexicon(lang).name_endings)
+            or any(word.removesuffix(ending) in known for ending in lexicon(lang).names.endings)
             or (len(word) > STEM_LETTERS + 1 and word[: STEM_LETTERS + 1] in openings)
             or (not word.isascii() and word[:shortest] in openings)
         )
@@ -133,5 +133,5 @@ def looks_like_name(before: str, word: str, after: str, lang: str | None) -> boo
     """By its capital, or in scripts without capitals by the words around it. `before` is "" at the start."""
     if word[0].isupper():
         return bool(before) or after[:1].isupper() or word.isupper()
-    known = lexicon(lang)
+    known = lexicon(lang).names
     return word.startswith(known.places) or before in known.titles or after.startswith(known.after_a_name)

@@ -21,11 +21,7 @@ class Lexicon:
     number_endings: tuple[str, ...]
     joiners: frozenset[str]
     days: frozenset[str]
-    people: frozenset[str]
-    places: tuple[str, ...]
-    titles: frozenset[str]
-    after_a_name: tuple[str, ...]
-    name_endings: tuple[str, ...]
+    names: Names
 
     def without_ending(self, word: str) -> str:
         """The number word that this word inflects, or else the word itself."""
@@ -38,7 +34,7 @@ class Lexicon:
         return self.numbers.get(self.without_ending(word.casefold()))
 
     def is_day_or_name(self, word: str) -> bool:
-        return word.casefold() in self.days or word in self.people or word.startswith(self.places)
+        return word.casefold() in self.days or word in self.names.people or word.startswith(self.names.places)
 
 
 def knows_facts(lang: str | None) -> bool:
@@ -52,17 +48,16 @@ def lexicon(lang: str | None) -> Lexicon:
     numbers = [each for code, each in tables(Numbers).items() if lang in (None, code)]
     names = [each for code, each in tables(Names).items() if lang in (None, code)]
     listed = {word: value for each in numbers for word, value in (each.values | each.ordinals).items()}
+    joined = {
+        field: tuple(word for each in names for word in getattr(each, field)) for field in Names.model_fields
+    }
     return Lexicon(
         numbers=(_spelt_out(lang) if lang else {}) | listed,
         scales={word: value for each in numbers for word, value in each.scales.items()},
         number_endings=tuple(ending for each in numbers for ending in each.endings),
         joiners=frozenset(word for each in numbers for word in each.joiners),
-        days=frozenset(day.casefold() for each in names for day in each.days),
-        people=frozenset(name for each in names for name in each.people),
-        places=tuple(place for each in names for place in each.places),
-        titles=frozenset(title for each in names for title in each.titles),
-        after_a_name=tuple(word for each in names for word in each.after_a_name),
-        name_endings=tuple(ending for each in names for ending in each.endings),
+        days=frozenset(map(str.casefold, joined["days"])),
+        names=Names.model_construct(None, **joined),
     )
 
 

@@ -9,7 +9,7 @@ from curate.text.pretrained.checkpoints import fingerprint, located
 from curate.text.pretrained.embedding import MULTILINGUAL_MODEL, embed
 
 LEAST_SIMILARITY = 0.75
-LEAST_SIMILARITY_AFTER_REPLACING = 0.9
+LEAST_AFTER_REPLACING = 0.9
 """Most words are the same, so a changed meaning costs less similarity."""
 
 

@@ -13,7 +13,7 @@ from curate.curation.generation import facts
 from curate.curation.generation.engine import Engine, Input
 from curate.curation.generation.pieces import Pieces
 from curate.schemas.generation import AugmentSettings
-from curate.text.pretrained.checkpoints import ONE_BATCH_AT_A_TIME, fingerprint
+from curate.text.pretrained.checkpoints import ONE_AT_A_TIME, fingerprint
 from curate.text.tokens import SENTENCE_MARKS, UNSPACED, word_spans, words
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ class FillGaps:
         return repr(("fill", fingerprint(self.model), self.full_precision))
 
     def __call__(self, batch: Sequence[Input]) -> list[Proposals | None]:
-        with ONE_BATCH_AT_A_TIME:
+        with ONE_AT_A_TIME:
             return [*_filler(fingerprint(self.model), self.model, self.full_precision).propose(batch)]
 
 

@@ -4,16 +4,10 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from curate.curation.generation import catalogue, checks
+from curate.curation.generation import catalogue, checks, meaning
 from curate.curation.generation.contradiction import contradiction_for
 from curate.curation.generation.engine import Engine, Outputs
 from curate.curation.generation.llm import LONGEST_PASSAGE, Chat
-from curate.curation.generation.meaning import (
-    LEAST_SIMILARITY,
-    LEAST_SIMILARITY_AFTER_REPLACING,
-    Similarity,
-    similarity_for,
-)
 from curate.curation.generation.pieces import Pieces, in_form_of
 from curate.curation.generation.replacement import FillGaps, replace_words
 from curate.curation.generation.seq2seq import Seq2Seq
@@ -49,11 +43,11 @@ class Rewriter:
 
     def __init__(self, method: AugmentMethod, lang: str | None, settings: AugmentSettings) -> None:
         self.lang, self.settings = lang, settings
-        self.similarity: Similarity | None = similarity_for(settings.meaning_model)
+        self.similarity = meaning.similarity_for(settings.meaning_model)
         # `--meaning-model none` asks for no checking model at all, unless the other one is named.
         is_off = (settings.meaning_model, settings.contradiction_model) == ("none", "auto")
         self.contradiction = None if is_off else contradiction_for(settings.contradiction_model)
-        self._least = LEAST_SIMILARITY_AFTER_REPLACING if method == "replace" else LEAST_SIMILARITY
+        self._least = meaning.LEAST_AFTER_REPLACING if method == "replace" else meaning.LEAST_SIMILARITY
         self.attempt: Callable[[Engine, Sequence[str]], _Slots]
         named = settings.models.get(method)
         if method == "replace":
@@ -95,9 +89,8 @@ class Rewriter:
             scores = engine.run(self.similarity, pairs, "Checking the meaning")
             failed = {pair: faults.DRIFTS for pair in pairs if scores[pair] < self._least}
         if self.contradiction:
-            failed |= dict.fromkeys(
-                self.contradiction.found_in(engine, pairs - failed.keys()), faults.CONTRADICTS
-            )
+            contradicted = self.contradiction.found_in(engine, pairs - failed.keys())
+            failed |= dict.fromkeys(contradicted, faults.CONTRADICTS)
         return failed
 
     def _plan_round_trip(self, named: str | None) -> None:
@@ -118,14 +111,10 @@ class Rewriter:
         cut = list(map(Pieces.by_sentence, texts))
         task = FillGaps(located(self.models[0]), self.settings.full_precision)
         repeated = (pieces for pieces in cut for _ in range(self.settings.copies))
+        versions = replace_words(engine, task, cut, self.lang, self.settings)
         return [
-            (
-                pieces,
-                [_checked(old, new, self.lang) for old, new in zip(pieces.texts, sentences, strict=True)],
-            )
-            for pieces, sentences in zip(
-                repeated, replace_words(engine, task, cut, self.lang, self.settings), strict=True
-            )
+            (pieces, list(map(self._checked, pieces.texts, sentences)))
+            for pieces, sentences in zip(repeated, versions, strict=True)
         ]
 
     def _generated(self, engine: Engine, texts: Sequence[str]) -> _Slots:
@@ -145,16 +134,12 @@ class Rewriter:
 
     def _in_turn(self, slot: _Slot, number: int) -> _Slot:
         """Each augmented row starts from another of the beam's answers; the seed says from which."""
-        first = (int(stable_id(str(self.settings.seed), slot.original), 16) + number) % max(
-            len(slot.passed), 1
-        )
+        first = (_drawn(str(self.settings.seed), slot.original) + number) % max(len(slot.passed), 1)
         return _Slot(slot.original, slot.attempt, slot.fault, slot.passed[first:] + slot.passed[:first])
 
     def _chatted(self, engine: Engine, texts: Sequence[str]) -> _Slots:
         cut = [Pieces.by_passage(text, LONGEST_PASSAGE) for text in texts]
-        seeds = [
-            str(int(stable_id(f"{self.settings.seed} {n}"), 16) % 2**31) for n in range(self.settings.copies)
-        ]
+        seeds = [str(_drawn(f"{self.settings.seed} {n}") % 2**31) for n in range(self.settings.copies)]
         asked = ((passage, seed) for pieces in cut for passage in pieces.texts for seed in seeds)
         replies = engine.run(self._chat, asked, "Asking for paraphrases")
         silence = {"fault": faults.NO_ANSWER}
@@ -167,15 +152,16 @@ class Rewriter:
     def _answered(self, original: str, outputs: Outputs) -> _Slot:
         if "fault" in outputs:
             return _Slot(original, original, outputs["fault"])
-        return _checked(
-            original, [in_form_of(original, text, self.lang) for text in outputs["texts"]], self.lang
-        )
+        return self._checked(original, [in_form_of(original, text, self.lang) for text in outputs["texts"]])
+
+    def _checked(self, original: str, answers: list[str]) -> _Slot:
+        found = {answer: checks.fault(original, answer, self.lang) for answer in answers}
+        passed = [answer for answer, fault in found.items() if fault is None]
+        return _Slot(original, answers[0], found[answers[0]], passed)
 
 
-def _checked(original: str, answers: list[str], lang: str | None) -> _Slot:
-    found = {answer: checks.fault(original, answer, lang) for answer in answers}
-    passed = [answer for answer, fault in found.items() if fault is None]
-    return _Slot(original, answers[0], found[answers[0]], passed)
+def _drawn(*parts: str) -> int:
+    return int(stable_id(*parts), 16)
 
 
 def _draft(pieces: Pieces, slots: list[_Slot]) -> Draft:

@@ -2,14 +2,7 @@
 
 import pandas as pd
 
-from curate.curation.generation.derived import (
-    Parts,
-    counts,
-    equal_rate_quotas,
-    near_another_group,
-    shuffled,
-    within_quota,
-)
+from curate.curation.generation import derived
 from curate.schemas import faults, reasons
 from curate.schemas.articles import Article, Lineage
 from curate.schemas.generation import AugmentSettings
@@ -23,62 +16,52 @@ from curate.text.tokens import match_key
 
 def apply_reviews(workspace: Workspace, augmented: pd.DataFrame) -> None:
     """Put in what people decided about these very texts, under whichever name they saw them."""
-    reviews = read_reviews(workspace)
-    found = [
-        reviews.get(key, Review()) for key in zip(augmented["parent_id"], augmented["generated"], strict=True)
-    ]
+    reviews, rows = read_reviews(workspace), derived.records(augmented)
+    found = [reviews.get((row["parent_id"], row["generated"]), Review()) for row in rows]
     augmented["review"] = pd.Series([review.verdict for review in found], augmented.index, "str")
     augmented["text"] = [
-        normalise(review.wording, lang if isinstance(lang, str) else None) if review.wording else text
-        for review, text, lang in zip(found, augmented["generated"], augmented["lang"], strict=True)
+        normalise(review.wording, row["lang"]) if review.wording else row["generated"]
+        for review, row in zip(found, rows, strict=True)
     ]
-    augmented["reason"] = pd.Series([review.dropped for review in found], augmented.index, "str").fillna(
-        augmented["reason"]
-    )
-    _drop(augmented, augmented["review"] == "reject", reasons.REJECTED)
+    by_people = pd.Series([review.dropped for review in found], augmented.index, "str")
+    augmented["reason"] = by_people.fillna(augmented["reason"])
+    _drop(augmented, augmented[augmented["review"] == "reject"], reasons.REJECTED)
 
 
-def drop_repeats_and_leaks(augmented: pd.DataFrame, parts: Parts, threshold: float) -> None:
+def drop_repeats_and_leaks(augmented: pd.DataFrame, parts: derived.Parts, threshold: float) -> None:
     from curate.curation.dedup.copies import copies_among
 
     left = augmented[augmented["reason"].isna()]
     family = pd.concat([parts["train"][parts["train"]["group"].isin(left["group"])], left], ignore_index=True)
     repeated = family.assign(key=family["text"].map(match_key)).duplicated(["group", "key"])
-    _drop(augmented, augmented["id"].isin(family["id"][repeated]), reasons.SAME_AS_ANOTHER)
+    _drop(augmented, family[repeated], reasons.SAME_AS_ANOTHER)
 
     left = augmented[augmented["reason"].isna()]
     if left.empty:
         return
     held_out = [text for part, rows in parts.items() if part != "train" for text in rows["text"]]
-    leaks = copies_among(left["text"].tolist(), held_out, threshold)
-    _drop(augmented, augmented["id"].isin(left["id"][leaks]), reasons.NEAR_HELD_OUT)
+    _drop(augmented, left[copies_among(left["text"].tolist(), held_out, threshold)], reasons.NEAR_HELD_OUT)
 
     # Under cross-validation, any other group can be the one that is tested.
     rows = pd.concat([parts["train"], augmented[augmented["reason"].isna()]], ignore_index=True)
-    mixed = near_another_group(rows, threshold)
-    _drop(augmented, augmented["id"].isin(rows["id"][mixed]), reasons.NEAR_ANOTHER_GROUP)
+    _drop(augmented, rows[derived.near_another_group(rows, threshold)], reasons.NEAR_ANOTHER_GROUP)
 
 
 def drop_unreviewed(augmented: pd.DataFrame) -> None:
-    _drop(augmented, augmented["review"] != "accept", faults.NOT_REVIEWED)
+    _drop(augmented, augmented[augmented["review"] != "accept"], faults.NOT_REVIEWED)
 
 
 def equalise_rates(augmented: pd.DataFrame, parents: pd.DataFrame, seed: int) -> None:
     """The checks may drop more of one class, and then being generated would predict the label."""
     for _, made in augmented[augmented["reason"].isna()].groupby("method"):
-        quotas = equal_rate_quotas(counts(made["label"]), counts(parents["label"]))
-        ranked = shuffled(made, seed).sort_values("number", kind="stable")
+        quotas = derived.equal_rate_quotas(derived.counts(made["label"]), derived.counts(parents["label"]))
+        ranked = derived.shuffled(made, seed).sort_values("number", kind="stable")
         ranked = ranked.sort_values("review", key=lambda reviews: reviews != "accept", kind="stable")
-        _drop(
-            augmented,
-            augmented["id"].isin(ranked["id"][~within_quota(ranked, quotas)]),
-            reasons.OVER_THE_RATE,
-        )
+        _drop(augmented, ranked[~derived.within_quota(ranked, quotas)], reasons.OVER_THE_RATE)
 
 
 def store_augmented(workspace: Workspace, augmented: pd.DataFrame, settings: AugmentSettings) -> None:
     """A row that only waits for its review is not dropped, so that a round can take it."""
-    rows = augmented.astype(object).where(augmented.notna(), None).to_dict("records")
     articles = (
         Article(
             id=row["id"],
@@ -92,7 +75,7 @@ def store_augmented(workspace: Workspace, augmented: pd.DataFrame, settings: Aug
                 parent_id=row["parent_id"], method=row["method"], model=row["model"], seed=settings.seed
             ),
         )
-        for row in rows
+        for row in derived.records(augmented)
     )
     with workspace.transaction():
         left_behind = augmented_ids(workspace, settings.name) - set(augmented["id"])
@@ -102,5 +85,5 @@ def store_augmented(workspace: Workspace, augmented: pd.DataFrame, settings: Aug
         add_articles(workspace, articles, replace=True, cause=Cause("generate"))
 
 
-def _drop(augmented: pd.DataFrame, where: "pd.Series[bool]", reason: str) -> None:
-    augmented.loc[where & augmented["reason"].isna(), "reason"] = reason
+def _drop(augmented: pd.DataFrame, rows: pd.DataFrame, reason: str) -> None:
+    augmented.loc[augmented["id"].isin(rows["id"]) & augmented["reason"].isna(), "reason"] = reason

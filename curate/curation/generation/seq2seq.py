@@ -13,7 +13,7 @@ from curate.curation.generation.engine import Input, Outputs
 from curate.schemas import faults
 from curate.schemas.errors import UsageError, require_extra
 from curate.schemas.generation import Decoding
-from curate.text.pretrained.checkpoints import ONE_BATCH_AT_A_TIME, fingerprint, located
+from curate.text.pretrained.checkpoints import ONE_AT_A_TIME, fingerprint, located
 from curate.text.profiles import language_code, profile
 
 if TYPE_CHECKING:
@@ -69,7 +69,7 @@ class Seq2Seq:
         return (48_000 if self.summarises else 24_000) * (GPU_BATCH_FACTOR if _has_gpu() else 1)
 
     def __call__(self, batch: Sequence[Input]) -> list[Outputs | None]:
-        with ONE_BATCH_AT_A_TIME:
+        with ONE_AT_A_TIME:
             writer = _writer(fingerprint(self.model), self.model, self.full_precision)
             tokenizer = writer.tokenizer
             longest = min(writer.positions or LONGEST_INPUT_TOKENS, LONGEST_INPUT_TOKENS)

@@ -18,6 +18,7 @@ from curate.schemas import faults
 from curate.schemas.errors import UsageError
 from curate.schemas.generation import SummaryRecipe
 from curate.text.normalise import normalise
+from curate.text.pretrained import batches
 from curate.text.profiles import GENERIC, guess_language, profile
 
 SPECIAL_TOKENS_OF_A_CLASSIFIER = 2
@@ -40,7 +41,7 @@ def summaries_of(texts: Sequence[str], recipe: SummaryRecipe, engine: Engine) ->
     count = token_counter(recipe.tokenizer)
     long = [
         text
-        for batch in _batches(list(dict.fromkeys(texts)))
+        for batch in batches.chunks(dict.fromkeys(texts), TEXTS_AT_ONCE)
         for text, tokens in zip(batch, count(batch), strict=True)
         if tokens + SPECIAL_TOKENS_OF_A_CLASSIFIER >= recipe.max_tokens and text.strip()
     ]
@@ -55,7 +56,9 @@ def summaries_of(texts: Sequence[str], recipe: SummaryRecipe, engine: Engine) ->
         }
     extracts: list[str] = []
     with progress("Summarising", len(long)) as advance:
-        for batch in map_batches(partial(_extracts, recipe), _batches(long), engine.cluster):
+        for batch in map_batches(
+            partial(_extracts, recipe), batches.chunks(long, TEXTS_AT_ONCE), engine.cluster
+        ):
             extracts += batch
             advance(len(batch))
     return dict(zip(long, map(Summary, extracts), strict=True))
@@ -70,10 +73,6 @@ def unsupported(article: str, summary: str, lang: str | None = None) -> str | No
     if facts.known_share(article, summary) < LEAST_SHARE_OF_KNOWN_WORDS:
         return "mostly words that the article lacks"
     return faults.WORDS[faults.SWAPS_NUMBERS] if swaps_numbers(article, summary, lang) else None
-
-
-def _batches(texts: list[str]) -> list[list[str]]:
-    return [texts[start : start + TEXTS_AT_ONCE] for start in range(0, len(texts), TEXTS_AT_ONCE)]
 
 
 def _extracts(recipe: SummaryRecipe, texts: list[str]) -> list[str]:

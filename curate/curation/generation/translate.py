@@ -57,8 +57,7 @@ def translate(
     examples: list[Example] = []
     left_out = 0
     for lang, task in tasks.items():
-        originals = rows[rows["lang"] == lang].astype(object)
-        records = originals.where(originals.notna(), None).to_dict("records")
+        records = derived.records(rows[rows["lang"] == lang])
         cut = [
             [Pieces.by_sentence(normalise(row[field], lang)) for field in ("headline", "body")]
             for row in records

@@ -1,15 +1,17 @@
-"""From texts to token ids, and from token ids to batches with little padding."""
+"""From texts to token ids, and from token ids to batches with little padding. Imports without torch."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 
 from curate.text.normalise import normalise
 from curate.text.profiles import GENERIC
+
+if TYPE_CHECKING:
+    import torch
 
 Tokens = NDArray[np.int32]
 TEXTS_AT_ONCE = 1000
@@ -44,14 +46,18 @@ def token_shares(tokenizer: Any, texts: Sequence[str], max_tokens: int) -> dict[
     }
 
 
-def chunks(texts: Sequence[str], size: int) -> Iterator[list[str]]:
+def chunks(texts: Iterable[str], size: int) -> Iterator[list[str]]:
     remaining = iter(texts)
     while chunk := list(islice(remaining, size)):
         yield chunk
 
 
 def length_batches(
-    lengths: Sequence[int] | NDArray[np.integer[Any]], max_tokens: int, *, padded: bool = True
+    lengths: Sequence[int] | NDArray[np.integer[Any]],
+    max_tokens: int,
+    *,
+    padded: bool = True,
+    max_rows: int = 1 << 30,
 ) -> list[NDArray[np.intp]]:
     """Positions in `lengths`, longest first, in batches of at most `max_tokens`, or of one row."""
     sizes = np.maximum(np.asarray(lengths, np.intp), 1)
@@ -64,13 +70,15 @@ def length_batches(
             stop = start + max_tokens // longest
         else:
             stop = np.searchsorted(ends, ends[start] - longest + max_tokens, side="right")
-        batches.append(order[start : max(stop, start + 1)])
+        batches.append(order[start : np.clip(stop, start + 1, start + max_rows)])
         start += len(batches[-1])
     return batches
 
 
-def pad(rows: Sequence[Tokens], pad_id: int) -> tuple[torch.Tensor, torch.Tensor]:
+def pad(rows: Sequence[Tokens], pad_id: int) -> "tuple[torch.Tensor, torch.Tensor]":
     """Ids padded on the right, and the mask that is 1 at each real token."""
+    import torch
+
     lengths = np.array([len(row) for row in rows])
     mask = np.arange(max(lengths.max(), 1)) < lengths[:, None]
     ids = np.full(mask.shape, pad_id, np.int64)

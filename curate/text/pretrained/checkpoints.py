@@ -3,8 +3,8 @@
 from pathlib import Path
 from threading import RLock
 
-ONE_BATCH_AT_A_TIME = RLock()
-"""A cluster's worker has several threads. A model uses every core itself, and a tokenizer is not shared."""
+ONE_AT_A_TIME = RLock()
+"""A cluster's worker has several threads, but torch's seed, loading and a model's cores are not shared."""
 
 
 def is_local(checkpoint: str) -> bool:

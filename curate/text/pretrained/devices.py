@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from threading import RLock
 from typing import TypeVar
 
 import torch
@@ -14,8 +13,6 @@ Batch = TypeVar("Batch")
 Result = TypeVar("Result")
 
 DEVICE_VARIABLE = "CURATE_DEVICE"
-ONE_AT_A_TIME = RLock()
-"""A cluster's worker has several threads, but torch's seed and transformers' loading are process-wide."""
 
 
 def best_device() -> torch.device:

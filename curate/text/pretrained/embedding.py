@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from curate.schemas.errors import require_extra
-from curate.text.pretrained.checkpoints import fingerprint
+from curate.text.pretrained.batches import chunks, token_shares, tokenise
+from curate.text.pretrained.checkpoints import ONE_AT_A_TIME, fingerprint
 
 if TYPE_CHECKING:
     from curate.text.pretrained.pooling import Pooled
@@ -31,9 +32,6 @@ def embed(
     require_extra("neural", "Embedding texts")
     import torch
 
-    from curate.text.pretrained.batches import chunks, tokenise
-    from curate.text.pretrained.devices import ONE_AT_A_TIME
-
     with ONE_AT_A_TIME, torch.no_grad():
         pooled = _loaded(fingerprint(model), model, max_tokens)
         encoder, vectors = pooled.encoder, np.empty((len(texts), pooled.size), np.float32)
@@ -51,9 +49,6 @@ def embedding_shares(
 ) -> dict[str, float]:
     """`unknown_share` of the tokens and `truncated_share` of the texts that `embed` would read."""
     require_extra("neural", "Embedding texts")
-    from curate.text.pretrained.batches import token_shares
-    from curate.text.pretrained.devices import ONE_AT_A_TIME
-
     with ONE_AT_A_TIME:
         encoder = _loaded(fingerprint(model), model, max_tokens).encoder
         return token_shares(encoder.tokenizer, texts, encoder.max_tokens)

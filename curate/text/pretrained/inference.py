@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from curate.schemas.errors import UsageError
-from curate.text.pretrained.checkpoints import ONE_BATCH_AT_A_TIME, fingerprint
+from curate.text.pretrained.batches import length_batches
+from curate.text.pretrained.checkpoints import ONE_AT_A_TIME, fingerprint
 
 INFERENCE_MODEL = "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
 _NAMES = {"entail": "entailment", "contradict": "contradiction"}
@@ -32,7 +33,6 @@ def inference_logits(
     """A row for each (premise, hypothesis). The model stays loaded for the next call."""
     import torch
 
-    from curate.text.pretrained.batches import length_batches
     from curate.text.pretrained.devices import one_a_core
     from curate.text.pretrained.encoder import CPU_TOKENS_AT_ONCE, GPU_TOKENS_AT_ONCE
     from curate.text.pretrained.loading import quiet, token_limit
@@ -41,7 +41,7 @@ def inference_logits(
         batch = tokenizer.pad([rows[index] for index in chosen], return_tensors="pt")
         return network(**batch.to(network.device)).logits.cpu().numpy()
 
-    with ONE_BATCH_AT_A_TIME, torch.no_grad(), quiet():
+    with ONE_AT_A_TIME, torch.no_grad(), quiet():
         tokenizer, network, has_eight_bits = _loaded(fingerprint(checkpoint), checkpoint)
         limit = token_limit(tokenizer, network.config)
         options = {"truncation": True, "max_length": min(max_tokens or limit, limit)}

@@ -9,7 +9,7 @@ from itertools import product
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
+from llvmlite import ir  # type: ignore[import-untyped]
 from numba import njit, types
 from numba.core import cgutils
 from numba.extending import intrinsic
@@ -110,8 +110,7 @@ def _round_inputs(row: Floats, scales: Floats, values: Floats, levels: NDArray[n
     return step
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def _tile(_: Any, levels: Any, weights: Any, starts: Any, sums: Any, groups: Any) -> Any:
+def _type_tile(_: Any, levels: Any, weights: Any, starts: Any, sums: Any, groups: Any) -> Any:
     """Fill `sums` from one panel of weights and the `TILE_ROWS` rows that begin at `levels`."""
     return types.void(levels, weights, starts, sums, groups), _emit_tile
 
@@ -158,3 +157,6 @@ def _emit_tile(context: Any, builder: Any, signature: Any, arguments: Any) -> No
             add_products(wide[cell], "pmadd.wd", builder.load(narrow[cell]), shorts(1))
     for place, cell in enumerate(cells):
         builder.store(builder.load(wide[cell]), address(sums, ints, index(place)), align=1)
+
+
+_tile: Any = intrinsic(_type_tile)

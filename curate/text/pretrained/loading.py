@@ -20,8 +20,7 @@ from transformers.utils import (
 from transformers.utils.hub import has_file
 
 from curate.schemas.errors import CurateError, UsageError
-from curate.text.pretrained.checkpoints import is_local, located
-from curate.text.pretrained.devices import ONE_AT_A_TIME
+from curate.text.pretrained.checkpoints import ONE_AT_A_TIME, is_local, located
 
 USUAL_TOKEN_LIMIT = 512
 _NO_LIMIT = 1_000_000

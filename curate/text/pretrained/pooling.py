@@ -25,9 +25,9 @@ def trained_length(checkpoint: str) -> int | None:
     return length
 
 
-def _settings(checkpoint: str, name: str) -> Any:
+def _settings(checkpoint: str, name: str, *, required: bool = False) -> Any:
     """One of sentence-transformers' JSON files. A plain encoder has none."""
-    found = cached_file(located(checkpoint), name, _raise_exceptions_for_missing_entries=False)
+    found = cached_file(located(checkpoint), name, _raise_exceptions_for_missing_entries=required)
     return json.loads(Path(found).read_bytes()) if found else {}
 
 
@@ -53,28 +53,23 @@ class Pooled(nn.Module):
 
     def _add(self, kind: str, folder: str) -> None:
         if kind == "Pooling":
-            config = self._config(folder)
+            config = _settings(self.checkpoint, f"{folder}/config.json", required=True)
             flagged = [
                 _MODES.get(key, key) for key in config if key.startswith("pooling_mode_") and config[key]
             ]
             self.mode = str(config.get("pooling_mode") or "+".join(flagged))
             self._require(self.mode in _MODES.values(), self.mode)
         elif kind == "Dense":
-            config = self._config(folder)
+            config = _settings(self.checkpoint, f"{folder}/config.json", required=True)
             activation = config["activation_function"].rpartition(".")[2]
             self._require(activation in _ACTIVATIONS, activation)
             dense = nn.ModuleDict({"linear": nn.Linear(self.size, config["out_features"], config["bias"])})
-            dense.load_state_dict(load_file(self._file(folder, "model.safetensors")))
+            weights = cached_file(located(self.checkpoint), f"{folder}/model.safetensors")
+            dense.load_state_dict(load_file(str(weights)))
             self.layers.extend([dense["linear"], _ACTIVATIONS[activation]()])
             self.size = config["out_features"]
         else:
             self._require(kind in ("Transformer", "Normalize"), kind)
-
-    def _config(self, folder: str) -> Any:
-        return json.loads(self._file(folder, "config.json").read_bytes())
-
-    def _file(self, folder: str, name: str) -> Path:
-        return Path(str(cached_file(located(self.checkpoint), name, subfolder=folder)))
 
     def _require(self, supported: bool, what: str) -> None:
         if not supported:

@@ -36,12 +36,8 @@ def test_each_distinct_input_is_generated_once_in_batches_of_like_length():
 
 
 def test_an_interrupted_run_goes_on_with_the_batches_of_a_clean_one(workspace):
-    clean, interrupted, resumed, other = (
-        Measure(),
-        Measure(batches_until_it_dies=2),
-        Measure(),
-        Measure("other"),
-    )
+    clean, resumed, other = Measure(), Measure(), Measure("other")
+    interrupted = Measure(batches_until_it_dies=2)
     expected = Engine().run(clean, INPUTS, "Measuring")
     with pytest.raises(KeyboardInterrupt):
         Engine(workspace).run(interrupted, INPUTS, "Measuring")

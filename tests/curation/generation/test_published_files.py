@@ -3,21 +3,19 @@
 Those were saved by transformers 4: a pickle of the weights, a SentencePiece model and no tokenizer.json.
 """
 
-import io
 import json
 from importlib.metadata import version
 
 import pytest
-import sentencepiece
 import torch
 import transformers
 
 from curate.curation.generation import catalogue, on_cpu
-from curate.curation.generation.seq2seq import Seq2Seq, _writer
+from curate.curation.generation.seq2seq import Seq2Seq
 from curate.schemas.generation import Decoding
 from curate.text.normalise import normalise
-from curate.text.pretrained.checkpoints import fingerprint
-from tests.curation.generation.helpers import sentence
+from curate.text.pretrained.loading import load_tokenizer
+from tests.curation.generation.test_seq2seq import assert_both_runners_write_as, learned_pieces
 
 BENGALI = normalise("নদীতে নৌকা ডুবে যাত্রী নিখোঁজ হয়েছেন বলে পুলিশ জানিয়েছে।")
 T5 = {"d_model": 32, "d_kv": 16, "d_ff": 32, "num_layers": 1, "num_decoder_layers": 1, "num_heads": 2}
@@ -44,26 +42,13 @@ DEFAULTS = {
 }
 
 
-@pytest.fixture(autouse=True)
-def fresh_conversions(tmp_path, monkeypatch):
-    (tmp_path / "converted").mkdir()
-    monkeypatch.setattr(on_cpu, "cached_assets_path", lambda *_: tmp_path / "converted")
-
-
 def published(parent, name):
     """The folder, the network whose weights it holds, and SentencePiece's own tokenizer."""
     config, folder = {**DEFAULTS[name], "vocab_size": 256}, parent / name.partition("/")[2]
     folder.mkdir()
-    is_t5, pieces = config["model_type"] != "m2m_100", io.BytesIO()
-    sentencepiece.SentencePieceTrainer.train(
-        sentence_iterator=iter([*map(sentence, range(50)), *[f'"{BENGALI}"'] * 9]),
-        model_writer=pieces,
-        vocab_size=100,
-        character_coverage=1,
-        minloglevel=2,
-        **({"pad_id": 0, "eos_id": 1, "unk_id": 2, "bos_id": -1} if is_t5 else {}),
-    )
-    tokenizer = sentencepiece.SentencePieceProcessor(model_proto=pieces.getvalue())
+    is_t5 = config["model_type"] != "m2m_100"
+    ids = {"pad_id": 0, "eos_id": 1, "unk_id": 2, "bos_id": -1} if is_t5 else {}
+    tokenizer = learned_pieces(*[f'"{BENGALI}"'] * 9, **ids)
     special = {"eos_token": "</s>", "unk_token": "<unk>", "pad_token": "<pad>"}
     files = {"config.json": config, "special_tokens_map.json": special, "tokenizer_config.json": {**special}}
     if is_t5:
@@ -75,7 +60,8 @@ def published(parent, name):
     else:
         names = ["<s>", "<pad>", "</s>", "<unk>", *map(tokenizer.id_to_piece, range(3, 100))]
         files["vocab.json"] = {piece: index for index, piece in enumerate(names)}
-    (folder / ("spiece.model" if is_t5 else "sentencepiece.bpe.model")).write_bytes(pieces.getvalue())
+    pieces = folder / ("spiece.model" if is_t5 else "sentencepiece.bpe.model")
+    pieces.write_bytes(tokenizer.serialized_model_proto())
     for file, content in files.items():
         (folder / file).write_text(json.dumps(content), "utf-8")
     torch.manual_seed(0)
@@ -90,28 +76,17 @@ def published(parent, name):
 
 
 @pytest.mark.parametrize("name", DEFAULTS)
-def test_a_default_model_loads_and_writes_what_its_weights_say(tmp_path, name):
+def test_a_default_model_loads_and_writes_what_its_weights_say(tmp_path, monkeypatch, name):
     folder, network, pieces = published(tmp_path, name)
-    model = Seq2Seq(folder, "", "fa", "bn", beams=1, full_precision=True, summarises=True)
-    (output,) = model([(BENGALI, "5")])
-    tokenizer = _writer(fingerprint(folder), folder, True).tokenizer
-    ids, start = tokenizer(BENGALI).input_ids, [network.config.decoder_start_token_id]
+    tokenizer, target = load_tokenizer(folder), None
     if DEFAULTS[name] is M2M:
-        assert tokenizer.convert_ids_to_tokens(ids) == ["__fa__", *pieces.encode_as_pieces(BENGALI), "</s>"]
-        start.append(tokenizer.get_lang_id("bn"))
+        tokenizer.src_lang, target = "fa", "__bn__"
+        assert tokenizer(BENGALI).input_ids == tokenizer.convert_tokens_to_ids(
+            ["__fa__", *pieces.encode_as_pieces(BENGALI), "</s>"]
+        )
     else:
-        assert ids == [*pieces.encode(BENGALI), pieces.eos_id()]
-    written = network.generate(
-        torch.tensor([ids]),
-        decoder_input_ids=torch.tensor([start]),
-        max_new_tokens=5,
-        num_beams=1,
-        no_repeat_ngram_size=2,
-    )[0, len(start) :].tolist()
-    assert output["texts"] == [
-        tokenizer.decode([token for token in written if token != tokenizer.eos_token_id])
-    ]
-    assert output["texts"][0]
+        assert tokenizer(BENGALI).input_ids == [*pieces.encode(BENGALI), pieces.eos_id()]
+    assert_both_runners_write_as(network, tokenizer, folder, [BENGALI], monkeypatch, target)
 
 
 def test_a_bangla_t5_model_reads_text_as_its_makers_normalised_it(tmp_path):

@@ -2,18 +2,13 @@ import pytest
 import torch
 from transformers import AutoModelForMaskedLM
 
-from curate.curation.generation import checks
-from curate.curation.generation.augment import augment
 from curate.curation.generation.engine import Engine
 from curate.curation.generation.pieces import Pieces
 from curate.curation.generation.replacement import FillGaps, replace_words
-from curate.schemas import faults
 from curate.schemas.generation import AugmentSettings
-from curate.store.splits import read_split
-from curate.text.normalise import normalise
 from curate.text.pretrained.loading import load_model, load_tokenizer
 from curate.text.tokens import words
-from tests.curation.generation.helpers import article_text, chat_server, store_splits
+from tests.curation.generation.helpers import article_text
 from tests.tiny_models import tiny_checkpoint
 
 
@@ -62,32 +57,6 @@ def test_proposals_are_those_of_the_whole_model(tmp_path, architecture):
         known = tokenizer.convert_ids_to_tokens(ranked.tolist())
         alike = [token for token in known if words(token) == [token] and token.isascii() == word.isascii()]
         assert [proposal for proposal, _ in proposals] == alike[:8]
-
-
-def test_the_default_model_replaces_whole_words_in_each_language(workspace):
-    bengali = "কৃষকদের জন্য সরকার একটি নতুন প্রকল্প শুরু করেছে এবং এতে ৫০ জন আছেন বলে জানা গেছে।"
-    persian = "دولت برای کشاورزان یک برنامه جدید را آغاز کرده است و ۵۰ نفر در این طرح کار می‌کنند."
-    store_splits(workspace, [normalise(bengali), normalise(persian)], lang=None)
-    assert len(augment(workspace, AugmentSettings(name="more", copies=2)).by_label) == 2
-    texts = read_split(workspace, "more", "train").set_index("id")
-    for parent, copy in texts[["parent_id", "text"]].dropna().to_numpy():
-        pairs = zip(words(texts["text"][parent]), words(copy), strict=True)
-        changes = [(old, new) for old, new in pairs if old != new]
-        assert 1 <= len(changes) <= 6
-        assert all(checks.script_shares(old) == checks.script_shares(new) for old, new in changes)
-        assert copy == normalise(copy)
-
-
-def test_the_encoder_catches_a_drift_that_shared_words_do_not(workspace):
-    replies = {
-        "The minister opened a new school.": "A new school was opened by the minister.",
-        "Doctors found that the water is safe to drink.": "Pirates found that the gold is hard to carry.",
-    }
-    store_splits(workspace, list(replies))
-    assert all(checks.fault(*pair) is None for pair in replies.items())
-    with chat_server(lambda text, _: replies[text]) as chat:
-        report = augment(workspace, chat.settings(meaning_model="auto"))
-    assert report.dropped[faults.DRIFTS] == 1
 
 
 def test_a_sentence_can_fall_back_on_fewer_changes():

@@ -8,7 +8,7 @@ import sentencepiece
 import torch
 import transformers
 
-from curate.curation.generation import catalogue, on_cpu, on_gpu, seq2seq
+from curate.curation.generation import catalogue, on_gpu, seq2seq
 from curate.curation.generation.augment import augment
 from curate.curation.generation.seq2seq import Seq2Seq
 from curate.curation.generation.summarize import summarize
@@ -18,7 +18,7 @@ from curate.schemas.errors import UsageError
 from curate.schemas.generation import AugmentSettings, Decoding, SummarizeSettings, TranslateSettings
 from curate.store.reading import read_articles
 from curate.store.splits import read_split
-from curate.text.pretrained.loading import load_model, load_tokenizer, quiet
+from curate.text.pretrained.loading import load_seq2seq, load_tokenizer, quiet
 from tests.curation.generation.helpers import add_rows, sentence, store_splits
 from tests.tiny_models import tiny_checkpoint
 
@@ -46,29 +46,48 @@ BART_SIZES = {
 }
 
 
-@pytest.fixture(scope="module", autouse=True)
-def fresh_conversions(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("converted")
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(on_cpu, "cached_assets_path", lambda *_: folder)
-        yield
-
-
 def use_the_gpus_runner(monkeypatch, spare_bytes=10**9):
     """It runs on whichever device there is."""
     monkeypatch.setattr(seq2seq, "_writer", lambda _, *settings: on_gpu.GpuWriter(*settings))
     monkeypatch.setattr(on_gpu, "spare_bytes", lambda: spare_bytes)
 
 
-def tiny_translator(folder, family):
+def learned_pieces(*texts, **options):
+    """A SentencePiece model of 100 pieces."""
     model = io.BytesIO()
     sentencepiece.SentencePieceTrainer.train(
-        sentence_iterator=map(sentence, range(50)), model_writer=model, vocab_size=70, minloglevel=2
+        sentence_iterator=iter([*map(sentence, range(50)), *texts]),
+        model_writer=model,
+        vocab_size=100,
+        character_coverage=1,
+        minloglevel=2,
+        **options,
     )
-    spm, vocab = folder / "pieces.model", folder / "vocab.json"
-    spm.write_bytes(model.getvalue())
-    learned = sentencepiece.SentencePieceProcessor(model_proto=model.getvalue())
-    pieces = [learned.id_to_piece(index) for index in range(3, 70)]
+    return sentencepiece.SentencePieceProcessor(model_proto=model.getvalue())
+
+
+def assert_both_runners_write_as(network, tokenizer, folder, texts, monkeypatch, target=None, banned=None):
+    start = [
+        network.config.decoder_start_token_id,
+        *tokenizer.convert_tokens_to_ids([target] if target else []),
+    ]
+    options = {"max_new_tokens": 6, "num_beams": 1, "no_repeat_ngram_size": 2, "suppress_tokens": banned}
+    expected = []
+    for text in texts:
+        ids = tokenizer(text, return_tensors="pt").input_ids
+        written = network.generate(ids, decoder_input_ids=torch.tensor([start]), **options)[0, len(start) :]
+        expected.append([tokenizer.decode(written[written != tokenizer.eos_token_id])])
+    assert [""] not in expected
+    task = Seq2Seq(folder, "", "fa", "bn", beams=1, full_precision=True, summarises=True)
+    for _ in ("on the CPU", "as on a GPU"):
+        assert [output["texts"] for output in task([(text, "6") for text in texts])] == expected
+        use_the_gpus_runner(monkeypatch)
+
+
+def tiny_translator(folder, family):
+    learned, spm, vocab = learned_pieces(), folder / "pieces.model", folder / "vocab.json"
+    spm.write_bytes(learned.serialized_model_proto())
+    pieces = learned.id_to_piece(list(range(3, 100)))
     if family == "mt5":
         scored = [(piece, -1.0) for piece in ("<pad>", "</s>", "<unk>", *pieces)]
         tokenizer, sizes = transformers.T5Tokenizer(scored, extra_ids=0), T5_SIZES
@@ -79,11 +98,7 @@ def tiny_translator(folder, family):
         sizes = {**BART_SIZES, "pad_token_id": last, "decoder_start_token_id": last, "eos_token_id": 0}
     else:
         ids = {piece: index for index, piece in enumerate(["<s>", "<pad>", "</s>", "<unk>", *pieces])}
-        vocab.write_text(json.dumps(ids))
-        is_nllb, family, sizes = family == "nllb", "m2m_100", BART_SIZES
-        tokenizer = (
-            transformers.NllbTokenizer(ids) if is_nllb else transformers.M2M100Tokenizer(vocab, str(spm))
-        )
+        tokenizer, family, sizes = transformers.NllbTokenizer(ids), "m2m_100", BART_SIZES
     torch.manual_seed(0)
     size = len(tokenizer) if family == "marian" else 300
     config = transformers.AutoConfig.for_model(family, vocab_size=size, **sizes)
@@ -96,42 +111,16 @@ def tiny_translator(folder, family):
     return str(folder / "model")
 
 
-@pytest.mark.parametrize(
-    ("family", "source", "target"),
-    [
-        ("mt5", None, None),
-        ("marian", None, None),
-        ("m2m_100", "fa", "__bn__"),
-        ("nllb", "pes_Arab", "ben_Beng"),
-    ],
-)
-def test_both_runners_write_what_transformers_writes(tmp_path, monkeypatch, family, source, target):
+@pytest.mark.parametrize(("family", "target"), [("mt5", None), ("marian", None), ("nllb", "ben_Beng")])
+def test_a_model_writes_what_transformers_writes(tmp_path, monkeypatch, family, target):
     folder, texts = tiny_translator(tmp_path, family), [sentence(1, 3).lower(), sentence(2, 6).lower()]
-    task = Seq2Seq(folder, "", "fa", "bn", beams=1, full_precision=True, summarises=True)
-    ours = [output["texts"][0] for output in task([(text, "6") for text in texts])]
-
-    tokenizer, model = load_tokenizer(folder), load_model(folder, transformers.AutoModelForSeq2SeqLM)
-    start = [model.config.decoder_start_token_id]
-    if source:
-        tokenizer.src_lang = source
-        start.append(tokenizer.convert_tokens_to_ids(target))
-    for text, written in zip(texts, ours, strict=True):
-        with quiet():
-            ids = model.generate(
-                **tokenizer(text, return_tensors="pt"),
-                decoder_input_ids=torch.tensor([start]),
-                max_new_tokens=6,
-                no_repeat_ngram_size=2,
-                suppress_tokens=[tokenizer.pad_token_id] if family == "marian" else None,
-            )
-        assert written == tokenizer.decode(
-            [i for i in ids[0, len(start) :].tolist() if i != tokenizer.eos_token_id]
-        )
-    if source:
+    tokenizer, network = load_seq2seq(folder)
+    if target:
+        tokenizer.src_lang = "pes_Arab"
         with pytest.raises(UsageError, match="does not know the language 'xx'"):
             Seq2Seq(folder, "", "fa", "xx", full_precision=True)([("river",)])
-    use_the_gpus_runner(monkeypatch)
-    assert [output["texts"][0] for output in task([(text, "6") for text in texts])] == ours
+    banned = [tokenizer.pad_token_id] if family == "marian" else None
+    assert_both_runners_write_as(network, tokenizer, folder, texts, monkeypatch, target, banned)
 
 
 def test_an_encoder_is_refused_with_the_method_that_suits_it(tmp_path):

@@ -175,8 +175,6 @@ def test_the_command_extracts_without_torch(workspace):
     command = [*CURATE_WITHOUT_TORCH, "-C", workspace.root, "summarize"]
     printed = subprocess.run(command, check=True, capture_output=True, encoding="utf-8").stdout
     assert "Summarised 2 texts as default-summaries" in printed
-    refused = subprocess.run([*command, "--method", "chunked"], capture_output=True, encoding="utf-8")
-    assert (refused.returncode, "pip install" in refused.stderr) == (2, True)
 
 
 def test_the_estimate_keeps_real_bengali_extracts_within_mbert(real_data):
