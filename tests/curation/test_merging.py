@@ -229,6 +229,15 @@ def test_both_sides_are_shown_and_the_conflict_is_lost_neither_by_an_undo_nor_in
         assert curate.status(workspace).stages["disputed"] == 1
 
 
+def test_undoing_their_latest_edit_is_no_conflict(workspace, rows, twin):
+    for headline in ("First", "Second"):
+        edit(twin, rows[0], headline=headline)
+    merged_once(workspace, twin)
+    curate.restore(workspace, rows[0].id)
+    assert not merged_once(workspace, twin).conflicts and not merged_once(twin, workspace).conflicts
+    assert state(twin).loc[rows[0].id, "headline"] == "First"
+
+
 def test_restoring_a_row_that_only_they_dropped_undoes_no_edit(workspace, rows, twin):
     edit(twin, rows[0], headline="Mended")
     drop_or_restore(workspace, rows[0], "ours")

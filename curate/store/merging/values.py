@@ -85,7 +85,8 @@ def _by_field(row: tuple[Any, ...]) -> dict[str, str | None]:
 def _corrections_conflict(difference: Conflict, ours: MergedHistory, theirs: MergedHistory) -> bool:
     """A correction that only we have lies over their value too. Topics are decided as labels are."""
     key = (difference.id, difference.field)
-    if difference.field == "topic" or not theirs.standing(*key) - ours.undone(*key):
+    standing = theirs.standing(*key)
+    if difference.field == "topic" or not standing or standing[-1] in ours.undone(*key):
         return False
     return not ours.corrected(*key, difference.ours).is_ahead_of(theirs.corrected(*key, difference.theirs))
 

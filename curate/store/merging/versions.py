@@ -48,8 +48,8 @@ class MergedHistory:
         changes = self._of_field.get((id_, field, False), [])
         return _up_to(value, [change for change in changes if not change.undoes])
 
-    def standing(self, id_: str, field: str) -> set[str]:
-        return {change.id for change in self._of_field.get((id_, field, False), []) if change.stands}
+    def standing(self, id_: str, field: str) -> list[str]:
+        return [change.id for change in self._of_field.get((id_, field, False), []) if change.stands]
 
     def undone(self, id_: str, field: str) -> set[str | None]:
         return {change.undoes for change in self._of_field.get((id_, field, False), [])}
