@@ -1,7 +1,22 @@
 import pytest
 
+from curate import cli
 from curate.annotation.studio import managed
 from curate.store.workspace import DATABASE_FILE, Workspace
+
+
+@pytest.fixture
+def command(workspace, monkeypatch, capsys):
+    """The command line, in this process. It returns what was printed."""
+
+    def run(*words):
+        workspace.root.mkdir(exist_ok=True)
+        monkeypatch.chdir(workspace.root)
+        capsys.readouterr()
+        cli.app()(list(map(str, words)), prog_name="curate", standalone_mode=False)
+        return capsys.readouterr()
+
+    return run
 
 
 @pytest.fixture(scope="session")

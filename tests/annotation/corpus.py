@@ -4,6 +4,8 @@ import random
 
 from curate.annotation.importing import import_answers
 from curate.annotation.rounds import read_round
+from curate.annotation.starting import start_round
+from curate.schemas.annotation import RoundRequest
 from curate.schemas.articles import Article, Evidence, stable_id
 from curate.schemas.reasons import PROPOSAL
 from curate.store.articles import add_articles
@@ -12,40 +14,8 @@ from curate.tables.reader import read_table
 from curate.tables.writer import write_table
 
 WORDS = {
-    "bn": [
-        "নদী",
-        "সেতু",
-        "গ্রাম",
-        "বাজার",
-        "মেলা",
-        "কৃষক",
-        "ধান",
-        "বৃষ্টি",
-        "সড়ক",
-        "বিদ্যালয়",
-        "নৌকা",
-        "শহর",
-        "মাছ",
-        "আম",
-        "বই",
-    ],
-    "fa": [
-        "رود",
-        "پل",
-        "روستا",
-        "بازار",
-        "کشاورز",
-        "گندم",
-        "باران",
-        "جاده",
-        "مدرسه",
-        "قایق",
-        "شهر",
-        "ماهی",
-        "کتاب",
-        "باغ",
-        "کوه",
-    ],
+    "bn": "নদী সেতু গ্রাম বাজার মেলা কৃষক ধান বৃষ্টি সড়ক বিদ্যালয় নৌকা শহর মাছ আম বই",
+    "fa": "رود پل روستا بازار کشاورز گندم باران جاده مدرسه قایق شهر ماهی کتاب باغ کوه",
 }
 # A word that tells a scripted annotator the right answer.
 TELL = {
@@ -55,14 +25,14 @@ TELL = {
 
 
 def add_rows(workspace, source, count, label=None, basis="presumed", lang="bn", bare=False, **fields):
-    rows = []
+    rows, words = [], WORDS[lang].split()
     for number in range(count):
         chance = random.Random(f"{source}{label}{number}")
         # With fewer different words, dedup would take two headlines for one claim.
-        compounds = ("".join(chance.choices(WORDS[lang], k=2)) for _ in range(7))
+        compounds = ("".join(chance.choices(words, k=2)) for _ in range(7))
         text = {
             "headline": " ".join([TELL[lang][label], *compounds]),
-            "body": "" if bare else " ".join(chance.choices(WORDS[lang], k=90)),
+            "body": "" if bare else " ".join(chance.choices(words, k=90)),
         }
         rows.append(
             Article(
@@ -88,6 +58,11 @@ def add_proposals(workspace, count):
     evidence = Evidence(url="https://checker.example.org/1", headline="যাচাই", body="ছবিটি পুরোনো")
     claim = {"kind": "claim", "bare": True, "hold": PROPOSAL, "evidence": evidence}
     return add_rows(workspace, "checker", count, "fake", "verdict", **claim)
+
+
+def start(workspace, annotators="abc", **settings):
+    """A round in workbooks, unless `offline` is false. Each letter is an annotator."""
+    return start_round(workspace, RoundRequest(annotators=list(annotators), **{"offline": True} | settings))
 
 
 def rightly(shown):

@@ -3,14 +3,12 @@ import pytest
 from curate.annotation.adjudication import adjudicate
 from curate.annotation.closing import close_rounds
 from curate.annotation.judgments import read_judgments
-from curate.annotation.starting import start_round
-from curate.schemas.annotation import RoundRequest
 from curate.schemas.articles import Evidence
 from curate.schemas.errors import UsageError
 from curate.schemas.reasons import LIKELY_LABEL_ERROR, OPPOSITE_COPIES, RULINGS_DIFFER
 from curate.store.decisions import refer
 from curate.tables.reader import read_table
-from tests.annotation.corpus import add_rows, contents, fill, items_of, rightly, rows_by_id
+from tests.annotation.corpus import add_rows, contents, fill, items_of, rightly, rows_by_id, start
 
 DEBUNKING = Evidence(url="https://checker.example.org/1", headline="যাচাই", body="ছবিটি পুরোনো")
 
@@ -20,7 +18,7 @@ def test_the_lead_settles_disputes_with_votes_reasons_and_evidence(workspace):
     (contradicted,) = add_rows(
         workspace, "checker", 1, "fake", "verdict", headline="সেতু খুলেছে", evidence=DEBUNKING
     )
-    a, b, c = start_round(workspace, RoundRequest(annotators=["a", "b", "c"], offline=True)).annotators
+    a, b, c = start(workspace, "abc").annotators
     fill(workspace, a, rightly)
     dissent = {"answer": "fake", "reason": "satire or a joke"}
     fill(workspace, b, lambda shown: dissent if shown["body"] == disputed.body else rightly(shown))
@@ -74,7 +72,7 @@ def test_unreadable_fact_checks_and_referrals_reach_the_lead(workspace):
 
 def test_a_disputed_topic_is_asked_with_the_rounds_own_choices(workspace):
     (row,) = add_rows(workspace, "blog", 1)
-    opened = start_round(workspace, RoundRequest(annotators=["a", "b"], task="topic", offline=True))
+    opened = start(workspace, "ab", task="topic")
     for access, topic in zip(opened.annotators, ("health", "politics"), strict=True):
         fill(workspace, access, lambda shown, topic=topic: topic)
     (project,) = adjudicate(workspace, "round-1", offline=True)
@@ -114,7 +112,7 @@ def test_real_disputes_come_before_guesses_and_a_copy_is_quoted(workspace):
     copy, other = add_rows(workspace, "twice", 2, "authentic", "imported")
     (disputed,) = add_rows(workspace, "blog", 1)
     refer(workspace, LIKELY_LABEL_ERROR, {row.id: "A model disagrees." for row in guesses})
-    opened = start_round(workspace, RoundRequest(annotators=["a", "b"], source=["blog"], offline=True))
+    opened = start(workspace, "ab", source=["blog"])
     refer(workspace, OPPOSITE_COPIES, {copy.id: f"A copy of {other.id} (twice), which is labelled fake."})
     for access, label in zip(opened.annotators, ("fake", "authentic"), strict=True):
         fill(workspace, access, lambda _, label=label: label)

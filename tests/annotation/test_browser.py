@@ -16,6 +16,7 @@ from curate.schemas.annotation import RoundRequest, ScreeningRequest
 from curate.schemas.articles import Article, Evidence, Lineage
 from curate.store.articles import add_articles
 from curate.store.decisions import decided_values
+from tests.annotation.annotator import answer_all
 from tests.annotation.corpus import add_gold, add_proposals, add_rows, rightly, rows_by_id
 
 BENGALI = Article(
@@ -40,8 +41,8 @@ expect.set_options(timeout=PATIENCE_MS)
 
 
 class Seat:
-    def __init__(self, page, screenshots):
-        self.page, self.screenshots = page, screenshots
+    def __init__(self, page):
+        self.page = page
 
     def shown(self):
         return {"headline": self.page.locator(".item .lsf-htx-richtext").first.inner_text()}
@@ -57,9 +58,6 @@ class Seat:
             self.page.get_by_test_id(f"bottombar-{button}-button").click()
         following = self.page.locator(".reading .item:first-of-type").filter(has_not_text=before)
         expect(following.or_(self.page.locator("body > h1")).first).to_be_visible()
-
-    def look(self, name):
-        self.page.screenshot(path=self.screenshots / f"{name}.png")
 
     def reads_from_the_right(self):
         """Whether the headline's first word lies to the right of its last."""
@@ -78,7 +76,7 @@ class Seat:
 
 
 @pytest.fixture
-def sit_down(browser, tmp_path):
+def sit_down(browser):
     context = browser.new_context(viewport={"width": 1280, "height": 640}, reduced_motion="reduce")
     context.set_default_timeout(PATIENCE_MS)
 
@@ -101,7 +99,7 @@ def sit_down(browser, tmp_path):
             expect(page.get_by_text(guidelines)).to_be_visible()
             page.keyboard.press("Escape")
             expect(page.get_by_text(guidelines)).to_be_hidden()
-        yield Seat(page, tmp_path)
+        yield Seat(page)
         page.close()
         assert trouble == []
 
@@ -120,7 +118,6 @@ def test_screening_a_round_and_a_ruling(served, sit_down):
         seat.press(KEYS["fake"])
         seat.page.get_by_test_id("bottombar-submit-button").click()
         expect(seat.page.get_by_text("The known answer is: Authentic")).to_be_visible()
-        seat.look("practice")
     (test,) = screen(served, ScreeningRequest(annotators=["a"], authentic=2, fake=1, language="en"))
     with sit_down(test.annotators[0]) as seat:
         expect(seat.page.get_by_test_id("bottombar-skip-button")).to_have_count(0)
@@ -129,33 +126,33 @@ def test_screening_a_round_and_a_ruling(served, sit_down):
             seat.finish()
     sync(served)
     assert screening_results(served).selected == ["a"]
+    assert "satire or a joke" in set(read_judgments(served, test.round)["reason"])
 
     guidelines = "<i>উৎস</i> দেখুন"
     request = RoundRequest(annotators=["a", "b", "c"], source=["invented"], guidelines=guidelines)
     opened = start_round(served, request.model_copy(update={"allow_unscreened": True}))
-    for access in opened.annotators:
-        with sit_down(access, guidelines) as seat:
-            for _ in range(2):
-                label = rightly(seat.shown())
-                assert seat.reads_from_the_right() == (label == "authentic")
-                if label == "fake":
-                    expect(seat.page.get_by_text("<b>বিজ্ঞপ্তি</b> &amp; $headline").last).to_be_visible()
-                seat.press(KEYS[label])
-                seat.look(label)
-                if access.name == "c" and label == "fake":
-                    seat.press(KEYS["authentic"])
-                seat.finish()
+    *agreeing, dissenting = opened.annotators
+    for access in agreeing:
+        answer_all(access, rightly)
+    with sit_down(dissenting, guidelines) as seat:
+        for _ in range(2):
+            label = rightly(seat.shown())
+            assert seat.reads_from_the_right() == (label == "authentic")
+            seat.press(KEYS[label])
+            if label == "fake":
+                expect(seat.page.get_by_text("<b>বিজ্ঞপ্তি</b> &amp; $headline").last).to_be_visible()
+                seat.press(KEYS["authentic"])
+            seat.finish()
 
     (project,) = adjudicate(served)
     reasons = read_judgments(served, opened.round).query("item == 'bengali'")["reason"]
-    assert reasons.tolist() == ["satire or a joke", "satire or a joke", "believable content"]
+    assert reasons.tolist() == ["unrealistic content", "unrealistic content", "believable content"]
     with sit_down(project.annotators[0], guidelines=None) as seat:
         expect(seat.page.locator(".reading")).to_contain_text("c: authentic (believable content)")
         expect(seat.page.locator(".reading")).to_contain_text(BENGALI.evidence.body)
         expect(seat.page.locator("textarea[name=wording]")).to_have_value(BENGALI.headline)
         seat.press("1")
         seat.page.fill("textarea[name=wording]", "চাঁদে ধান চাষ হচ্ছে")
-        seat.look("ruling")
         seat.finish()
     close_rounds(served)
     rows = rows_by_id(served)
@@ -175,7 +172,6 @@ def test_own_choices_in_persian_with_a_skip_taken_back_and_an_answer_changed(ser
     with sit_down(access, guidelines=None) as seat:
         assert seat.reads_from_the_right()
         expect(seat.page.get_by_text("$\u2060body چند؟")).to_be_visible()
-        seat.look("choices")
         seat.finish("skip")
         seat.page.locator(".row").click()
         with seat.page.expect_response(
@@ -216,7 +212,6 @@ def test_a_copy_is_edited_beside_its_original(served, sit_down):
         seat.press("2")
         expect(seat.page.locator("textarea[name=wording]")).to_have_value(copy.body)
         seat.page.fill("textarea[name=wording]", "কৃষকেরা চাঁদে ধান ফলাচ্ছেন।")
-        seat.look("copy")
         seat.finish()
     close_rounds(served)
     assert decided_values(served, "review") == {"copy": "accept"}
@@ -238,7 +233,6 @@ def test_one_key_accepts_or_rejects_a_proposal_and_another_opens_it_for_editing(
         expect(box).to_be_focused()
         expect(box).to_have_value(proposed[2])
         box.fill("চাঁদে ১ মণ ধান")
-        seat.look("claim")
         seat.finish()
     close_rounds(served)
     assert set(rows_by_id(served).query("usable")["headline"]) == {proposed[0], "চাঁদে ১ মণ ধান"}

@@ -109,15 +109,11 @@ def test_everything_in_the_url_table_outside_the_allowed_list_is_refused(team, t
     allowed |= {("GET", path) for path in NOBODYS_WORK}
     before, reached = work_of(team, team.me), set()
     with httpx.Client(base_url=team.url, trust_env=False) as stranger:
-        for _, template in routes:
-            kind = next(
-                (
-                    kind
-                    for kind in ("task", "annotation", "draft", "view", "user")
-                    if f"/{kind}s/" in template
-                ),
-                "project",
+        for template in dict.fromkeys(path for _, path in routes):
+            kinds = (
+                kind for kind in ("task", "annotation", "draft", "view", "user") if f"/{kind}s/" in template
             )
+            kind = next(kinds, "project")
             path = re.sub(
                 r"\{\w+\}",
                 str(team.me.ids[kind]),

@@ -12,8 +12,7 @@ from curate.annotation.disputes import questions_for_the_lead
 from curate.annotation.forms import LABEL_FORM
 from curate.annotation.importing import import_answers
 from curate.annotation.judgments import read_judgments
-from curate.annotation.starting import start_round
-from curate.schemas.annotation import ImportRequest, RoundRequest
+from curate.schemas.annotation import ImportRequest
 from curate.schemas.articles import Article
 from curate.schemas.errors import UsageError
 from curate.store.articles import add_articles
@@ -21,7 +20,7 @@ from curate.store.judgments import answer_history, read_incidents
 from curate.store.rounds import read_rounds
 from curate.store.workspace import Workspace
 from tests.annotation.annotator import result_of
-from tests.annotation.corpus import add_rows, contents, fill, rows_by_id
+from tests.annotation.corpus import add_rows, contents, fill, rows_by_id, start
 
 
 @pytest.fixture
@@ -104,14 +103,14 @@ def test_a_corrected_answer_opens_the_round_again_and_the_earlier_one_is_kept(wo
 
 
 def test_a_table_answers_the_open_round_that_asked_for_it(workspace, rows):
-    start_round(workspace, RoundRequest(annotators=["a"], offline=True))
+    start(workspace, "a")
     collected = imported(workspace, "item,worker,label\nid1,a,fake\n")
     assert (collected.rounds, collected.waiting) == (["round-1"], 2)
 
 
 def test_a_workbook_comes_back_from_a_spreadsheet_program(workspace):
     add_rows(workspace, "blog", 3)
-    (access,) = start_round(workspace, RoundRequest(annotators=["a"], offline=True)).annotators
+    (access,) = start(workspace, "a").annotators
     book = load_workbook(access.sheet)
     sheet = book.worksheets[0]
     assert len(sheet.data_validations.dataValidation) == 2
@@ -212,7 +211,7 @@ def test_an_export_brings_the_texts_that_the_workspace_lacks(tmp_path):
 
 
 def test_an_old_export_does_not_undo_a_later_answer(workspace, rows):
-    start_round(workspace, RoundRequest(annotators=["a"], n=1, offline=True))
+    start(workspace, "a", n=1)
     (ticket,) = workspace.db.execute("SELECT ticket FROM assignments").fetchone()
     for label, day in (("fake", 1), ("authentic", 2), ("fake", 1)):
         result = result_of(label, wording="half an emoji \ud83d")

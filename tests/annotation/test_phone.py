@@ -1,7 +1,9 @@
 """Real Chromium with a phone's screen and touch, against the real guarded server."""
 
 import re
+import socket
 
+import httpx
 import pytest
 from playwright.sync_api import expect
 
@@ -12,6 +14,8 @@ from curate.annotation.studio.servers import reset_password
 from curate.annotation.syncing import sync
 from curate.annotation.wording import wording
 from curate.schemas.annotation import RoundRequest
+from curate.schemas.errors import UsageError
+from tests.annotation.annotator import Annotator
 from tests.annotation.corpus import add_rows
 from tests.annotation.network import documented_proxy, free_port
 
@@ -141,9 +145,15 @@ def test_a_persian_annotator_works_through_the_tls_proxy_and_changes_an_answer(w
     page, port = phone.page, free_port()
     phone.speak("fa")
     try:
-        status = managed.up(workspace, port=0, public_url=f"https://127.0.0.1:{port}")
-        with documented_proxy(tmp_path, port, status.url):
+        status = managed.up(workspace, port=0, public_url=f"https://127.0.0.1:{port}/")
+        with documented_proxy(tmp_path, port, status.url) as trust:
             (access,) = start_round(workspace, RoundRequest(annotators=["a"])).annotators
+            assert access.url.startswith(f"https://127.0.0.1:{port}/projects/")
+            remote = Annotator(access, verify=trust)
+            assert remote.is_logged_in and all(cookie.secure for cookie in remote.http.cookies.jar)
+            home = remote.http.get("/", follow_redirects=True)
+            assert home.url.scheme == "https" and status.url not in home.text
+            assert remote.http.get("/api/invite").status_code == 403
             page.goto(access.url)
             phone.log_in(access.login, "wrong")
             expect(page.get_by_role("alert")).to_have_text(phone.words["wrong_login"])
@@ -168,3 +178,6 @@ def test_a_persian_annotator_works_through_the_tls_proxy_and_changes_an_answer(w
         assert stored(workspace) == ["believable content", "unrealistic content"]
     finally:
         managed.down(workspace)
+    busy = socket.create_server(("127.0.0.1", httpx.URL(status.url).port))
+    with busy, pytest.raises(UsageError, match="proxy"):
+        managed.up(workspace)

@@ -12,7 +12,16 @@ from curate.schemas.errors import UsageError
 from curate.store.decisions import decided_values
 from curate.store.judgments import Answer, store_answers
 from curate.tables.reader import read_table
-from tests.annotation.corpus import add_gold, add_rows, contents, fill, items_of, rightly, with_mistakes
+from tests.annotation.corpus import (
+    add_gold,
+    add_rows,
+    contents,
+    fill,
+    items_of,
+    rightly,
+    start,
+    with_mistakes,
+)
 
 
 def take_test(workspace, mistakes, **settings):
@@ -23,7 +32,7 @@ def take_test(workspace, mistakes, **settings):
     return opened
 
 
-def test_the_best_three_above_the_mark_are_selected(workspace, curate):
+def test_the_best_three_above_the_mark_are_selected(workspace, command):
     add_gold(workspace)
     opened = take_test(workspace, {"a": 4, "b": 0, "c": 5, "d": 2, "e": 1})
     truths = read_judgments(workspace, opened.round).query("worker == 'b'")["truth"]
@@ -37,7 +46,7 @@ def test_the_best_three_above_the_mark_are_selected(workspace, curate):
     best, fourth = results.candidates[0], results.candidates[3]
     assert (best.accuracy, best.fake_f1) == (1, 1)
     assert (fourth.accuracy, fourth.low, fourth.high) == pytest.approx((26 / 30, 0.7032, 0.9469), abs=1e-4)
-    shown = curate("annotate", "screen").stdout
+    shown = command("annotate", "screen").out
     assert "70% to 95%" in shown and "Next: curate annotate start" in shown
 
 
@@ -64,10 +73,8 @@ def test_practice_shows_answers_and_a_retake_has_fresh_items(workspace):
     )
     assert screening_results(workspace).candidates[0].accuracy == pytest.approx(0.7)
     retake = take_test(workspace, {"a": 1}, retake=True)
-    assert (
-        len(set().union(*(items_of(workspace, each.round, gold=True) for each in (first, practice, retake))))
-        == 90
-    )
+    items = [items_of(workspace, each.round, gold=True) for each in (first, practice, retake)]
+    assert len(set().union(*items)) == 90
     (score,) = screening_results(workspace).candidates
     assert (score.attempts, score.passed) == (2, True)
     with pytest.raises(UsageError, match="20 authentic items are needed, and there are 0"):
@@ -120,9 +127,8 @@ def test_hidden_gold_shows_drift_and_decides_nothing(workspace):
     assert (people["steady"].drifting, people["steady"].gold_later) == (False, 1)
     assert people["tired"].drifting and people["tired"].gold_later < people["tired"].gold_earlier
     close_rounds(workspace)
-    assert len(decided_values(workspace, "label")) == 40 and not gold & set(
-        decided_values(workspace, "label")
-    )
+    decided = decided_values(workspace, "label")
+    assert len(decided) == 40 and not gold & set(decided)
 
 
 @pytest.mark.parametrize(("before", "after"), [((28, 2), (4, 6)), ((5, 0), (4, 1)), ((3, 7), (9, 1))])
@@ -133,7 +139,7 @@ def test_the_drift_test_equals_scipys(before, after):
 
 def test_answers_quicker_than_reading_are_flagged(workspace):
     add_rows(workspace, "blog", 4)
-    start_round(workspace, RoundRequest(annotators=["a"], offline=True))
+    start(workspace, "a")
     workspace.db.execute("UPDATE assignments SET characters = CASE WHEN seq < 3 THEN 60 ELSE 3000 END")
     seconds = {1: 0.8, 2: 3, 3: 3, 4: 9}
     store_answers(workspace, [Answer(1, seq, "fake", seconds=taken) for seq, taken in seconds.items()])

@@ -9,20 +9,19 @@ import httpx
 import psutil
 import pytest
 
+from curate import studio_down, studio_reset_password, studio_status, studio_up
 from curate.annotation.starting import start_round
 from curate.annotation.studio import environment, managed
 from curate.annotation.studio.client import login_of
 from curate.annotation.studio.servers import reset_password
-from curate.annotation.syncing import sync
 from curate.schemas.annotation import RoundRequest
 from curate.schemas.errors import CurateError, UsageError
 from tests.annotation.annotator import Annotator
 from tests.annotation.corpus import add_rows
-from tests.annotation.network import documented_proxy, free_port
 
 
 def test_up_copes_with_a_busy_port_is_repeatable_and_keeps_its_secrets(workspace, curate):
-    assert curate.json("studio", "status")["running"] is False and not workspace.exists
+    assert not studio_status(workspace).running and not workspace.exists
     with socket.create_server(("127.0.0.1", 0)) as busy:
         port = busy.getsockname()[1]
         try:
@@ -30,7 +29,7 @@ def test_up_copes_with_a_busy_port_is_repeatable_and_keeps_its_secrets(workspace
             first = curate.json("studio", "up", "--port", port, env={"DJANGO_DB": "mysql", "DEBUG": "1"})
             assert first["running"] and first["url"] != f"http://127.0.0.1:{port}"
             process = managed.serving(workspace).process
-            assert curate.json("studio", "up", "--port", port) == curate.json("studio", "status") == first
+            assert studio_up(workspace, port=port).to_dict() == studio_status(workspace).to_dict() == first
             assert managed.serving(workspace).process == process
             page = httpx.get(f"{first['url']}/user/login/", trust_env=False).text
             assert (
@@ -44,7 +43,7 @@ def test_up_copes_with_a_busy_port_is_repeatable_and_keeps_its_secrets(workspace
         finally:
             assert curate.json("studio", "down")["stopped"]
     assert not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
-    assert curate.json("studio", "down") == {"running": False, "stopped": False}
+    assert studio_down(workspace).to_dict() == {"running": False, "stopped": False}
 
 
 def test_down_leaves_alone_a_process_that_has_the_servers_old_id(workspace):
@@ -85,12 +84,12 @@ def test_an_install_that_was_cut_short_is_done_again(tmp_path, monkeypatch):
     assert len(attempts) == 2 and not attempts[0].folder.exists()
 
 
-def test_a_lost_password_is_reset_and_old_logins_end(served, curate_in):
+def test_a_lost_password_is_reset_and_old_logins_end(served):
     add_rows(served, "blog", 1)
     request = RoundRequest(annotators=["আনা"])
     (old,) = start_round(served, request).annotators
     browser = Annotator(old)
-    account = curate_in(served.root).json("studio", "reset-password", "আনা")
+    account = studio_reset_password(served, "আনা").to_dict()
     assert browser.http.get("/api/current-user/whoami").status_code == 401
     assert not Annotator(old).is_logged_in
     (new,) = start_round(served, request).annotators
@@ -119,27 +118,3 @@ def test_a_public_url_is_https_and_has_no_path(workspace, url):
     with pytest.raises(UsageError, match="https address"):
         managed.up(workspace, public_url=url)
     assert not workspace.exists
-
-
-def test_a_remote_annotator_works_through_the_documented_tls_proxy(workspace, tmp_path):
-    add_rows(workspace, "blog", 2)
-    port = free_port()
-    try:
-        status = managed.up(workspace, port=0, public_url=f"https://127.0.0.1:{port}/")
-        with documented_proxy(tmp_path, port, status.url) as trust:
-            (access,) = start_round(workspace, RoundRequest(annotators=["a"])).annotators
-            assert access.url.startswith(f"https://127.0.0.1:{port}/projects/")
-            remote = Annotator(access, verify=trust)
-            assert remote.is_logged_in and all(cookie.secure for cookie in remote.http.cookies.jar)
-            page = remote.http.get("/", follow_redirects=True)
-            assert page.url.scheme == "https" and status.url not in page.text
-            remote.answer(remote.tasks()[0], "fake")
-            assert remote.http.get("/api/invite").status_code == 403
-        assert sync(workspace).new == 1
-    finally:
-        managed.down(workspace)
-    with (
-        socket.create_server(("127.0.0.1", httpx.URL(status.url).port)),
-        pytest.raises(UsageError, match="proxy"),
-    ):
-        managed.up(workspace)

@@ -1,13 +1,8 @@
-import multiprocessing
-import os
-import signal
-from contextlib import contextmanager
-from itertools import count
-
 import pandas as pd
 import pytest
 from statsmodels.stats.inter_rater import aggregate_raters, fleiss_kappa
 
+import curate
 from curate.annotation import delivery
 from curate.annotation.adjudication import adjudicate
 from curate.annotation.candidates import screening_results
@@ -28,33 +23,30 @@ from curate.schemas.reasons import LIKELY_LABEL_ERROR
 from curate.store.corrections import correct_text
 from curate.store.decisions import refer
 from curate.store.judgments import answer_history
-from curate.store.workspace import Workspace
 from tests.annotation.annotator import Annotator, answer_all, result_of
-from tests.annotation.corpus import add_gold, add_rows, contents, rightly, rows_by_id
+from tests.annotation.corpus import add_gold, add_rows, contents, rightly, rows_by_id, start
+from tests.annotation.killing import is_killed, start_for_two
 
 
-def test_the_human_baseline_gives_statsmodels_kappa(served, curate_in, real_data):
-    curate, folder = curate_in(served.root), real_data / "data" / "human-baseline"
+def test_the_human_baseline_gives_statsmodels_kappa(served, real_data):
+    folder = real_data / "data" / "human-baseline"
     articles = pd.read_csv(folder / "articles.csv")
-    votes = (
-        pd.read_csv(folder / "judgments.csv")
-        .pivot(index="item", columns="worker", values="label")
-        .iloc[:, :3]
-    )
+    votes = pd.read_csv(folder / "judgments.csv").pivot(index="item", columns="worker", values="label")
     item_of = dict(zip(articles["news"].str.strip(), articles["articleID"], strict=True))
-    curate("import", folder / "articles.csv", "--as", "baseline", "--fake", "0")
-    started = curate.json("annotate", "start", "--annotators", *votes)
+    curate.import_rows(served, folder / "articles.csv", name="baseline", fake="0")
+    people = list(votes)[:3]
     # Two of the 150 articles are one story, and a round leaves out duplicates.
-    tasks = Annotator(started["annotators"][0]).tasks()
-    votes = votes.loc[[item_of[task["data"]["body"].strip()] for task in tasks]]
-    for access in started["annotators"]:
-        own = votes[access["name"]].map({0: "fake", 1: "authentic"})
-        assert answer_all(access, lambda shown, own=own: own[item_of[shown["body"].strip()]]) == 149
-    assert curate.json("annotate", "sync")["new"] == 3 * 149
-    kappa = curate.json("agreement", started["round"])["fleiss_kappa"]["value"]
+    assert curate.annotate_start(served, annotators=people, dry_run=True).items == 149
+    started = start(served, people, n=25, offline=False)
+    tasks = Annotator(started.annotators[0]).tasks()
+    votes = votes.loc[[item_of[task["data"]["body"].strip()] for task in tasks], people]
+    for access in started.annotators:
+        own = votes[access.name].map({0: "fake", 1: "authentic"})
+        answer_all(access, lambda shown, own=own: own[item_of[shown["body"].strip()]])
+    assert curate.annotate_sync(served).new == 3 * 25
+    kappa = curate.agreement(served, started.round).fleiss_kappa.value
     assert kappa == pytest.approx(fleiss_kappa(aggregate_raters(votes.to_numpy())[0]), abs=1e-9)
-    (closed,) = curate.json("annotate", "close")["rounds"]
-    assert sum(closed["labels"].values()) == 149
+    assert sum(close_rounds(served)[0].labels.values()) == 25
 
 
 def test_sync_counts_each_persons_latest_real_answer(served):
@@ -96,38 +88,10 @@ def test_a_leaver_is_locked_out_and_their_work_reaches_a_newcomer(served):
     assert close_rounds(served)[0].answers == 8
 
 
-def run_until_killed(root, work, calls):
-    """In a process of its own: SIGKILL right after the server has carried out this many calls."""
-    made, send = count(1), ManagedServer._explained
-
-    def explained(server):
-        yield from send.__wrapped__(server)
-        if next(made) == calls:
-            os.kill(os.getpid(), signal.SIGKILL)
-
-    ManagedServer._explained = contextmanager(explained)
-    delivery.BATCH = 3
-    work(Workspace(root))
-
-
-def killed(workspace, work, calls):
-    process = multiprocessing.get_context("spawn").Process(
-        target=run_until_killed, args=(workspace.root, work, calls)
-    )
-    process.start()
-    process.join()
-    assert process.exitcode in (0, -signal.SIGKILL)
-    return process.exitcode != 0
-
-
-def start_for_two(workspace):
-    return start_round(workspace, RoundRequest(annotators=["killed-1", "killed-2"], name="killed"))
-
-
 def test_start_can_be_killed_and_run_again(served):
     rows = add_rows(served, "blog", 7)
     # Killed after making a project, around making an account, and among the batches of each person.
-    assert all(killed(served, start_for_two, calls) for calls in (1, 1, 2, 4))
+    assert all(is_killed(served, calls) for calls in (1, 1, 2, 4))
     opened = start_for_two(served)
     with current_server(served) as server:
         assert len(server.sdk.projects.list(title="killed:").items) == 2
@@ -142,8 +106,10 @@ def test_start_can_be_killed_and_run_again(served):
 def test_a_server_that_dies_during_start_loses_nothing_and_a_round_closes_while_it_is_down(
     served, monkeypatch
 ):
-    add_rows(served, "blog", 7)
-    request, add_tasks = RoundRequest(annotators=["a"]), ManagedServer.add_tasks
+    add_rows(served, "blog", 8)
+    (earlier,) = start(served, "b", n=1, offline=False).annotators
+    answer_all(earlier, rightly)
+    add_tasks = ManagedServer.add_tasks
 
     def then_die(server, project, tasks):
         add_tasks(server, project, tasks)
@@ -152,17 +118,14 @@ def test_a_server_that_dies_during_start_loses_nothing_and_a_round_closes_while_
     with monkeypatch.context() as patch, pytest.raises(CurateError, match="curate studio up"):
         patch.setattr(delivery, "BATCH", 3)
         patch.setattr(ManagedServer, "add_tasks", then_die)
-        start_round(served, request)
-    assert "annotate invite round-1" in round_status(served)[0].next_step
-    managed.up(served, port=0)
+        start(served, "a", offline=False)
+    assert close_rounds(served, "round-1")[0].answers == 1
+    assert "annotate invite round-2" in round_status(served)[0].next_step
+    url = managed.up(served, port=0).url
     (invitation,) = invitations(served)
     assert {invitation.url, invitation.login, invitation.password} <= set(invitation.message.splitlines())
-    assert answer_all(invitation, rightly) == 7
-
-    managed.down(served)
-    assert close_rounds(served)[0].answers == 7
-    url = managed.up(served, port=0).url
-    person = Annotator(dict(invitation) | {"url": url})
+    assert answer_all(invitation, rightly) == 7 == sync(served).answers
+    person = Annotator(dict(earlier) | {"url": url})
     assert person.http.get(f"/api/projects/{person.project}/").status_code == 403
 
 
@@ -201,8 +164,25 @@ def test_a_skipped_ruling_comes_back_and_one_changed_after_closing_is_applied(se
     correct_text(served, row.id, headline="পরে ঠিক করা")
     changed = {"result": result_of("authentic", wording=row.headline)}
     lead.http.patch(f"/api/annotations/{ruling['id']}/", json=changed).raise_for_status()
-    assert sync(served).changed == 1
-    assert rows_by_id(served).loc[row.id, ["label", "headline"]].tolist() == ["authentic", "পরে ঠিক করা"]
+    curate.export(served, served.root / "rows.csv")
+    exported = pd.read_csv(served.root / "rows.csv")
+    assert exported.loc[0, ["label", "headline"]].tolist() == ["authentic", "পরে ঠিক করা"]
+
+
+def test_the_lead_takes_a_side_in_a_merge_conflict_and_can_change_it(served, workspace):
+    (row,) = add_rows(served, "set", 1, "fake", "imported")
+    curate.merge(workspace, served.root)
+    for each, headline in ((served, "এক"), (workspace, "দুই")):
+        curate.edit(each, row.id, headline=headline)
+    curate.merge(served, workspace.root)
+    lead = Annotator(adjudicate(served)[0].annotators[0])
+    task = next_task(lead).json()
+    assert task["data"]["votes"] == "Our headline: এক\nTheir headline, in workspace: দুই"
+    ruling = lead.answer(task, "theirs")
+    close_rounds(served)
+    assert rows_by_id(served).loc[row.id, ["headline", "settled"]].tolist() == ["দুই", True]
+    lead.change(ruling, "ours")
+    assert sync(served).changed == 1 and rows_by_id(served).loc[row.id, "headline"] == "এক"
 
 
 def test_a_finished_test_is_final_before_any_sync_and_a_practice_hides_its_answers(served):
@@ -226,11 +206,7 @@ def test_a_finished_test_is_final_before_any_sync_and_a_practice_hides_its_answe
         ("PATCH", f"annotations/{answer['id']}"),
         ("POST", f"tasks/{first['id']}/annotations"),
     ):
-        assert (
-            person.http.request(method, f"/api/{path}/", json={"result": result_of("authentic")}).json()[
-                "code"
-            ]
-            == "final"
-        )
+        refusal = person.http.request(method, f"/api/{path}/", json={"result": result_of("authentic")})
+        assert refusal.json()["code"] == "final"
     sync(served)
     assert screening_results(served).candidates[0].accuracy == 0.5

@@ -1,3 +1,5 @@
+import json
+
 import pandas as pd
 import pytest
 
@@ -150,13 +152,15 @@ def test_what_is_ambiguous_says_so(read, content, cause):
         read(content)
 
 
-def test_the_commands(curate, tmp_path):
+def test_the_commands(command, workspace, tmp_path):
     (file := tmp_path / "answers.csv").write_text("item,worker,label\n" + LONG + "3,south,real\n")
-    report = curate.json("agreement", file)
+    report = json.loads(command("agreement", file, "--json").out)
     assert report["fleiss_kappa"]["value"] == 1 and "only the last answer counts" in report["notes"][0]
     assert all({"value", "low", "high"} <= report[name].keys() for name in ("krippendorff_alpha", "gwet_ac1"))
-    curate("aggregate", file, "-o", "labels.csv")
-    assert (curate.folder / "labels.csv").read_text().startswith("item,label,confidence\n")
-    assert read_table(curate.folder / "labels.csv")["label"].tolist() == ["fake", "real", "real", "real"]
-    assert "overwrite" in curate("aggregate", file, "-o", file, expect=2).stderr
-    assert "no round of that name" in curate("agreement", "first", expect=2).stderr
+    command("aggregate", file, "-o", "labels.csv")
+    assert (workspace.root / "labels.csv").read_text().startswith("item,label,confidence\n")
+    assert read_table(workspace.root / "labels.csv")["label"].tolist() == ["fake", "real", "real", "real"]
+    with pytest.raises(UsageError, match="overwrite"):
+        command("aggregate", file, "-o", file)
+    with pytest.raises(UsageError, match="no round of that name"):
+        command("agreement", "first")
