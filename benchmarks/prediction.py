@@ -35,7 +35,7 @@ def with_splits(folder: Path, size: int, release: Path | None = None) -> Path:
 
 
 def predict(folder: Path, size: int) -> None:
-    """Each side trains its own default model, and predicts a small file first to load its kernels."""
+    """Each side trains its own default model on 20,000 rows. A small file first loads its kernels."""
     seconds = []
     for release in (released(), None):
         workspace = with_splits(folder, TRAINING_SIZE, release)
