@@ -27,6 +27,7 @@ from curate.text.ngrams import Ngrams, Tfidf
 ABOUT_LABELS = [name for name, check in CHECKS.items() if check.compares_classes]
 ABOUT_LABELS += ["debunking", "boilerplate", "encoding"]
 FINDINGS = ("warn", "fail")
+FLIPPINGS = 5
 
 
 def real_pair(workspace):
@@ -51,12 +52,16 @@ def accuracy(whole, shuffles):
                 audits += 1
                 alarms.update(name for name in ABOUT_LABELS if CHECKS[name].run(rows).severity in FINDINGS)
         print(f"{size} rows, shuffled labels: {alarms.total()} findings in {audits} audits {dict(alarms)}")
-    flipped = rng.random(len(whole.sample)) < 0.03
-    sample = whole.sample.copy()
-    sample.loc[flipped, "label"] = sample["label"][flipped].map({"fake": "authentic", "authentic": "fake"})
-    found = label_errors.label_errors(replace(whole, sample=sample)).rows
-    caught = sample["id"][flipped].isin(list(found)).sum()
-    print(f"{flipped.sum()} of {len(sample)} labels flipped: {len(found)} flagged, {caught} of them flipped")
+    flips = flags = caught = 0
+    for flipped in np.random.default_rng(0).random((FLIPPINGS, len(whole.sample))) < 0.03:
+        labels = whole.sample["label"]
+        sample = whole.sample.assign(
+            label=labels.mask(flipped, labels.map({"fake": "authentic", "authentic": "fake"}))
+        )
+        found = label_errors.label_errors(replace(whole, sample=sample)).rows
+        flips, flags = flips + flipped.sum(), flags + len(found)
+        caught += sample["id"][flipped].isin(list(found)).sum()
+    print(f"{FLIPPINGS} draws on {len(sample)} rows: {flips} flipped, {flags} flagged, {caught} both")
 
 
 def solvers(rows):

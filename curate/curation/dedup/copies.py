@@ -12,6 +12,7 @@ from curate.curation.dedup.excerpts import excerpts, rewordings
 from curate.curation.dedup.fingerprints import Fingerprints, Positions, fingerprint, joined
 from curate.curation.dedup.linking import Families, Items, neighbourhoods, verified_pairs
 from curate.curation.dedup.shingles import BODY, LETTERS, WHOLE, Hashes
+from curate.curation.dedup.threads import map_in_threads
 from curate.schemas.duplicates import CONTAINMENT, GROUPING_THRESHOLD, KINDS, THRESHOLD, containment_at
 from curate.store.texts import TextBatch
 from curate.text.packed import slices_by_length
@@ -29,7 +30,8 @@ def find_copies(texts: Sequence[str], threshold: float = THRESHOLD) -> pd.DataFr
     large family gets enough pairs to connect it. In an `excerpt`, `second` lies inside `first`.
     """
     texts = list(texts)
-    prints = joined(fingerprint(TextBatch.of(texts[batch])) for batch in slices_by_length(texts))
+    batches = (TextBatch.of(texts[batch]) for batch in slices_by_length(texts))
+    prints = joined(map_in_threads(fingerprint, batches))
     close = pd.concat(_iter_copies(prints, threshold))
     return pd.concat([close, partial_copies(prints, close, threshold)[0]], ignore_index=True)
 
