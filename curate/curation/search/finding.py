@@ -147,8 +147,11 @@ class Searcher:
         lists = [*self._candidates(query), meaning.nearest(self._depth) if meaning and words else []]
         candidates = list(dict.fromkeys(filter(None, chain.from_iterable(zip_longest(*lists)))))
         scores = {seq: query.score(*self._terms_of_row(seq)) for seq in candidates[:most_read]}
-        if meaning and scores:
-            scores = meaning.blended(scores)
+        if meaning:
+            # Rows that differ only in punctuation stay level, so the earliest is first here too.
+            earliest: dict[str, int] = {}
+            for seq in sorted(scores):
+                scores[seq] += meaning.bonus(earliest.setdefault(repr(self._terms_of_row(seq)), seq))
         best = sorted((seq for seq in scores if scores[seq] > 0), key=lambda seq: (-scores[seq], seq))
         best += candidates[len(scores) :]
         return Ranking(query, {seq: scores.get(seq, 0) for seq in best[: self._n]})

@@ -1,6 +1,6 @@
 """`--semantic`: how close in meaning each row is to a text. Each row's vector is made once, and kept."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,7 +16,6 @@ from curate.store.search_index import SearchIndex
 from curate.store.searched_rows import languages_of, read_searched_texts
 from curate.store.workspace import Workspace
 from curate.text.identify import identify_languages
-from curate.text.normalise import normalise
 from curate.text.pretrained.checkpoints import fingerprint, located
 from curate.text.pretrained.embedding import MULTILINGUAL_MODEL, embed
 
@@ -42,11 +41,8 @@ class Similarities:
         found: list[int] = self.seqs[np.argsort(-self.cosines)[:count]].tolist()
         return found
 
-    def blended(self, scores: Mapping[int, float]) -> dict[int, float]:
-        cosines = self.cosines[self.seqs.searchsorted(list(scores))].tolist()
-        return {
-            seq: scores[seq] + MEANING_WEIGHT * cosine for seq, cosine in zip(scores, cosines, strict=True)
-        }
+    def bonus(self, seq: int) -> float:
+        return MEANING_WEIGHT * float(self.cosines[self.seqs.searchsorted(seq)])
 
 
 def similarities(
@@ -57,7 +53,7 @@ def similarities(
     if not (row_languages := languages_of(workspace, wanted)):
         yield from [None] * len(texts)
         return
-    texts = [normalise(without_links(text)) for text in texts]
+    texts = [without_links(text) for text in texts]
     if encoder is None:
         languages = main_languages(list(row_languages.values())) | main_languages(identify_languages(texts))
         encoder = QUICK_ENCODER if languages <= QUICK_LANGUAGES else MULTILINGUAL_MODEL
@@ -77,9 +73,7 @@ def _row_vectors(
     with progress("Embedding", len(due)) as advance:
         for start in range(0, len(due), _ROWS_A_PASS):
             rows = read_searched_texts(workspace, due[start : start + _ROWS_A_PASS])
-            vectors = _mean_vectors(
-                [[*filter(None, map(normalise, parts))] or [""] for _, *parts in rows], encoder
-            )
+            vectors = _mean_vectors([[*filter(None, parts)] or [""] for _, *parts in rows], encoder)
             new = {seq: vector.tobytes() for (seq, *_), vector in zip(rows, vectors, strict=True)}
             index.add_vectors(key, new)
             stored |= new

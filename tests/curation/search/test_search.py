@@ -180,6 +180,9 @@ def test_meaning_is_matched_across_languages_and_each_row_is_embedded_once(store
     options = {"semantic": True, "lang": ["en", "fa", "es"]}
 
     assert found(stored, "Vaccines make children sick", **options)[0] == "fa"
-    correct_text(stored, "es", body=" El ajo cura el  coronavirus ")
+    correct_text(stored, "es", body="El ajo cura el coronavirus")
     assert set(found(stored, "Knoblauch heilt das neue Virus", **options)[:2]) == {"en", "es"}
-    assert len(embedded) == 3 + 1 + 2 and "El ajo cura el coronavirus" in embedded
+    assert len(embedded) == 3 + 1 + 2
+    add_articles(stored, [Article(id="quoted", source="web", lang="en", body=f'"{TEXTS["en"]}"')])
+    first, second = curate.search(stored, '"Garlic cures"', n=2, **options).results
+    assert (first.id, second.id, first.score) == ("en", "quoted", second.score)
