@@ -83,7 +83,7 @@ def main():
     def best_word(answers):
         tokens = tokenizer.convert_ids_to_tokens([answer["token"] for answer in answers])
         whole = (token[1:] for token in tokens if token.startswith("▁") and len(token) > 2)
-        return next((word for word in whole if script_shares(word).keys() == {"BENGALI"}), None)
+        return next((word for word in whole if script_shares(word).keys() == {"Beng"}), None)
 
     agreed = [
         best_word(answers) == engine.outputs[gap][0][0]
@@ -94,7 +94,7 @@ def main():
     print(f"curate, with its checks   {ours:6.1f} s")
     print(f"one fill-mask call a word {peer:6.1f} s  {peer / ours:.1f}x curate's time (target 5x)")
     print(f"Counting only the calls for words that were changed: {peer * changed / len(theirs) / ours:.1f}x")
-    print(f"The same best whole word in {sum(agreed) / max(len(agreed), 1):.0%} of the gaps.")
+    print(f"The same best whole word in {sum(agreed) / len(agreed):.0%} of the gaps.")
 
 
 if __name__ == "__main__":

@@ -25,8 +25,7 @@ def freeze(model: Any, tokenizer: Any) -> None:
             for projection in (attention.key_proj, attention.query_proj)
         )
         attention.disentangled_attention_bias = partial(_scores, keys, queries)
-    # With these in 8 bits too, the chance of a contradiction moved by up to 0.35, and without them by 0.05.
-    to_eight_bits(model, tokenizer, but=[layer.output.dense for layer in model.encoder.layer])
+    to_eight_bits(model, tokenizer)
 
 
 def _scores(

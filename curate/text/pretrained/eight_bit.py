@@ -3,7 +3,7 @@
 Each token is rounded on its own scale and the sums are exact, so no output depends on the rest of its batch.
 """
 
-from collections.abc import Container
+import re
 from contextlib import ExitStack
 from typing import Any
 
@@ -13,10 +13,13 @@ from torch import Tensor, nn
 from curate.text.pretrained.integer_products import TINY, multiply, rounded_weights
 
 PROBE_TOKENS = 48
+_END_OF_A_BLOCK = re.compile(r"\d\.output\.dense")
+"""Only BERT has these in 8 bits. In XLM-R their error is 6 to 15%, against 2% in other layers, and in
+mDeBERTa they moved the chance of a contradiction by up to 0.35."""
 
 
 @torch.no_grad()
-def to_eight_bits(encoder: Any, tokenizer: Any, but: Container[nn.Module] = ()) -> None:
+def to_eight_bits(encoder: Any, tokenizer: Any) -> None:
     """Replace the linear layers of a transformers base model. It can then only predict."""
     inputs: dict[nn.Module, Tensor] = {}
 
@@ -31,8 +34,9 @@ def to_eight_bits(encoder: Any, tokenizer: Any, but: Container[nn.Module] = ()) 
         for layer in layers.values():
             hooks.enter_context(layer.register_forward_pre_hook(record))
         encoder(tokenizer(words, truncation=True, max_length=PROBE_TOKENS, return_tensors="pt").input_ids)
+    keeps_ends = encoder.config.model_type != "bert"
     for name, layer in layers.items():
-        if layer in inputs and layer not in but:
+        if layer in inputs and not (keeps_ends and _END_OF_A_BLOCK.search(name)):
             encoder.set_submodule(name, EightBitLinear(layer, inputs[layer]))
 
 

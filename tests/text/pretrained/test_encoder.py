@@ -12,7 +12,7 @@ from transformers import AutoModelForSequenceClassification
 from curate.schemas.errors import UsageError
 from curate.text.pretrained.batches import length_batches, pad, token_shares, tokenise
 from curate.text.pretrained.devices import best_device
-from curate.text.pretrained.eight_bit import EightBitLinear
+from curate.text.pretrained.eight_bit import EightBitLinear, to_eight_bits
 from curate.text.pretrained.embedding import embed, embedding_shares
 from curate.text.pretrained.encoder import Encoder
 from curate.text.pretrained.loading import load_model, load_tokenizer
@@ -119,6 +119,14 @@ def test_a_vector_does_not_depend_on_the_other_texts(tmp_path):
     checkpoint = tiny_checkpoint(tmp_path, TEXTS, initializer_range=0.2)
     alone = np.concatenate([embed([text], checkpoint) for text in TEXTS])
     assert embed(TEXTS, checkpoint) == pytest.approx(alone, abs=1e-6)
+
+
+@pytest.mark.parametrize(("architecture", "is_exact"), [("bert", False), ("xlm-roberta", True)])
+def test_the_layers_that_eight_bits_would_spoil_stay_exact(tmp_path, architecture, is_exact):
+    checkpoint = tiny_checkpoint(tmp_path, TEXTS, architecture)
+    to_eight_bits(model := load_model(checkpoint), load_tokenizer(checkpoint))
+    assert isinstance(model.encoder.layer[0].attention.output.dense, EightBitLinear)
+    assert isinstance(model.encoder.layer[0].output.dense, torch.nn.Linear) == is_exact
 
 
 def test_eight_bits_keep_small_inputs_beside_a_huge_one():

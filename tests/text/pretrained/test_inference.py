@@ -19,7 +19,7 @@ DISTANCES = {
 def test_a_checkpoint_in_float16_gives_the_logits_of_transformers(
     tmp_path, monkeypatch, architecture, config
 ):
-    monkeypatch.setattr("curate.text.pretrained.deberta.to_eight_bits", lambda *_, but: None)
+    monkeypatch.setattr("curate.text.pretrained.deberta.to_eight_bits", lambda *_: None)
     kind = AutoModelForSequenceClassification
     folder = tiny_checkpoint(
         tmp_path, map(" ".join, PAIRS), architecture, kind, initializer_range=0.5, **config
