@@ -6,6 +6,7 @@
 import argparse
 import re
 import tempfile
+from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 from statistics import median
@@ -25,8 +26,7 @@ REQUESTS = 15
 
 def prepare(workspace: curate.Workspace, size: int) -> None:
     if not workspace.exists:
-        rows = pd.DataFrame(articles(size), columns=COLUMNS).assign(serial=range(size))
-        curate.import_rows(workspace, rows, name="articles")
+        curate.import_rows(workspace, pd.DataFrame(articles(size), columns=COLUMNS), name="articles")
     if not latest_versions(workspace):
         curate.build_splits(workspace)
     if not read_results(workspace, "default"):
@@ -36,6 +36,8 @@ def prepare(workspace: curate.Workspace, size: int) -> None:
 def measure(workspace: curate.Workspace, client: httpx.Client) -> None:
     ids = re.findall('href="/row/([^"]+)"', client.get("/?page=500").text)
     headlines = curate.read_articles(workspace, ["headline"], ids=ids)["headline"].tolist()
+    bodies = curate.read_articles(workspace, ["body"], ids=ids)["body"]
+    commonest = Counter(" ".join(bodies).split()).most_common()
     name, audit = next(iter(saved_audits(workspace).items()))
     check = max(audit.checks, key=lambda each: each.flagged).name
     model, *_, floor = (scores.run for scores in read_results(workspace, "default"))
@@ -47,8 +49,9 @@ def measure(workspace: curate.Workspace, client: httpx.Client) -> None:
         "all rows": lambda number: client.get(f"/?page={1 + 40 * number}"),
         "two filters": lambda number: client.get(f"/?label=fake&outlet=outlet{number % 12}.example"),
         "a date filter": lambda number: client.get(f"/?since=2021-03-{number + 1:02}"),
-        "an imported column": lambda number: client.get(f"/?where=serial={number}"),
+        "an imported column": lambda number: client.get(f"/?where=date=2021-03-{number + 1:02}"),
         "search, one word": lambda number: client.get("/", params={"q": headlines[number].split()[0]}),
+        "search, a commonest word": lambda number: client.get("/", params={"q": commonest[number][0]}),
         "search, a headline": lambda number: client.get("/", params={"q": headlines[number]}),
         "search with a filter": lambda number: client.get(
             "/", params={"q": headlines[-number], "label": "fake"}

@@ -162,9 +162,12 @@ class Searcher:
         usual = [next(iter(term.forms)) for term in terms]
         common, rare = _affordable(terms, self._postings), _affordable(terms, self._postings / 3)
         forms = [form for term in terms[:rare] for form in islice(term.forms, max(3, MOST_FORMS // rare))]
+        lists = [self._ranked(usual[:common])] if usual else []
         if len(terms) == 1:
-            forms.remove(usual[0])
-        lists = [self._ranked(asked) for asked in dict.fromkeys(map(tuple, (usual[:common], forms))) if asked]
+            # The other forms of a very common word would take long, and seldom beat the word itself.
+            forms = [] if terms[0].rows > self._postings and len(lists[0]) == self._depth else forms[1:]
+        if forms and forms != usual[:common]:
+            lists.append(self._ranked(forms))
         if len(set().union(*lists)) < self._n and common < len(terms):
             lists.append(self._ranked(usual))
         return lists
