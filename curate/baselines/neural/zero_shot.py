@@ -29,14 +29,15 @@ class ZeroShot(Model[ZeroShotSettings]):
         self.hypotheses = self.settings.hypotheses_of(data.classes)
 
     def probabilities(self, texts: Sequence[str]) -> NDArray[np.float64]:
-        checkpoint, entailed = self.settings.checkpoint, [np.zeros(0)]
+        checkpoint = self.settings.checkpoint
+        entailed: list[float] = []
         output = output_named(checkpoint, "entail")
         with progress("Scoring texts", len(texts)) as advance:
             for chunk in chunks(texts, TEXTS_AT_ONCE):
                 pairs = list(product(chunk, self.hypotheses))
-                entailed.append(inference_logits(checkpoint, pairs, self.settings.max_tokens)[:, output])
+                entailed.extend(inference_logits(checkpoint, pairs, self.settings.max_tokens)[:, output])
                 advance(len(chunk))
-        return softmax(np.concatenate(entailed).reshape(len(texts), len(self.hypotheses)))
+        return softmax(np.reshape(entailed, (len(texts), len(self.hypotheses))))
 
     def diagnostics(self, texts: Sequence[str]) -> dict[str, Any]:
         shares = token_shares(load_tokenizer(self.settings.checkpoint), texts, self.settings.max_tokens)
