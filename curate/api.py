@@ -59,10 +59,10 @@ def public_reader(function: Callable[..., Any]) -> Callable[..., Any]:
                     given[name] = validated(signature.parameters[name].annotation, value, name)
             try:
                 return function(**given)
-            except sqlite3.OperationalError as error:
-                if error.sqlite_errorcode != sqlite3.SQLITE_ERROR:
+            except (sqlite3.OperationalError, sqlite3.ProgrammingError) as error:
+                if getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR) != sqlite3.SQLITE_ERROR:
                     raise
-                raise UsageError(f"curate.{function.__name__}: {error}. Check the columns' names.") from error
+                raise UsageError(f"curate.{function.__name__}: {error}. Check columns and where.") from error
 
     return call
 

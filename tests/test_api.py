@@ -84,6 +84,8 @@ def test_a_function_has_the_options_of_its_command(name):
         ("read_split", ("default", "train"), {}, "build-splits"),
         ("read_split", (), {}, "name"),
         ("read_articles", ("colour",), {}, "colour"),
+        ("read_articles", (), {"parameters": [1]}, "where"),
+        ("read_split", ("default", "train", "colour"), {}, "no column 'colour'"),
         ("read_judgments", (None,), {}, "round"),
     ],
 )
@@ -124,6 +126,11 @@ def test_two_workspaces_keep_their_own_languages(tmp_path):
         for each in (one, two):
             api.import_rows(each, [{"text": "Bei ya mafuta yapanda", "label": "habari"}], name="news")
         assert [api.read_articles(each)["label"].item() for each in (one, two)] == ["fake", "authentic"]
+
+
+def test_a_threshold_is_a_similarity():
+    with pytest.raises(api.UsageError, match="similarity"):
+        api.find_copies(["one", "two"], threshold=5)
 
 
 def test_the_workspace_comes_first():

@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from filelock import FileLock
 
+from curate.schemas.errors import UsageError
 from curate.schemas.splits import Manifest, SplitFile
 from curate.store.changes import LEFT_OUT_FILE, REVISIONS_FILE, revisions_to_record
 from curate.store.versions import MANIFEST_FILE, checked_file, latest_version, next_version_name
@@ -75,6 +76,8 @@ def write_splits(
 
 def read_split(workspace: Workspace, name: str, part: str, columns: Sequence[str] = COLUMNS) -> pd.DataFrame:
     """One part of some splits, such as `read_split(workspace, "default", "train")`."""
+    if unknown := [column for column in columns if column not in COLUMNS]:
+        raise UsageError(f"Splits have no column {unknown[0]!r}. Choose from: {', '.join(COLUMNS)}.")
     with pq.ParquetFile(checked_file(workspace, name, part)) as file:
         return _frame(file.read(list(columns)), columns)
 

@@ -47,10 +47,10 @@ def test_words_are_found_however_they_are_written(source, found):
 
 def test_no_source_file_holds_a_word_of_a_particular_language():
     data = {path for pattern in DATA for path in PACKAGE.glob(pattern)}
-    kinds = (".py", ".toml", ".html", ".js", ".css", ".sql", ".md", ".xml", ".json", ".txt")
+    sources = {path for path in PACKAGE.rglob("*.*") if "__pycache__" not in path.parts}
     found = {
         str(path.relative_to(PACKAGE)): words[:5]
-        for path in PACKAGE.rglob("*")
-        if path.suffix in kinds and path not in data and (words := words_in(path.read_text("utf-8")))
+        for path in sources - data
+        if (words := words_in(path.read_text("utf-8")))
     }
     assert found == {}

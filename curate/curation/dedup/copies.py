@@ -14,6 +14,7 @@ from curate.curation.dedup.linking import Families, Items, neighbourhoods, verif
 from curate.curation.dedup.shingles import BODY, LETTERS, WHOLE, Hashes
 from curate.curation.dedup.threads import map_in_threads
 from curate.schemas.duplicates import CONTAINMENT, GROUPING_THRESHOLD, KINDS, THRESHOLD, containment_at
+from curate.schemas.errors import UsageError
 from curate.store.texts import TextBatch
 from curate.text.packed import slices_by_length
 
@@ -29,6 +30,8 @@ def find_copies(texts: Sequence[str], threshold: float = THRESHOLD) -> pd.DataFr
     Exact copies are each paired with the first of them, which alone is compared with other texts. A
     large family gets enough pairs to connect it. In an `excerpt`, `second` lies inside `first`.
     """
+    if not 0 < threshold <= 1:
+        raise UsageError(f"threshold cannot be {threshold:g}. Give a similarity above 0, and at most 1.")
     texts = list(texts)
     batches = (TextBatch.of(texts[batch]) for batch in slices_by_length(texts))
     prints = joined(map_in_threads(fingerprint, batches))
