@@ -1,6 +1,7 @@
 """Crawls, sources and extracted pages in the terminal."""
 
 from curate.console.terminal import show, show_paragraph, show_table
+from curate.console.wording import tallied
 from curate.schemas.crawls import CrawlReport, Page, PageList, SourceReport
 from curate.schemas.sources import SourceList
 from curate.store.command_lines import command_line
@@ -70,8 +71,8 @@ def _details(report: SourceReport, is_check: bool) -> list[str]:
         "Broke at": report.broke,
         "Archive": "" if report.complete or is_check or not walked else "not read to its end",
         "Changed": f"{report.changed:,} rows" if report.changed or report.ways == ["archive"] else "",
-        "Rows": _counts(report.labels),
-        "Dropped": _counts(report.dropped),
+        "Rows": tallied(report.labels.items()),
+        "Dropped": tallied(report.dropped.items()),
         "Fields": ", ".join(f"{field} by {way}" for field, way in report.found_by.items()),
     }
     lines = [f"{title}: {text}" for title, text in details.items() if text]
@@ -79,10 +80,6 @@ def _details(report: SourceReport, is_check: bool) -> list[str]:
     if len(notes) > MOST_NOTES:
         notes = [*notes[: MOST_NOTES - 2], f"{len(notes) - MOST_NOTES + 1} more, listed by --json", notes[-1]]
     return lines + [f"Note: {note}" for note in notes]
-
-
-def _counts(counts: dict[str, int]) -> str:
-    return ", ".join(f"{count:,} {name}" for name, count in counts.items())
 
 
 def _next_step(report: CrawlReport, workspace: Workspace) -> str:

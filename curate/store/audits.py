@@ -1,9 +1,11 @@
 """Saved audits. One is shown only while the rows that it describes are as they were."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 
 import pandas as pd
 
+from curate.console.wording import shortened
 from curate.schemas.articles import stable_id
 from curate.schemas.audit import Audit
 from curate.store.reading import WITH_DROPPED, iter_articles, read_articles
@@ -84,17 +86,12 @@ def labels_digest(workspace: Workspace) -> str:
     return stable_id(*(str(row[:-1]) for row in totals)) + stable_id(*map(str, totals))
 
 
-def _opening(text: str) -> str:
-    """Cut between words, since a cut inside one can leave half a letter."""
-    text = " ".join(text[: 2 * _OPENING].split())
-    return text if len(text) <= _OPENING else text[:_OPENING].rsplit(" ", 1)[0] + " ..."
-
-
 def read_openings(workspace: Workspace, ids: Iterable[str]) -> pd.DataFrame:
     """Enough of each row to recognise it: id, label, source, url and the start of its `text`."""
     shown = ["id", "label", "source", "url"]
+    opening = partial(shortened, longest=_OPENING)
     batches = [
-        rows[shown].assign(text=(rows["headline"] + " " + rows["body"]).map(_opening))
+        rows[shown].assign(text=(rows["headline"] + " " + rows["body"]).map(opening))
         for rows in iter_articles(workspace, [*shown, "headline", "body"], where=WITH_DROPPED, ids=ids)
     ]
     return pd.concat(batches) if batches else pd.DataFrame(columns=[*shown, "text"], dtype="str")

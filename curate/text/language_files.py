@@ -17,9 +17,9 @@ from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 from curate.schemas.errors import UsageError
 
 if TYPE_CHECKING:
-    from curate.schemas.languages import Table
+    from curate.schemas.languages import LanguageTable
 
-T = TypeVar("T", bound="Table")
+T = TypeVar("T", bound="LanguageTable")
 Arguments = ParamSpec("Arguments")
 Returned = TypeVar("Returned")
 _Files = tuple[tuple[str, str], ...]

@@ -10,14 +10,14 @@ from curate.schemas.text_rules import RemovalKind, TextRules
 from curate.text.normalise import normalise, respell, rules_for
 from curate.text.profiles import guess_language, profile
 from curate.text.questions import is_question, without_question_framing
-from curate.text.repair import Draft, Removal, Repairer
+from curate.text.repair import CutText, Removal, Repairer
 from curate.text.tokens import SENTENCE_MARKS, sentences
 
 if TYPE_CHECKING:
     import pandas as pd
 
-Rules = TextRules | Mapping[str, Any] | None
-Names = Sequence[str | None]
+GivenRules = TextRules | Mapping[str, Any] | None
+PerRow = Sequence[str | None]
 Applied = tuple[tuple[RemovalKind, str], ...]
 """The kind and the wording of each rule that changed a row."""
 
@@ -31,7 +31,7 @@ _SPACE_BEFORE_PUNCTUATION = re.compile(r" (?=[,;!?।،؛؟۔]|\.(?!\w))")
 _RUN = re.compile(r"\S+")
 
 
-def model_texts(rows: "pd.DataFrame", rules: Rules = None) -> list[str]:
+def model_texts(rows: "pd.DataFrame", rules: GivenRules = None) -> list[str]:
     """Each row's text, by a manifest's `text`. The columns `lang`, `outlet` and `source` are optional."""
     headlines, bodies = (rows[column].fillna("").tolist() for column in ("headline", "body"))
     langs, outlets, sources = (
@@ -44,7 +44,7 @@ def model_texts(rows: "pd.DataFrame", rules: Rules = None) -> list[str]:
     return TextMaker(rules).make(headlines, bodies, langs, owners)
 
 
-def normalise_batch(texts: Sequence[str], langs: Names | None = None) -> list[str]:
+def normalise_batch(texts: Sequence[str], langs: PerRow | None = None) -> list[str]:
     """`normalise` of each text, by whichever way is quicker for this much text."""
     if sum(map(len, texts)) < WORTH_PACKING:
         return list(map(normalise, texts, langs or repeat(None)))
@@ -65,18 +65,18 @@ def is_bare(headline: str, body: str) -> bool:
 class TextMaker:
     """Applies one set of rules. An `outlet` is the row's outlet, or its source if it has none."""
 
-    def __init__(self, rules: Rules = None) -> None:
+    def __init__(self, rules: GivenRules = None) -> None:
         self.rules = rules if isinstance(rules, TextRules) else TextRules.model_validate(rules or {})
         self._repairer = Repairer(self.rules)
         self._later = self.rules.later and TextMaker(self.rules.later)
 
     def make(
-        self, headlines: Sequence[str], bodies: Sequence[str], langs: Names, outlets: Names | None = None
+        self, headlines: Sequence[str], bodies: Sequence[str], langs: PerRow, outlets: PerRow | None = None
     ) -> list[str]:
         return [text for text, _ in self.make_with_rules(headlines, bodies, langs, outlets)]
 
     def make_with_rules(
-        self, headlines: Sequence[str], bodies: Sequence[str], langs: Names, outlets: Names | None = None
+        self, headlines: Sequence[str], bodies: Sequence[str], langs: PerRow, outlets: PerRow | None = None
     ) -> Iterator[tuple[str, Applied]]:
         if self.rules.field == "headline":
             bodies = [
@@ -100,15 +100,15 @@ class TextMaker:
         first, second = self.removals(headline, body, lang, outlet)
         return _without(headline, first), _without(body, second)
 
-    def _repaired(self, headline: str, body: str, outlet: str | None) -> tuple[Draft, Draft]:
+    def _repaired(self, headline: str, body: str, outlet: str | None) -> tuple[CutText, CutText]:
         if self._later and outlet not in self.rules.outlets:
             return self._later._repaired(headline, body, outlet)
-        drafts = Draft(headline), Draft("" if body == headline and self.rules.format > 1 else body)
+        drafts = CutText(headline), CutText("" if body == headline and self.rules.format > 1 else body)
         self._repairer.repair(*drafts, outlet)
         if body == headline and self.rules.format > 1:
             return drafts[0], drafts[0]
         # A row that is all boilerplate keeps its text, so that a published test row is never empty.
-        return drafts if drafts[0].text or drafts[1].text else (Draft(headline), Draft(body))
+        return drafts if drafts[0].text or drafts[1].text else (CutText(headline), CutText(body))
 
     def _text(self, headline: str, body: str, lang: str | None, outlet: str | None) -> tuple[str, Applied]:
         first, second = self._repaired(headline, body, outlet)
@@ -130,7 +130,7 @@ class TextMaker:
         return closed_up(f"{headline} {body}" if headline and body else headline or body), applied
 
 
-def _as_stored(stored: str, plain: str, draft: Draft, lang: str | None) -> list[Removal]:
+def _as_stored(stored: str, plain: str, draft: CutText, lang: str | None) -> list[Removal]:
     """A draft's removals from the normalised text, as sorted and disjoint spans of the stored text."""
     if not draft.removals:
         return []

@@ -32,7 +32,7 @@ RESPELT = re.compile(f"{_REPLACED.pattern}|{_JOINERS.pattern}")
 
 
 @dataclass(frozen=True, eq=False)
-class Rules:
+class SpellingRules:
     """The spelling rules of the language files that apply to one text."""
 
     everywhere: tuple[tuple[str, str], ...]
@@ -51,7 +51,7 @@ def normalise(text: str, lang: str | None = None) -> str:
     return "\n".join(filter(None, lines))
 
 
-def respell(text: str, rules: Rules) -> str:
+def respell(text: str, rules: SpellingRules) -> str:
     """All of normalising but the spacing. No rule looks past white space, and none makes a line end."""
     text = _REPLACED.sub(_plain, text)
     if _HALF_SPACE in text or _JOINER in text:
@@ -60,7 +60,7 @@ def respell(text: str, rules: Rules) -> str:
 
 
 @cached
-def rules_for(lang: str | None) -> Rules:
+def rules_for(lang: str | None) -> SpellingRules:
     """Languages with the same rules get the same object."""
     own = profile(lang)
 
@@ -72,9 +72,9 @@ def rules_for(lang: str | None) -> Rules:
 
 
 @cached
-def _rules(with_letters_of: tuple[str, ...]) -> Rules:
+def _rules(with_letters_of: tuple[str, ...]) -> SpellingRules:
     every = tables(Spelling)
-    return Rules(
+    return SpellingRules(
         tuple(pair for each in every.values() for pair in each.everywhere.items()),
         tuple(pair for code in with_letters_of for pair in every[code].letters.items()),
         tuple(pair for each in every.values() for pair in each.joiner_between),
@@ -93,7 +93,7 @@ def _plain(match: re.Match[str]) -> str:
     return _PUNCTUATION.get(char) or _REMOVED.sub("", unicodedata.normalize("NFKC", char))
 
 
-def _needed_joiner(rules: Rules, match: re.Match[str]) -> str:
+def _needed_joiner(rules: SpellingRules, match: re.Match[str]) -> str:
     text, (start, end) = match.string, match.span()
     before, after = text[start - 1 : start], text[end : end + 1]
     for first, second in rules.joiner_between:

@@ -43,7 +43,7 @@ class Removal(NamedTuple):
     rule: str
 
 
-class Draft:
+class CutText:
     """A text under repair. The offsets of each removal are those of the text as it was at that moment."""
 
     __slots__ = ("removals", "text")
@@ -110,7 +110,7 @@ class Repairer:
         self._stamps = {stamp.casefold(): stamp for stamp in ["", *rules.stamps]} if rules.outlets else {}
         self._own_names: dict[str | None, _NameRemover] = {}
 
-    def repair(self, headline: Draft, body: Draft, outlet: str | None) -> None:
+    def repair(self, headline: CutText, body: CutText, outlet: str | None) -> None:
         if self._boilerplate and body.text:
             self._remove_boilerplate(body)
         if body.text.startswith(self._openings):
@@ -128,7 +128,7 @@ class Repairer:
                 self._own_names[publisher] = _NameRemover(self._rules.publishers[publisher])
             self._own_names[publisher].remove(headline, body)
 
-    def _remove_boilerplate(self, body: Draft) -> None:
+    def _remove_boilerplate(self, body: CutText) -> None:
         if "\n" in body.text:
             start = 0
             for line in body.text.split("\n"):
@@ -143,13 +143,13 @@ class Repairer:
         while (key := line_key(sentence := last_sentence(body.text))) in self._boilerplate:
             body.remove(len(body.text[: -len(sentence)].rstrip()), len(body.text), "boilerplate", key)
 
-    def _remove_opening(self, body: Draft) -> None:
+    def _remove_opening(self, body: CutText) -> None:
         opening = next(filter(body.text.startswith, self._openings))
         rest = body.text.removeprefix(opening)
         if not _CONTINUES_A_LETTER.match(rest):
             body.remove(0, len(body.text) - len(rest.lstrip(SEPARATORS + "\n")), "byline", opening)
 
-    def _remove_stamps(self, headline: Draft) -> None:
+    def _remove_stamps(self, headline: CutText) -> None:
         for found in possible_stamps(headline.text):
             if (stamp := self._stamps.get(found["stamp"].casefold())) is not None:
                 span = found.span() if found.re is _OPENING_STAMP else (found.start("separator"), found.end())
@@ -169,7 +169,7 @@ class _NameRemover:
             for spelling in (name, name.upper(), name.title(), name if " " in name else name.lower())
         }
 
-    def remove(self, headline: Draft, body: Draft) -> None:
+    def remove(self, headline: CutText, body: CutText) -> None:
         for draft in (headline, body):
             if any(domain in draft.text.lower() for domain in self._domains if _has_address(draft.text)):
                 for address, domain in _addresses(draft.text, self._domains):
@@ -178,7 +178,7 @@ class _NameRemover:
                 if spelling in draft.text:
                     self._remove_name(draft, spelling, name, may_be_a_byline=draft is body)
 
-    def _remove_name(self, draft: Draft, spelling: str, name: str, may_be_a_byline: bool) -> None:
+    def _remove_name(self, draft: CutText, spelling: str, name: str, may_be_a_byline: bool) -> None:
         is_ordinary = name in self._ordinary
         if may_be_a_byline and not is_ordinary and (byline := _byline(spelling).match(draft.text)):
             draft.remove(0, byline.end(), "byline", name)
@@ -206,7 +206,7 @@ def _addresses(text: str, domains: Iterable[str]) -> list[tuple[re.Match[str], s
     return found[::-1]
 
 
-def _remove_everywhere(draft: Draft, rules: TextRules) -> None:
+def _remove_everywhere(draft: CutText, rules: TextRules) -> None:
     before = len(draft.removals)
     if rules.domains and _has_address(draft.text):
         for address, domain in _addresses(draft.text, rules.domains):

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from curate.text.model_text import Rules, model_texts
+from curate.text.model_text import GivenRules, model_texts
 from curate.text.tokens import words
 
 ROWS_A_BATCH = 2500
@@ -22,7 +22,7 @@ class WordCounts(NamedTuple):
     """A row for each text, a column for each word of the vocabulary."""
 
 
-def model_text_column(rows: pd.DataFrame, rules: Rules = None) -> "pd.Series[str]":
+def model_text_column(rows: pd.DataFrame, rules: GivenRules = None) -> "pd.Series[str]":
     """`model_texts`, a batch at a time, since normalising needs many times the text's size."""
     batches = (rows.iloc[start : start + ROWS_A_BATCH] for start in range(0, len(rows), ROWS_A_BATCH))
     return pd.concat(pd.Series(model_texts(batch, rules), batch.index, "str") for batch in batches)

@@ -35,7 +35,7 @@ _NESTING = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
 
 
 @dataclass(frozen=True)
-class Review:
+class ApiReview:
     url: str
     claim: str
     rating: str | None
@@ -49,7 +49,7 @@ def google_key() -> str | None:
     return next(filter(None, (os.environ.get(name, "").strip() for name in KEY_VARIABLES)), None)
 
 
-def reviews_of(source: Source, options: CrawlOptions, publishers: list[str]) -> Generator[Review, None, None]:
+def reviews_of(source: Source, options: CrawlOptions, publishers: list[str]) -> Generator[ApiReview]:
     """Google is asked for each of the `publishers` in turn. A failure raises Refused."""
     site = Site(source, options.base_url)
     url = site.on_wire(site.resolve(source.discovery[0].url[0]) or "")
@@ -71,7 +71,7 @@ def is_google(source: Source) -> bool:
 
 def _google(
     client: httpx.Client, url: str, options: CrawlOptions, publishers: list[str], delay: float
-) -> Iterator[Review]:
+) -> Iterator[ApiReview]:
     asked = {"query": options.query, "languageCode": options.lang, "pageSize": PAGE_SIZE, "key": google_key()}
     if options.period.since != date.min:
         asked["maxAgeDays"] = max((date.today() - options.period.since).days, 0) + 2
@@ -90,10 +90,10 @@ def _google(
             time.sleep(delay)
 
 
-def _google_reviews(answer: dict[str, Any]) -> Iterator[Review]:
+def _google_reviews(answer: dict[str, Any]) -> Iterator[ApiReview]:
     for claim in _objects(answer.get("claims")):
         for review in _objects(claim.get("claimReview")):
-            yield Review(
+            yield ApiReview(
                 url=str(review.get("url")).strip(),
                 claim=plain(claim.get("text")),
                 rating=plain(review.get("textualRating")) or None,
@@ -104,13 +104,13 @@ def _google_reviews(answer: dict[str, Any]) -> Iterator[Review]:
             )
 
 
-def _data_commons(client: httpx.Client, url: str) -> Iterator[Review]:
+def _data_commons(client: httpx.Client, url: str) -> Iterator[ApiReview]:
     with _reply(client, url, {}) as reply:
         for element in _json_items(reply, "dataFeedElement.item", LARGEST_CLAIM_FEED):
             for review in _objects(element.get("item")) if isinstance(element, dict) else []:
                 reviewed = next(iter(_objects(review.get("itemReviewed"))), {})
                 claimant = next(iter(_objects(reviewed.get("author"))), {})
-                yield Review(
+                yield ApiReview(
                     url=str(first(review.get("url")) or element.get("url")).strip(),
                     claim=text_property(review, "claimReviewed"),
                     rating=rating_of(review),

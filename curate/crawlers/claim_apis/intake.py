@@ -4,7 +4,7 @@ from contextlib import closing
 
 from curate.console.terminal import progress
 from curate.crawlers import reasons
-from curate.crawlers.claim_apis.feeds import KEY_VARIABLES, Review, google_key, is_google, reviews_of
+from curate.crawlers.claim_apis.feeds import KEY_VARIABLES, ApiReview, google_key, is_google, reviews_of
 from curate.crawlers.extraction.wordings import completed
 from curate.crawlers.frontier import KNOWN, tally
 from curate.crawlers.options import CrawlOptions
@@ -77,7 +77,7 @@ def _read_api(workspace: Workspace, target: Target, options: CrawlOptions, asked
     return report.model_copy(update={"ways": ["API"], "broke": broke})
 
 
-def _is_wanted(review: Review, target: Target, options: CrawlOptions) -> bool:
+def _is_wanted(review: ApiReview, target: Target, options: CrawlOptions) -> bool:
     if not is_web_address(review.url):
         return False
     host = f".{endpoint(review.url)}"
@@ -88,7 +88,7 @@ def _is_wanted(review: Review, target: Target, options: CrawlOptions) -> bool:
     return not options.lang or (_could_be_in(review, options.lang) and _language(review) == options.lang)
 
 
-def _fate(workspace: Workspace, row_id: str, review: Review, options: CrawlOptions) -> str:
+def _fate(workspace: Workspace, row_id: str, review: ApiReview, options: CrawlOptions) -> str:
     """A known row takes a changed rating here. Its label follows when the verdicts are settled."""
     if not review.claim:
         return reasons.NO_CLAIM
@@ -101,7 +101,7 @@ def _fate(workspace: Workspace, row_id: str, review: Review, options: CrawlOptio
     return KNOWN if known else STORED
 
 
-def _row(row_id: str, review: Review, target: Target) -> Article:
+def _row(row_id: str, review: ApiReview, target: Target) -> Article:
     found_by = dict.fromkeys(("claim", "rating", "published"), "api")
     label, lang = target.ratings.label(review.rating), _language(review)
     claim = Claim(claim=review.claim, rating=review.rating, label=label, found_by=found_by)
@@ -111,12 +111,12 @@ def _row(row_id: str, review: Review, target: Target) -> Article:
     return claim_row(row_id, claim, page, target.source).model_copy(update={"extra": extra})
 
 
-def _could_be_in(review: Review, lang: str) -> bool:
+def _could_be_in(review: ApiReview, lang: str) -> bool:
     """By the script alone, which spares most of the feed the language model."""
     return bool(review.lang) or profile(lang).script in (main_script(review.claim), None)
 
 
-def _language(review: Review) -> str | None:
+def _language(review: ApiReview) -> str | None:
     stated = review.lang.lower().replace("_", "-").partition("-")[0]
     if len(stated) == 2 and stated.isascii() and stated.isalpha():
         return stated

@@ -1,9 +1,9 @@
 """An audit in the terminal."""
 
 import shlex
-import textwrap
 
 from curate.console.terminal import show, show_paragraph
+from curate.console.wording import shortened, tallied
 from curate.schemas.audit import Audit, Check
 from curate.store.audits import read_openings
 from curate.store.workspace import Workspace
@@ -15,7 +15,7 @@ _EXAMPLES, _ROWS, _CLASSES = 3, 20, 12
 
 def show_audit(result: Audit) -> None:
     scope = f"the splits {result.splits!r}" if result.splits else "all labelled rows"
-    classes = ", ".join(f"{number:,} {label}" for label, number in result.labels.items())
+    classes = tallied(result.labels.items())
     if len(result.labels) > _CLASSES:
         classes = f"{result.rows:,} rows in {len(result.labels):,} classes"
     show_paragraph(f"Audit of {scope}: {classes}. {result.sampling_note}", hanging="")
@@ -45,7 +45,7 @@ def show_checks(result: Audit, openings: dict[str, str]) -> None:
         first = check.rows[:_ROWS]
         for row in first:
             _paragraph(f"{row.id}  {row.detail}")
-            show(f"{_INDENT}  {textwrap.shorten(openings.get(row.id, ''), 70, placeholder='...')}")
+            show(f"{_INDENT}  {shortened(openings.get(row.id, ''), 66)}")
         if check.flagged > len(first):
             show(f"{_INDENT}... and {check.flagged - len(first):,} more. Add `-o rows.xlsx` to get them all.")
         if first:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import regex
 
-from curate.console.wording import counted, percent
+from curate.console.wording import counted, percent, tallied
 from curate.curation.audit.finding import (
     FEWEST_ROWS_A_CLASS,
     Finding,
@@ -181,7 +181,7 @@ def date_formats(rows: Rows) -> Finding:
     share = len(lost) / len(forms)
     if mixed.empty:
         return Finding("ok", share, "Each source writes its dates in one way, and all were read.")
-    listed = ", ".join(f"{number:,} {form}" for form, number in mixed.value_counts().items())
+    listed = tallied(mixed.value_counts().items())
     if lost.empty:
         return Finding("ok", share, f"Dates are written in several ways ({listed}), and all were read.")
     return Finding(

@@ -34,7 +34,7 @@ PATTERN_SHARE, PATTERN_TEXTS = 0.1, (5, 20)
 _LIGHT_COLUMNS = ("id", "label", "source", "outlet", "method")
 _SAMPLE_COLUMNS = ("id", "headline", "body", "extra", "lang", "published", "topic", "basis", "pinned_split")
 
-Fields = dict[str, list[str]]
+TextsByField = dict[str, list[str]]
 
 
 @dataclass(frozen=True)
@@ -91,12 +91,12 @@ class Rows:
         return pd.DataFrame(fields, index=self.sample.index, dtype=object).fillna("").astype("str")
 
     @cached_property
-    def fields(self) -> Fields:
+    def fields(self) -> TextsByField:
         """The sample's stored `headline` and `body`. Decoding them takes long, so it is done once."""
         return {field: self.sample[field].tolist() for field in ("headline", "body")}
 
     @cached_property
-    def normalised(self) -> Fields:
+    def normalised(self) -> TextsByField:
         return {field: normalise_batch(texts) for field, texts in self.fields.items()}
 
     @cached_property
@@ -113,7 +113,7 @@ class Rows:
         headlines, bodies = self.sample["headline"], self.sample["body"]
         return [headlines, bodies[headlines == ""] if self._headlines_only else bodies]
 
-    def as_stored(self, fields: Fields) -> list[str]:
+    def as_stored(self, fields: TextsByField) -> list[str]:
         """The parts of these fields that the model's text was made from."""
         return [
             f"{headline} {body}" if headline and body and not self._headlines_only else headline or body

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from curate.console.terminal import show, show_paragraph, show_table
+from curate.console.wording import shortened
 from curate.curation.advice import NextStep, show_step
 from curate.schemas.duplicates import DedupReport, containment_at
 
@@ -16,7 +17,7 @@ MEANINGS = {
     "reworded": "a claim or headline with nearly the same words",
     "semantic": "embeddings, cosine {semantic_threshold:g} or more",
 }
-OPENING_WIDTH = 44
+OPENING_WIDTH = 40
 
 
 def show_dedup(report: DedupReport, matches: pd.DataFrame, step: NextStep) -> None:
@@ -37,7 +38,7 @@ def show_dedup(report: DedupReport, matches: pd.DataFrame, step: NextStep) -> No
     for match in matches.fillna("unlabelled").to_dict("records"):
         show(f"{match['kind']} {match['similarity']:.2f}")
         for side in ("", "match_"):
-            opening = " ".join(match[f"{side}text"].split())[:OPENING_WIDTH]
+            opening = shortened(match[f"{side}text"], OPENING_WIDTH)
             show(f"  {match[f'{side}id']} {match[f'{side}label']:<10} {opening}")
     if len(matches) < report.duplicates:
         show("See them all with --list, or save them with -o FILE.")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 from xxhash import xxh3_64_intdigest
 
+from curate.console.wording import tallied
 from curate.schemas.splits import Manifest
 from curate.store.changes import read_by_id, same_class
 from curate.store.splits import iter_split
@@ -37,7 +38,7 @@ class Difference:
         return {change: len(ids) for change, ids in self.ids.items()}
 
     def __str__(self) -> str:
-        return ", ".join(f"{count:,} {change}" for change, count in self.counts.items() if count)
+        return tallied(self.counts.items())
 
 
 def diff_versions(workspace: Workspace, old: str, new: str) -> Difference:

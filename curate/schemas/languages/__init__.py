@@ -33,14 +33,14 @@ Pattern = Annotated[str, AfterValidator(_checked_pattern)]
 """A regular expression for the `regex` package, in NFC."""
 
 
-class Table(BaseModel):
+class LanguageTable(BaseModel):
     """A top-level table of a language file."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
     key: ClassVar[str]
 
 
-def table_types() -> dict[str, type[Table]]:
+def table_types() -> dict[str, type[LanguageTable]]:
     for module in pkgutil.iter_modules(__path__):
         importlib.import_module(f"{__name__}.{module.name}")
-    return {kind.key: kind for kind in Table.__subclasses__()}
+    return {kind.key: kind for kind in LanguageTable.__subclasses__()}

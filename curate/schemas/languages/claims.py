@@ -6,7 +6,7 @@ import regex
 from pydantic import model_validator
 
 from curate.schemas.articles import Record
-from curate.schemas.languages import Pattern, Table
+from curate.schemas.languages import LanguageTable, Pattern
 
 _TERM = regex.compile(r"(?<!\(\?P?)<([a-z_]+)>")
 _GROUP = regex.compile(r"\{(.*?)\}")
@@ -22,7 +22,7 @@ class ClaimRule(Record):
     """The pattern itself says that the claim is false. A question does not."""
 
 
-class Claims(Table):
+class Claims(LanguageTable):
     key = "claims"
 
     terms: dict[str, tuple[Pattern, ...]] = {}

@@ -1,7 +1,7 @@
 """The words by which an imported table is understood."""
 
 from curate.schemas.articles import Record
-from curate.schemas.languages import Table, Word
+from curate.schemas.languages import LanguageTable, Word
 
 
 class Headings(Record):
@@ -25,7 +25,7 @@ class Headings(Record):
     """The id that a file gives its rows, by which a corrected version is matched."""
 
 
-class Columns(Table, Headings):
+class Columns(LanguageTable, Headings):
     """The names under `second` count only where a file has none of the first ones, and so on."""
 
     key = "columns"
@@ -38,7 +38,7 @@ class Columns(Table, Headings):
         return self, self.second, self.third, self.fourth
 
 
-class TableWords(Table):
+class TableWords(LanguageTable):
     key = "tables"
     totals: tuple[Word, ...] = ()
     """What a last row of sums is called."""

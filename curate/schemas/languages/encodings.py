@@ -1,9 +1,9 @@
 """Ways of typing that tell one source from another."""
 
-from curate.schemas.languages import Table
+from curate.schemas.languages import LanguageTable
 
 
-class Encodings(Table):
+class Encodings(LanguageTable):
     key = "encodings"
 
     two_part_vowels: tuple[tuple[str, str], ...] = ()

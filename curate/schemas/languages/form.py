@@ -4,10 +4,10 @@ from typing import Annotated
 
 from pydantic import Field
 
-from curate.schemas.languages import Table
+from curate.schemas.languages import LanguageTable
 
 
-class FormWording(Table):
+class FormWording(LanguageTable):
     key = "form"
     digits: Annotated[str, Field(min_length=10, max_length=10)] = "0123456789"
     questions: dict[str, str] = {}

@@ -1,9 +1,9 @@
 """What `augment`, `translate` and `summarize` need to know of a language."""
 
-from curate.schemas.languages import Pattern, Table, Word
+from curate.schemas.languages import LanguageTable, Pattern, Word
 
 
-class Names(Table):
+class Names(LanguageTable):
     """What a rewording must keep. In a script with capitals, those mark most names without this table."""
 
     key = "names"
@@ -21,7 +21,7 @@ class Names(Table):
     """What may be added to a short name without making it another."""
 
 
-class Generation(Table):
+class Generation(LanguageTable):
     key = "generation"
     refusals: tuple[Pattern, ...] = ()
     """How a chat model begins when it will not do as asked."""

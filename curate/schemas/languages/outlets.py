@@ -1,9 +1,9 @@
 """How an outlet's name stands in a sentence."""
 
-from curate.schemas.languages import Pattern, Table, Word
+from curate.schemas.languages import LanguageTable, Pattern, Word
 
 
-class Outlets(Table):
+class Outlets(LanguageTable):
     key = "outlets"
 
     case_endings: tuple[Word, ...] = ()
@@ -14,7 +14,7 @@ class Outlets(Table):
     """Outlets' names of one word that are also everyday words."""
 
 
-class Headlines(Table):
+class Headlines(LanguageTable):
     key = "headlines"
 
     asides: tuple[Word, ...] = ()

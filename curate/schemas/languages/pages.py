@@ -1,10 +1,10 @@
 """What web pages say around and in place of their articles."""
 
-from curate.schemas.languages import Pattern, Table
+from curate.schemas.languages import LanguageTable, Pattern
 from curate.schemas.sources import TimeZone
 
 
-class PageWords(Table):
+class PageWords(LanguageTable):
     """Letter case does not count in any of the patterns."""
 
     key = "pages"

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator
 
-from curate.schemas.languages import Pattern, Table, Word
+from curate.schemas.languages import LanguageTable, Pattern, Word
 
 
 def _by_spelling(entries: Any) -> dict[str, str]:
@@ -18,7 +18,7 @@ def _by_spelling(entries: Any) -> dict[str, str]:
 NumberWords = Annotated[dict[Word, Decimal], BeforeValidator(_by_spelling)]
 
 
-class LabelWords(Table):
+class LabelWords(LanguageTable):
     """Words that name a class in any column. A word that is also a yes or a no belongs under `ratings`."""
 
     key = "labels"
@@ -26,7 +26,7 @@ class LabelWords(Table):
     authentic: tuple[Word, ...] = ()
 
 
-class RatingWords(Table):
+class RatingWords(LanguageTable):
     """A fact-checker's whole ratings. One that admits some truth and some falsehood is mixed."""
 
     key = "ratings"
@@ -36,13 +36,13 @@ class RatingWords(Table):
     unproven: tuple[Word, ...] = ()
 
 
-class Sentences(Table):
+class Sentences(LanguageTable):
     key = "sentences"
     abbreviations: tuple[Word, ...] = ()
     """Words, without their dot, after which a dot does not end the sentence."""
 
 
-class Questions(Table):
+class Questions(LanguageTable):
     """What makes a headline a yes-or-no question, besides its question mark."""
 
     key = "questions"
@@ -54,13 +54,13 @@ class Questions(Table):
     """Removed from the end of such a headline."""
 
 
-class Debunking(Table):
+class Debunking(LanguageTable):
     key = "debunking"
     patterns: tuple[Pattern, ...] = ()
     """A fact-checker's words. Each is matched from the start of a word, and a closing space ends a word."""
 
 
-class Negations(Table):
+class Negations(LanguageTable):
     key = "negations"
     words: tuple[Word, ...] = ()
     patterns: tuple[Pattern, ...] = ()
@@ -69,7 +69,7 @@ class Negations(Table):
     """Words that match one of the patterns and negate nothing."""
 
 
-class Numbers(Table):
+class Numbers(LanguageTable):
     key = "numbers"
     values: NumberWords = {}
     ordinals: NumberWords = {}
@@ -81,7 +81,7 @@ class Numbers(Table):
     """Words that stand between the tens and the units."""
 
 
-class Cleaning(Table):
+class Cleaning(LanguageTable):
     key = "cleaning"
     short_forms: dict[Word, Word] = {}
     """Short forms that study B's cleaning writes out."""

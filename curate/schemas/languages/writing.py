@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 import regex
 from pydantic import AfterValidator, StringConstraints, field_validator
 
-from curate.schemas.languages import Table, Word
+from curate.schemas.languages import LanguageTable, Word
 
 Calendar = Literal["gregorian", "persian", "islamic", "buddhist", "ethiopic", "bengali"]
 Letters = Annotated[str, StringConstraints(pattern=r"^\S+$")]
@@ -26,7 +26,7 @@ def _known_script(code: str) -> str:
     return code.title()
 
 
-class Language(Table):
+class Language(LanguageTable):
     """What is left out comes from Unicode's locale data, CLDR."""
 
     key = "language"
@@ -37,7 +37,7 @@ class Language(Table):
     full_stop: str = "."
 
 
-class Identification(Table):
+class Identification(LanguageTable):
     """Signs of a language, for the texts that the statistical model does not recognise."""
 
     key = "identification"
@@ -47,7 +47,7 @@ class Identification(Table):
     """For the main language of a script: unclear texts without these letters are taken for it."""
 
 
-class Spelling(Table):
+class Spelling(LanguageTable):
     key = "spelling"
     letters: Respellings = {}
     """Replaced in this language's texts. Other languages of its script may tell them apart."""
@@ -61,7 +61,7 @@ class Spelling(Table):
     """Pairs between which a joiner makes another word."""
 
 
-class Dates(Table):
+class Dates(LanguageTable):
     key = "dates"
     calendars: tuple[Calendar, ...] = ()
     """How to read a year such as 1400, the likeliest calendar first."""
