@@ -29,7 +29,7 @@ def merge_workspace(workspace: Workspace, folder: Path) -> Merged:
             new_ids = take_rows(workspace, other)
             copy_imports(workspace, other)
             rounds = take_rounds(workspace, other)
-            decisions, updated, conflicts = take_history(workspace, other, new_ids, rounds.names)
+            history = take_history(workspace, other, new_ids, rounds.names)
     finally:
         other.close()
     return Merged(
@@ -37,9 +37,7 @@ def merge_workspace(workspace: Workspace, folder: Path) -> Merged:
         rows=len(new_ids),
         rounds={name: rounds.names[name] for name in rounds.new},
         answers=rounds.answers,
-        decisions=decisions,
-        updated=updated,
-        conflicts=conflicts,
+        **history._asdict(),
     )
 
 
@@ -58,6 +56,11 @@ def show_merged(merged: Merged, step: NextStep) -> None:
     for theirs, ours in merged.rounds.items():
         if theirs != ours:
             show_paragraph(f"Their round {theirs} is named {ours} here, since that name was taken.")
+    if merged.kept:
+        show_paragraph(
+            f"Both workspaces crawled or translated {counted(merged.kept, 'row')} with different results, "
+            "which nobody has corrected. Yours stay in use."
+        )
     if merged.conflicts:
         _show_conflicts(merged)
     show_step(step)

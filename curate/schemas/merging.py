@@ -61,5 +61,7 @@ class Merged(Record):
     """Rulings, corrections and what annotators decided."""
     updated: int
     """Rows of both workspaces that a later import or crawl had changed or withdrawn there."""
+    kept: int
+    """Rows that both crawled or translated, with different results. They stay as they are here."""
     conflicts: list[Conflict]
     """Those that this merge found. They wait for adjudication."""

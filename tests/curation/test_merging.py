@@ -2,6 +2,7 @@ import shutil
 import sqlite3
 import zipfile
 from contextlib import closing
+from datetime import date
 from pathlib import Path
 
 import pytest
@@ -229,6 +230,50 @@ def test_both_sides_are_shown_and_the_conflict_is_lost_neither_by_an_undo_nor_in
         assert curate.status(workspace).stages["disputed"] == 1
 
 
+def test_two_crawls_of_one_page_are_no_conflict_until_people_differ(workspace, other, stories):
+    rows = stories.articles(4, "authentic", "paper", batch="crawl:paper", published=None)
+    cut, corrected, dropped, undated = rows
+    add_articles(workspace, rows)
+    add_articles(other, [row.model_copy(update={"body": f"{row.body}\nShare this"}) for row in rows[:3]])
+    add_articles(other, [undated.model_copy(update={"published": date(2024, 1, 2)})])
+    update_articles(other, {cut.id: {"body": "The site changed it."}}, Cause("crawl"))
+    edit(other, corrected, body="Corrected.")
+    drop_or_restore(workspace, dropped, "ours")
+    drop_or_restore(other, dropped, "theirs")
+    result = merged_once(workspace, other)
+    assert [(each.id, each.field) for each in result.conflicts] == [(dropped.id, "dropped")]
+    assert (result.kept, result.updated) == (2, 1) and "2 rows with different results" in repr(result)
+    here = state(workspace).loc[[cut.id, corrected.id, undated.id]]
+    assert here["body"].tolist() == [cut.body, "Corrected.", undated.body] and set(here["stage"]) == {"ready"}
+
+
+@pytest.mark.parametrize("change", [reword, reimport, drop_or_restore])
+def test_folders_of_one_name_are_not_taken_for_one_colleague(workspace, rows, tmp_path, change):
+    first, second, third = (Workspace(tmp_path / name / workspace.root.name) for name in "abc")
+    with first, second, third:
+        add_articles(first, [rows[0], rows[1].model_copy(update={"topic": "health"})])
+        curate.merge(second, workspace.root)
+        for each, side in ((workspace, "ours"), (second, "ours"), (first, "theirs")):
+            change(each, rows[0], side)
+        assert len(merged_once(workspace, first).conflicts) == 1
+        assert not merged_once(workspace, second).conflicts
+        curate.merge(third, workspace.root)
+        for each in (workspace, third):
+            assert state(each).loc[rows[0].id, "stage"] == "disputed"
+            assert state(each).loc[rows[1].id, "topic"] == "health"
+
+
+@pytest.mark.parametrize("mended_here", [False, True])
+def test_a_conflict_ends_when_either_import_is_mended(workspace, rows, twin, tmp_path, mended_here):
+    reimport(workspace, rows[0], "ours")
+    reimport(twin, rows[0], "theirs")
+    merged_once(workspace, twin)
+    reimport(*((workspace, rows[0], "theirs") if mended_here else (twin, rows[0], "ours")))
+    twin.close()
+    curate.merge(workspace, shutil.copytree(twin.root, tmp_path / "next month"))
+    assert state(workspace).loc[rows[0].id, "stage"] == "ready"
+
+
 def test_undoing_their_latest_edit_is_no_conflict(workspace, rows, twin):
     for headline in ("First", "Second"):
         edit(twin, rows[0], headline=headline)
@@ -289,7 +334,9 @@ def test_what_an_import_changed_in_a_workspace_of_format_1_travels(workspace, fo
                 db.execute(f"UPDATE articles SET {field} = ? WHERE id = ?", (value, id_))
 
     curate.merge(workspace, folder)
-    withdrawn, filled, changed = state(workspace).query("stage == 'ready'").index[:3]
+    ready = read_articles(workspace, ["id", "batch"], where="stage = 'ready'")
+    is_crawled = ready["batch"].str.startswith("crawl:")
+    (withdrawn, changed), filled = ready["id"][~is_crawled], ready["id"][is_crawled].min()
     workspace.db.execute("UPDATE articles SET published = NULL WHERE id = ?", [filled])
     as_the_first_release_does(withdrawn, dropped="import withdrawn")
     as_the_first_release_does(filled, published="2020-01-02")

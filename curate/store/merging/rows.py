@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from curate.schemas.articles import Article, Decision, stable_id
 from curate.schemas.history import EXTRA, Cause, Change
@@ -13,13 +14,22 @@ from curate.store.corrections import IN_PLACE, take_changes
 from curate.store.decisions import record_decisions, refer, shown_value
 from curate.store.fields import TEXT_FIELDS, seq_of
 from curate.store.history import Step, read_history
-from curate.store.merging.values import compare_values
+from curate.store.merging.values import Compared, compare_values
 from curate.store.merging.versions import MergedHistory, is_in_the_row
 from curate.store.workspace import Workspace
 
 _GIVEN_LABEL = ("given_label", "given_basis", "rating")
 FieldKey = tuple[str, str, str]
 """A row's id, a field and a basis."""
+
+
+class TakenHistory(NamedTuple):
+    """The fields of `Merged` with these names."""
+
+    decisions: int
+    updated: int
+    kept: int
+    conflicts: list[Conflict]
 
 
 def take_rows(workspace: Workspace, other: Workspace) -> set[str]:
@@ -32,8 +42,7 @@ def take_rows(workspace: Workspace, other: Workspace) -> set[str]:
 
 def take_history(
     workspace: Workspace, other: Workspace, new_ids: set[str], round_names: dict[str, str]
-) -> tuple[int, int, list[Conflict]]:
-    """Return how many decisions were new, how many rows their source had changed, and the new conflicts."""
+) -> TakenHistory:
     merge = _HistoryMerge(workspace, other, new_ids)
     new = [
         change.model_copy(update={"round": round_names.get(change.round or "", change.round)})
@@ -45,7 +54,9 @@ def take_history(
         take_changes(workspace, [change], apply=change.id in merge.applied)
     merge.take_evidence(updated)
     merge.refer_conflicts()
-    updated |= merge.compare_given_labels() | merge.compare_other_values()
+    updated |= merge.compare_given_labels()
+    compared = merge.compare_other_values()
+    updated |= compared.updated
     # A new row that was dropped there is stored as dropped, so that change needs no applying.
     made = [
         change
@@ -53,7 +64,7 @@ def take_history(
         if change.id in merge.applied or (change.stands and change.article_id in new_ids)
     ]
     decisions = sum(change.basis != "given" for change in made)
-    return decisions, len(updated), merge.conflicts
+    return TakenHistory(decisions, len(updated), len(compared.kept), merge.conflicts + compared.conflicts)
 
 
 class _HistoryMerge:
@@ -196,10 +207,8 @@ class _HistoryMerge:
         update_articles(self.workspace, lacking, self.cause)
         return set(lacking)
 
-    def compare_other_values(self) -> set[str]:
-        updated, conflicts = compare_values(self.workspace, self.other, self._our_history(), self.theirs)
-        self.conflicts += conflicts
-        return updated
+    def compare_other_values(self) -> Compared:
+        return compare_values(self.workspace, self.other, self._our_history(), self.theirs)
 
     def _our_history(self) -> MergedHistory:
         return MergedHistory(read_history(self.workspace), self.workspace.root.name, self.other.root.name)

@@ -3,7 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from curate.schemas.history import EXTRA, Cause
 from curate.schemas.merging import Conflict
@@ -21,49 +21,71 @@ _FIELDS = ("dropped", "topic", *(field for field in IN_PLACE if field != "rating
 _VALUES = f"""SELECT id, extra, {", ".join(_FIELDS)},
         {", ".join(f"coalesce(corrections.{field}, texts.{field})" for field in TEXT_FIELDS)}
     FROM articles JOIN texts USING (seq) LEFT JOIN corrections USING (seq)"""
+_MADE_BY_A_PROGRAM = "SELECT id FROM articles WHERE batch = 'crawl:' || source OR parent_id IS NOT NULL"
 Key = tuple[str, str]
 """A row's id and a field."""
 
 
+class Compared(NamedTuple):
+    updated: set[str]
+    """The rows that took a value which only they had."""
+    kept: set[str]
+    """The crawled or translated rows that keep our value, though their program gave another."""
+    conflicts: list[Conflict]
+    """The new ones."""
+
+
 def compare_values(
     workspace: Workspace, other: Workspace, ours: MergedHistory, theirs: MergedHistory
-) -> tuple[set[str], list[Conflict]]:
-    """Take the values that only they have, and store the conflicts. Return those rows, and new conflicts.
+) -> Compared:
+    """Take the values that only they have, and store the conflicts.
 
     Format 1 recorded no import or withdrawal, so the values are compared, and not only the changes.
     """
     taken: dict[str, dict[str, str | None]] = defaultdict(dict)
-    differing, found = set(), {}
+    differing, kept, found = set(), set(), {}
+    by_programs = _made_by_a_program(workspace) & _made_by_a_program(other)
     decided = set(
         workspace.db.execute(
             """SELECT id, field, theirs FROM (SELECT * FROM conflicts EXCEPT SELECT * FROM open_conflicts)
             JOIN articles USING (seq)"""
         )
     )
-    for each, is_generated in _differences(workspace, other):
+    for each, is_augmented in _differences(workspace, other):
         differing.add(key := (each.id, each.field))
         if ours.standing(*key) or theirs.standing(*key):
             if _corrections_conflict(each, ours, theirs):
                 found[key] = each
             continue
         own, their_own = ours.given(*key, each.ours), theirs.given(*key, each.theirs)
-        if is_generated or own.is_ahead_of(their_own) or theirs.is_borrowed(*key):
+        if is_augmented or own.is_ahead_of(their_own) or theirs.is_a_copied_drop(*key):
             continue
-        if own == (None, []) or (ours.is_borrowed(*key) and not their_own.changes):
+        if own == (None, []) or (ours.is_a_copied_drop(*key) and not their_own.changes):
             taken[each.id][each.field] = each.theirs
-        elif their_own.changes or not (each.theirs is None or (*key, each.theirs) in decided):
+        elif not their_own.changes and (each.theirs is None or (*key, each.theirs) in decided):
+            continue
+        elif each.id in by_programs and not (own.is_by_hand or their_own.is_by_hand):
+            # Two crawls differ in thousands of rows if one learnt the site's template. Nobody decided that.
+            kept.add(each.id)
+        else:
             found[key] = each
     update_articles(workspace, taken, Cause("merge", who=theirs.name))
+    # Their conflicts with a third workspace are ours too, unless we have decided since.
     inherited = [
         each
         for each in open_conflicts(other)
-        if (each.id, each.field) not in differing and each.workspace != ours.name
+        if (each.id, each.field) not in differing and ours.replacements(each, theirs) <= theirs.order.keys()
     ]
-    return set(taken), _store(workspace, other, found, inherited)
+    _delete_outdated(workspace, found, ours, theirs)
+    return Compared(set(taken), kept, _store(workspace, found, inherited))
+
+
+def _made_by_a_program(workspace: Workspace) -> set[str]:
+    return {id_ for (id_,) in workspace.db.execute(_MADE_BY_A_PROGRAM)}
 
 
 def _differences(workspace: Workspace, other: Workspace) -> Iterator[tuple[Conflict, bool]]:
-    """Each field that differs, and whether its row is an augmented one. Any two drops are the same."""
+    """Each field that differs, and whether its row is an augmented one."""
     for their_row in other.db.execute(f"{_VALUES} WHERE dropped IS NOT ?", [UNFINISHED]):
         id_ = their_row[0]
         if (our_row := workspace.db.execute(f"{_VALUES} WHERE id = ?", [id_]).fetchone()) == their_row:
@@ -71,9 +93,14 @@ def _differences(workspace: Workspace, other: Workspace) -> Iterator[tuple[Confl
         ours, theirs = _by_field(our_row), _by_field(their_row)
         for field in sorted(ours.keys() | theirs.keys()):
             one, two = ours.get(field), theirs.get(field)
-            if one != two and not (field == "dropped" and one and two):
+            if _differ(field, one, two):
                 conflict = Conflict(id=id_, field=field, ours=one, theirs=two, workspace=other.root.name)
                 yield conflict, ours["kind"] == "copy"
+
+
+def _differ(field: str, one: str | None, other: str | None) -> bool:
+    """Any two drops are the same."""
+    return bool(one) != bool(other) if field == "dropped" else one != other
 
 
 def _by_field(row: tuple[Any, ...]) -> dict[str, str | None]:
@@ -91,22 +118,29 @@ def _corrections_conflict(difference: Conflict, ours: MergedHistory, theirs: Mer
     return not ours.corrected(*key, difference.ours).is_ahead_of(theirs.corrected(*key, difference.theirs))
 
 
-def _store(
-    workspace: Workspace, other: Workspace, found: dict[Key, Conflict], inherited: list[Conflict]
-) -> list[Conflict]:
-    """Replace the open conflicts with this workspace, and add those that it has with a third."""
-    db, before = workspace.db, {(each.id, each.field): each for each in open_conflicts(workspace)}
-    for key, each in before.items():
-        is_theirs_too = other.db.execute("SELECT 1 FROM articles WHERE id = ?", [each.id]).fetchone()
-        if key not in found and each.workspace == other.root.name and is_theirs_too:
-            db.execute(
-                "DELETE FROM conflicts WHERE seq = (SELECT seq FROM articles WHERE id = ?) AND field = ?", key
-            )
-    stored = set(db.execute("SELECT id, field FROM conflicts JOIN articles USING (seq)"))
+def _delete_outdated(
+    workspace: Workspace, found: dict[Key, Conflict], ours: MergedHistory, theirs: MergedHistory
+) -> None:
+    """The values and histories tell. A folder's name does not, since all copies of a workspace share it."""
+    workspace.db.executemany(
+        "DELETE FROM conflicts WHERE seq = (SELECT seq FROM articles WHERE id = ?) AND field = ?",
+        [
+            (each.id, each.field)
+            for each in open_conflicts(workspace)
+            if (each.id, each.field) not in found
+            and (theirs.replacements(each, ours) or not _differ(each.field, each.ours, each.theirs))
+        ],
+    )
+
+
+def _store(workspace: Workspace, found: dict[Key, Conflict], inherited: list[Conflict]) -> list[Conflict]:
+    """Return those that are new."""
+    before = {(each.id, each.field): each for each in open_conflicts(workspace)}
+    stored = set(workspace.db.execute("SELECT id, field FROM conflicts JOIN articles USING (seq)"))
     new = [each for key, each in found.items() if key not in before or before[key].theirs != each.theirs]
     new += [each for each in inherited if (each.id, each.field) not in stored]
     number = latest_number(workspace)
-    db.executemany(
+    workspace.db.executemany(
         "INSERT OR REPLACE INTO conflicts SELECT seq, ?, ?, ?, ? FROM articles WHERE id = ?",
         ((each.field, each.theirs, each.workspace, number, each.id) for each in new),
     )

@@ -4,6 +4,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from curate.schemas.history import Change
+from curate.schemas.merging import Conflict
 
 
 def is_in_the_row(change: Change) -> bool:
@@ -16,6 +17,10 @@ class Version(NamedTuple):
     changes: list[Change]
     """Those up to the one that gave the value. Later ones came with a merge, and were not applied."""
 
+    @property
+    def is_by_hand(self) -> bool:
+        return any(change.basis != "given" for change in self.changes)
+
     def is_ahead_of(self, other: "Version") -> bool:
         return self._follows(other) and not other._follows(self)
 
@@ -26,7 +31,7 @@ class Version(NamedTuple):
 
 
 class MergedHistory:
-    """One workspace's changes, as it is merged with `partner`. Workspaces go by their folders' names."""
+    """One workspace's changes, as it is merged with `partner`. The names are those of their folders."""
 
     def __init__(self, changes: list[Change], name: str, partner: str) -> None:
         self.changes, self.name, self._partner = changes, name, partner
@@ -40,9 +45,17 @@ class MergedHistory:
         changes = self._of_field.get((id_, field, True), [])
         return _up_to(value, [each for each in changes if _lender(each) not in (self.name, self._partner)])
 
-    def is_borrowed(self, id_: str, field: str) -> bool:
-        """Whether the value was copied from the partner, whose history did not explain it."""
-        return any(_lender(each) == self._partner for each in self._of_field.get((id_, field, True), [])[-1:])
+    def is_a_copied_drop(self, id_: str, field: str) -> bool:
+        """Whether this is a withdrawal that was copied from the partner, whose format did not record it."""
+        changes = self._of_field.get((id_, field, True), [])
+        return field == "dropped" and bool(changes) and _lender(changes[-1]) == self._partner
+
+    def replacements(self, conflict: Conflict, other: "MergedHistory") -> set[str]:
+        """The changes that replaced the conflict's other value, after all changes that gave it were known."""
+        own = self._to_or_from(conflict)
+        givers = (change for change in own + other._to_or_from(conflict) if change.new == conflict.theirs)
+        known_at = max((self.order.get(change.id, len(self.order)) for change in givers), default=-1)
+        return {change.id for change in own if self.order[change.id] > known_at}
 
     def corrected(self, id_: str, field: str, value: str | None) -> Version:
         changes = self._of_field.get((id_, field, False), [])
@@ -53,6 +66,12 @@ class MergedHistory:
 
     def undone(self, id_: str, field: str) -> set[str | None]:
         return {change.undoes for change in self._of_field.get((id_, field, False), [])}
+
+    def _to_or_from(self, conflict: Conflict) -> list[Change]:
+        """The changes that gave or replaced the conflict's other value."""
+        keys = ((conflict.id, conflict.field, in_the_row) for in_the_row in (True, False))
+        changes = (change for key in keys for change in self._of_field.get(key, []))
+        return [change for change in changes if conflict.theirs in (change.old, change.new)]
 
 
 def _lender(change: Change) -> str | None:
