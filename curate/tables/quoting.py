@@ -94,15 +94,19 @@ def _are_rows(record: Sequence[str], separator: str, width: int) -> bool:
 
 def _could_be_rows(record: Sequence[str], cells: Sequence[str], separator: str, width: int) -> bool:
     """Not if running text would then stand in the column of the row's number or label."""
-    if width == 1 or any(line.count(separator) != width - 1 for line in record if line.strip()):
-        return width == 1
+    if width == 1:
+        return True
+    rows = [line.split(separator) for line in record if line.strip()]
+    whole = [row for row in rows if len(row) == width]
+    # Running text seldom holds tabs, so two whole lines are enough, though another lacks a cell.
+    if len(whole) < (2 if separator == "\t" else len(rows)):
+        return False
     most_words = {
         place: 1 if cell.isdecimal() else _WORDS_IN_A_LABEL
         for place, cell in enumerate(cells[:width])
         if "\n" not in cell and (cell.isdecimal() or meaning_of(cell))
     }
-    rows = [line.split(separator) for line in record if line.strip()]
-    return all(len(row[place].split()) <= most for row in rows for place, most in most_words.items())
+    return all(len(row[place].split()) <= most for row in whole for place, most in most_words.items())
 
 
 def _is_one_row(record: Sequence[str], separator: str, width: int, is_unclosed: bool) -> bool:

@@ -164,6 +164,13 @@ def test_lines_that_quotation_marks_may_have_joined_are_named(read, caplog, name
     assert "read as one text: row 3." in caplog.text
 
 
+def test_joined_lines_are_named_though_one_of_them_lacks_a_cell(read, caplog):
+    read("a.tsv", 'text\tlabel\n"A story\nof two lines"\tfake\n')
+    assert not caplog.text
+    read("a.tsv", 'text\tlabel\n"Miracle cure\tfake\nNo label\nA screen of 55"\treal\nLast\tfake\n')
+    assert "read as one text: row 2." in caplog.text
+
+
 def test_only_curates_own_apostrophes_are_taken_off(read):
     rows = [["text", "label"], ["'-5 degrees", "fake"], ["'@home', he said", "real"]]
     for quoting, encoding in product([csv.QUOTE_MINIMAL, csv.QUOTE_ALL], ["utf-8", "utf-8-sig"]):
