@@ -85,13 +85,17 @@ def _to_sync(workspace: Workspace, name: str | None) -> list[Round]:
     return wanted or open_rounds(workspace, name)
 
 
-def fetch(workspace: Workspace, round_: Round, seat: Seat) -> tuple[int, int]:
-    """Store one person's answers, and return how many were new and how many had changed."""
+def fetch(workspace: Workspace, round_: Round, seat: Seat, wait: float | None = None) -> tuple[int, int]:
+    """Store one person's answers, and return how many were new and how many had changed.
+
+    `wait` is how many seconds the server may stay silent, if that is less than usual.
+    """
     if not ((seat.is_active or round_.kind == "adjudication") and seat.project):
         return 0, 0
     if (server := server_with_id(workspace, seat.server, stopped_too=True)) is None:
         return store_tasks(workspace, round_, seat, [], None)
     with server:
+        server.http.timeout = wait or server.http.timeout
         tasks = server.tasks(seat.project) or []
         account = server.lead() if seat.annotator == LEAD else server.account(seat.annotator)
         for task in () if server.is_guarded else _spare_copies(tasks):

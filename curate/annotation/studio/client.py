@@ -109,7 +109,7 @@ class StudioServer:
         """Every task with its annotations, or None if the project is gone."""
         with suppress(NotFound):
             path = f"api/projects/{project}/export?exportType=JSON&download_all_tasks=true"
-            return list(self._request("GET", path).json())
+            return list(self._request("GET", path))
         return None
 
     def add_tasks(self, project: int, tasks: Mapping[int, Mapping[str, str]]) -> None:
@@ -143,7 +143,7 @@ class StudioServer:
             return user
         # The users API ignores passwords, so the account is made as a browser would make it.
         with self._explained(), client_for(self.url, timeout=TIMEOUT) as browser:
-            invitation = httpx.URL(self._request("GET", "api/invite").json()["invite_url"])
+            invitation = httpx.URL(self._request("GET", "api/invite")["invite_url"])
             form_url = f"{self.url}/user/signup/?{invitation.query.decode()}"
             page = browser.get(form_url).raise_for_status()
             csrf = page.cookies.get("csrftoken")
@@ -167,13 +167,13 @@ class StudioServer:
 
     def _post(self, path: str, body: object) -> Any:
         # The SDK would first copy the whole body in Python, which costs more than sending it.
-        return self._request("POST", path, json.dumps(body, ensure_ascii=False).encode()).json()
+        return self._request("POST", path, json.dumps(body, ensure_ascii=False).encode())
 
-    def _request(self, method: str, path: str, body: bytes | None = None) -> httpx.Response:
+    def _request(self, method: str, path: str, body: bytes | None = None) -> Any:
         with self._explained():
             headers = {**self._authorisation(), "Content-Type": "application/json"}
             reply = self.http.request(method, f"{self.url}/{path}", content=body, headers=headers)
-            return reply.raise_for_status()
+            return reply.raise_for_status().json()
 
     def _authorisation(self) -> dict[str, str]:
         return self._signer.get_headers()
@@ -192,6 +192,11 @@ class StudioServer:
         except httpx.TransportError as error:
             raise Unreachable(
                 f"Label Studio at {self.url} did not answer ({error or type(error).__name__}). "
+                f"Nothing is lost. {self.when_unreachable}"
+            ) from error
+        except json.JSONDecodeError as error:
+            raise Unreachable(
+                f"Something other than Label Studio answered at {self.url}, such as a network's login page. "
                 f"Nothing is lost. {self.when_unreachable}"
             ) from error
         except Exception as error:
