@@ -16,7 +16,7 @@ from benchmarks import real_data
 from benchmarks.workload import articles, measured, write_articles
 from curate.annotation.studio import managed
 from curate.annotation.studio.vault import read_vault
-from curate.demo.mirror import NEWSPAPER, Post, newspaper_site, serve
+from curate.demo.mirror import Post, newspaper_site, serve
 from curate.store.runs import run_names
 from curate.store.workspace import Workspace, read_toml
 
@@ -93,7 +93,7 @@ def time_steps(size: int) -> None:
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         site = stack.enter_context(serve(write_inputs(scratch, size)))
-        values = {"site": site, "paper": NEWSPAPER, "tenth": size // 10, "hundredth": size // 100}
+        values = {"site": site, "tenth": size // 10, "hundredth": size // 100}
         values["few"] = max(4, size // 500)
         workspaces = {way: stack.enter_context(Workspace(scratch / way.__name__)) for way in WAYS}
         for workspace in workspaces.values():

@@ -1,11 +1,13 @@
-"""Running one batch function over many batches, here or on a Dask cluster."""
+"""Running one batch function over many batches, in threads or on a Dask cluster."""
 
 import os
 import time
 import warnings
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from contextvars import copy_context
 from functools import partial
 from typing import Any, TypeVar
 
@@ -17,6 +19,8 @@ from curate.text.language_files import carried
 BatchT = TypeVar("BatchT")
 ResultT = TypeVar("ResultT")
 
+THREADS = 2
+"""About half of the work on texts is in numba and numpy, which let other threads run. The rest does not."""
 BATCHES_AHEAD_PER_THREAD = 2
 CONNECT_SECONDS = 10
 LOOK_FOR_WORKERS_EVERY_SECONDS = 1
@@ -45,6 +49,26 @@ def map_batches(
                 yield _result(running.popleft(), cluster)
         while running:
             yield _result(running.popleft(), cluster)
+
+
+def map_in_threads(
+    function: Callable[[BatchT], ResultT],
+    batches: Iterable[BatchT],
+    cluster: str | None = None,
+    threads: int = THREADS,
+) -> Iterator[ResultT]:
+    """Yield the results in order. The calling thread reads the batches, so they may come from the store."""
+    if cluster:
+        yield from map_batches(function, batches, cluster)
+        return
+    with ThreadPoolExecutor(threads) as pool:
+        running: deque[Future[ResultT]] = deque()
+        for batch in batches:
+            running.append(pool.submit(copy_context().run, function, batch))
+            if len(running) > threads + 1:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
 
 
 def _release() -> str:

@@ -6,7 +6,7 @@ import pytest
 from curate.text.normalise import normalise
 from curate.text.tokens import words
 from tests.annotation.annotator import answer_all
-from tests.crawlers.sites import NEWSPAPER, Post, jachai_site, newspaper_site, real_jachai_posts, serve
+from tests.crawlers.sites import Post, jachai_site, newspaper_site, real_jachai_posts, serve
 
 
 @pytest.fixture(scope="module")
@@ -52,7 +52,7 @@ def test_from_a_fact_checker_to_scores(curate, with_studio, real_data, inqilab):
 
     news = inqilab.head(100)
     with serve(newspaper_site(list(map(Post, news["title"], news["body"])))) as url:
-        curate("crawl", NEWSPAPER, "--base-url", url, "--delay", "0")
+        curate("crawl", "ittefaq", "--base-url", url, "--delay", "0")
     news_words = {word for title in news["title"] for word in words(normalise(title))}
     started = curate.json("annotate", "start", "--annotators", "a", "b", "c", "--n", "60")
     for access in started["annotators"]:

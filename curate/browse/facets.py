@@ -15,7 +15,7 @@ from curate.schemas import stages
 from curate.schemas.filters import RowFilter
 from curate.schemas.labels import UNLABELLED
 from curate.store.browsing import matching_seqs, read_imported_cells, read_own_cells
-from curate.store.filters import OWN_COLUMNS, Comparison, comparisons
+from curate.store.filters import OWN_COLUMNS, ColumnTest, comparisons
 from curate.store.touched import Moment, this_moment
 from curate.store.workspace import Workspace
 from curate.tables.columns import value_key
@@ -97,7 +97,7 @@ class Facets:
             codes = [code_of.setdefault(value or blank, len(code_of)) for value in columns[facet]]
             self._codes[facet][seqs] = codes
 
-    def _compared(self, asked: Comparison) -> Mask:
+    def _compared(self, asked: ColumnTest) -> Mask:
         columns = [self._own[asked.own]] if asked.own else []
         if spellings := [self._imported[name] for name in asked.imported]:
             columns.append(reduce(lambda first, other: np.where(first == _EMPTY, other, first), spellings))

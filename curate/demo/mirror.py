@@ -11,7 +11,6 @@ from threading import Thread
 from urllib.parse import unquote
 
 CARDS_A_PAGE = 10
-NEWSPAPER = "ittefaq"
 
 
 @dataclass(frozen=True)

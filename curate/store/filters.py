@@ -27,7 +27,7 @@ _NEVER_IMPORTED = ("id", "source")
 """A file's column of such a name is kept beside curate's own, and holds something else."""
 
 
-class Comparison(NamedTuple):
+class ColumnTest(NamedTuple):
     """What `--where` asks of one name. It can mean a column of curate's, imported columns, or both."""
 
     own: str | None
@@ -56,7 +56,7 @@ def saved_condition(workspace: Workspace, rows: RowFilter, *, needs_columns: boo
 
 def comparisons(
     where: list[str], columns: Callable[[], list[str]], *, needs_columns: bool = True
-) -> Iterator[Comparison]:
+) -> Iterator[ColumnTest]:
     """`columns` gives the imported ones. That can take long, so it is called only if a name may mean one."""
     for (name, operator), asked in _parsed(where).items():
         own, keys = _own_column(name), set(map(value_key, asked))
@@ -66,7 +66,7 @@ def comparisons(
             raise UsageError(f"No row has a column {name!r}. Choose from: {known}.")
         if own == "label" and UNLABELLED in keys:
             keys.add("")
-        yield Comparison(own, imported, keys, operator == "!=")
+        yield ColumnTest(own, imported, keys, operator == "!=")
 
 
 def check_sources(workspace: Workspace, names: Iterable[str]) -> None:
@@ -108,7 +108,7 @@ def _parsed(where: list[str]) -> dict[tuple[str, str], list[str]]:
     return asked
 
 
-def _compared(workspace: Workspace, asked: Comparison) -> Condition:
+def _compared(workspace: Workspace, asked: ColumnTest) -> Condition:
     parts = [_in_own(workspace, asked.own, asked.keys)] if asked.own else []
     if asked.imported or not asked.own:
         parts.append(_in_imported(workspace, json.dumps(asked.imported), asked.keys))

@@ -78,11 +78,11 @@ def words_many(texts: Sequence[str]) -> Iterator[list[str]]:
         yield from map(str.split, unpack(codes, offsets))
 
 
-def slices_by_length(texts: Sequence[str], characters: int = CHARACTERS_A_BATCH) -> Iterator[slice]:
+def slices_by_length(texts: Sequence[str]) -> Iterator[slice]:
     start = size = 0
     for end, text in enumerate(texts, 1):
         size += len(text)
-        if size >= characters or end == len(texts):
+        if size >= CHARACTERS_A_BATCH or end == len(texts):
             yield slice(start, end)
             start, size = end, 0
 

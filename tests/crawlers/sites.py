@@ -7,9 +7,9 @@ from types import SimpleNamespace
 from urllib.parse import parse_qsl
 
 from curate.crawlers.crawl import crawl
-from curate.demo.mirror import NEWSPAPER, Post, Reply, jachai_site, newspaper_site, serve
+from curate.demo.mirror import Post, Reply, jachai_site, newspaper_site, serve
 
-__all__ = ["NEWSPAPER", "Post", "Reply", "jachai_site", "newspaper_site", "real_jachai_posts", "serve"]
+__all__ = ["Post", "Reply", "jachai_site", "newspaper_site", "real_jachai_posts", "serve"]
 
 
 def real_jachai_posts(real_data):

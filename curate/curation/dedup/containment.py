@@ -12,9 +12,9 @@ import pandas as pd
 from numba import njit
 from numpy.typing import NDArray
 
+from curate.cluster import THREADS, map_in_threads
 from curate.curation.dedup.fingerprints import Positions, Spans, Values
 from curate.curation.dedup.linking import DEVIATIONS_OF_SLACK, count_shared
-from curate.curation.dedup.threads import THREADS, map_in_threads
 
 SAMPLE = 24
 MOST_HOLDERS = 400

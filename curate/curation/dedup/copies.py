@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from curate.cluster import map_in_threads
 from curate.console.terminal import progress
 from curate.curation.dedup.excerpts import excerpts, rewordings
 from curate.curation.dedup.fingerprints import Fingerprints, Positions, fingerprint, joined
 from curate.curation.dedup.linking import Families, Items, neighbourhoods, verified_pairs
 from curate.curation.dedup.shingles import BODY, LETTERS, WHOLE, Hashes
-from curate.curation.dedup.threads import map_in_threads
 from curate.schemas.duplicates import CONTAINMENT, GROUPING_THRESHOLD, KINDS, THRESHOLD, containment_at
 from curate.schemas.errors import UsageError
 from curate.store.texts import TextBatch

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from curate.cluster import map_in_threads
 from curate.console.terminal import progress
 from curate.curation.dedup.copies import in_batches
 from curate.curation.dedup.fingerprints import Fingerprints, Positions, fingerprint, joined
 from curate.curation.dedup.shingles import PERMUTATIONS, SETS, VIEWS
-from curate.curation.dedup.threads import map_in_threads
 from curate.store.fingerprints import (
     StoredFingerprint,
     compared_revisions,

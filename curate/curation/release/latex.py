@@ -7,21 +7,10 @@ from typing import Any
 import regex
 
 from curate.curation.release.rendering import RIGHT_TO_LEFT, as_cell
+from curate.tables.latex import escaped
 from curate.text.scripts import script_of
 from curate.text.tokens import ascii_digits
 
-_ESCAPES = {
-    **{mark: "\\" + mark for mark in "&%$#_{}"},
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "–": "--",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "[": "{[}",
-    "*": "{*}",
-}
 _OTHER = r"[^\p{Latin}\x00-\xff\u2010-\u205f]"
 _NAME_OR_NUMBER = regex.compile(
     rf"(?:(?![0-9])\d+ ?)?(?P<letter>(?![\p{{Common}}\P{{L}}]){_OTHER})(?: ?{_OTHER})*|\d+", regex.V0
@@ -38,8 +27,7 @@ class Latex:
         """The font of each script that has been written, by its ISO 15924 code."""
 
     def __call__(self, value: Any) -> str:
-        escaped = re.sub("|".join(map(re.escape, _ESCAPES)), lambda mark: _ESCAPES[mark[0]], as_cell(value))
-        written: str = _NAME_OR_NUMBER.sub(self._in_its_font, escaped)
+        written: str = _NAME_OR_NUMBER.sub(self._in_its_font, escaped(as_cell(value)))
         return written
 
     def _in_its_font(self, found: regex.Match[str]) -> str:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from curate.annotation.facts import public_screening, round_facts
 from curate.console.terminal import printable, show, show_paragraph, show_table
-from curate.console.wording import counted
+from curate.console.wording import counted, tallied
 from curate.curation.audit.run import audit
 from curate.curation.release.card import card
 from curate.curation.release.contents import Contents, EarlierVersion, ReleasedRound
@@ -79,7 +79,7 @@ def write_release(workspace: Workspace, folder: Path | str, **options: Any) -> R
 def show_release(release: Release) -> None:
     show(f"Version {release.version} of the splits {release.splits!r} is in {release.folder}\n")
     show_table(["part", "rows"], release.rows.items())
-    if changes := ", ".join(f"{rows:,} {how}" for how, rows in release.changes.items()):
+    if changes := tallied(release.changes.items()):
         show_paragraph(f"Rows since the version before: {changes}.")
     for note in release.notes:
         show_paragraph(note)

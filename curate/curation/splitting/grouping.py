@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from curate.cluster import map_in_threads
 from curate.console.terminal import progress
 from curate.curation.dedup.copies import family_leaders, in_batches, partial_copies, verified_copies
 from curate.curation.dedup.fingerprints import Fingerprints, fingerprint, joined
 from curate.curation.dedup.opposites import opposite_copies, same_stories
 from curate.curation.dedup.run import as_positions
-from curate.curation.dedup.threads import map_in_threads
 from curate.curation.splitting.drawing import in_large_group
 from curate.curation.splitting.rows import BuildLog, eligible, read_rows
 from curate.curation.splitting.rules import choose_rules, extended_rules
