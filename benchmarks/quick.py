@@ -6,15 +6,14 @@ each epoch, and keep the best. The scores are of other rows, on which nothing wa
 
 import argparse
 import copy
+import time
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 import pandas as pd
 import torch
 import transformers
 
-from benchmarks import timed
 from benchmarks.finetune import DEVICE, trainer_loop
 from benchmarks.finetune_learning import predictions
 from benchmarks.validation_sets import balanced, data, read
@@ -25,8 +24,6 @@ from curate.text.pretrained.batches import tokenise
 from curate.text.pretrained.loading import load_model, load_tokenizer
 
 PRECISION = {"precision": "fp32" if DEVICE.type == "cpu" else "auto"}
-PEER_RATES = {"constraint": 2e-5, "banfakenews": 2e-5, "multiban": 2e-5}
-"""The best of 2e-5 and 4e-5 on validation rows."""
 
 
 def training_and_test(name):
@@ -82,24 +79,26 @@ def first_rows(examples, count):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sets", nargs="+", choices=list(PEER_RATES))
-    parser.add_argument("--rows", type=int, help="to train on, for a CPU; a third as many are scored")
+    parser.add_argument("sets", nargs="+", choices=["constraint", "banfakenews", "multiban"])
+    parser.add_argument("--peer-rate", type=float, default=4e-5, help="the Trainer's learning rate")
+    parser.add_argument("--rows", type=int, help="to train on, for a CPU")
     parser.add_argument("--seeds", type=int, default=1)
     arguments = parser.parse_args()
     for name in arguments.sets:
         training, test = training_and_test(name)
         if rows := arguments.rows:
-            val, test = first_rows(training.val, rows // 3), first_rows(test, rows // 3)
+            val, test = first_rows(training.val, rows // 3), first_rows(test, 2 * rows)
             training = replace(training, train=first_rows(training.train, rows), val=val)
-        ways = {with_quick: {"epochs": 4}, with_trainer: {"epochs": 4, "learning_rate": PEER_RATES[name]}}
+        ways = {with_quick: {"epochs": 4}, with_trainer: {"epochs": 4, "learning_rate": arguments.peer_rate}}
         for seed in range(arguments.seeds):
             for way, changes in ways.items():
-                train = partial(way, replace(training, seed=seed), changes | PRECISION)
-                seconds, predict = timed(train)
-                score = macro_f1(test.labels, predict(test.texts))
-                print(
-                    f"{name}, seed {seed}, {way.__name__}: {seconds:.1f} s, macro F1 {score:.4f}", flush=True
+                started, used = time.perf_counter(), time.process_time()
+                predict = way(replace(training, seed=seed), changes | PRECISION)
+                times = (
+                    f"{time.perf_counter() - started:.0f} s, {time.process_time() - used:.0f} s of CPU time"
                 )
+                score = macro_f1(test.labels, predict(test.texts))
+                print(f"{name}, seed {seed}, {way.__name__}: {times}, macro F1 {score:.4f}", flush=True)
 
 
 if __name__ == "__main__":

@@ -108,7 +108,7 @@ _PRESETS = (
     ("bangla-bert-base", "BanglaBERT Base", "sagorsarker/bangla-bert-base", "A"),
     ("bangla-bert", "Kowsher's Bangla-BERT", "Kowsher/bangla-bert", "B"),
 )
-_QUICK = FineTuningSettings(epochs=None, warmup=0.1, top_layers=3, learning_rate=1e-4)
+_QUICK = FineTuningSettings(epochs=None, warmup=0.1, layers=7, top_layers=3, learning_rate=2e-4)
 _WORD_SEARCH = {"learning_rate": (5e-4, 1e-3, 2e-3, 5e-3), "units": (32, 64, 128), "dropout": (0.1, 0.3, 0.5)}
 _ENCODER_SEARCH = {"learning_rate": (1e-5, 2e-5, 3e-5, 5e-5), "batch_size": (16, 32), "warmup": (0.0, 0.1)}
 _KINDS: dict[type[Settings], tuple[str, Mapping[str, Sequence[Any]]]] = {
