@@ -92,9 +92,15 @@ def answers_in_export(path: Path | Frame, tasks: list[StudioTask]) -> tuple[list
             if annotation["updated_by"] not in (None, annotation["completed_by"]):
                 changed += 1
             elif choices and not annotation["was_cancelled"]:
-                where, seconds = f"{path}, task {number}", seconds_taken(annotation)
-                answer = WrittenAnswer(where, item, annotation["worker"], choices, seconds=seconds)
-                answers.append(answer._replace(export_key=annotation["key"]))
+                answer = WrittenAnswer(
+                    f"{path}, task {number}",
+                    item,
+                    annotation["worker"],
+                    choices,
+                    seconds=seconds_taken(annotation),
+                    export_key=annotation["key"],
+                )
+                answers.append(answer)
     return answers, changed
 
 

@@ -88,7 +88,8 @@ def _close(workspace: Workspace, round_: Round, method: Method) -> RoundSummary:
     for seat in read_seats(workspace, round_):
         retire(workspace, round_, seat)
     judgments = answers_of_rounds(workspace, [round_.name])
-    is_labelling, is_claim = round_.kind == "labelling", round_.form.is_claim
+    is_labelling = round_.kind == "labelling"
+    is_claim = round_.form.is_claim
     # An earlier round on a claim may have been about another wording.
     votes = _with_other_rounds(workspace, round_, judgments) if is_labelling and not is_claim else judgments
     decisions, edits = _decide(votes, round_, method) if is_labelling else ([], {})

@@ -182,7 +182,8 @@ def _store_others(
     request = request.model_copy(update={"round": request.round or earlier_round})
     round_ = _round_for(workspace, request, first_file, set(zip(workers, seqs, strict=True)))
     save_round(workspace, round_)
-    truths = {row.seq: row.truth for row in read_pool(workspace, "all", RowFilter()) if round_.form.is_label}
+    rows = read_pool(workspace, "all", RowFilter()) if round_.form.is_label else []
+    truths = {row.seq: row.truth for row in rows}
     add_items(workspace, round_, [Item(seq, False, truths.get(seq)) for seq in set(seqs)])
     passed = {score.name for score in screening_results(workspace).candidates if score.passed}
     seats = add_seats(workspace, round_, {name: None if name in passed else IMPORTED for name in workers})

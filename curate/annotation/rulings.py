@@ -55,7 +55,8 @@ def _take_sides(workspace: Workspace, round_: Round, rulings: dict[int, Answer])
 def _reword(workspace: Workspace, seat: Seat, rulings: dict[int, Answer], texts: list[RowText]) -> None:
     ids = [text.id for text in texts]
     tickets = {each.seq: each.ticket for each in read_assignments(workspace, seat)}
-    rows, history = read_rows(workspace, ids, with_text=False), read_history(workspace, ids)
+    rows = read_rows(workspace, ids, with_text=False)
+    history = read_history(workspace, ids)
     reworded = {each.article_id for each in history if (each.round, each.field) == (seat.round, "headline")}
     for text in texts:
         if not (wording := rulings[text.seq].wording):

@@ -68,7 +68,9 @@ def _plan(
     items = [Item(row.seq, True, row.truth) for row, _ in picked]
     shares = {name: [item.seq for item in items] for name in people}
     deal(workspace, round_, items, dict.fromkeys(people), shares)
-    return round_, notes + (checks.on_items(round_, picked) if checks else [])
+    if checks:
+        notes += checks.on_items(round_, picked)
+    return round_, notes
 
 
 def _draw(

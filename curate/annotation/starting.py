@@ -125,7 +125,8 @@ def _plan(workspace: Workspace, request: RoundRequest, checks: Checks | None, *,
             "Many rows are bare claims, so every item shows its headline alone. "
             "To have whole articles read, start the round with --kind article, or with --show full."
         )
-    notes += checks.on_items(round_, picked + gold) if checks else []
+    if checks:
+        notes += checks.on_items(round_, picked + gold)
     return RoundPlan(round_, items, waivers, shares, notes)
 
 

@@ -170,7 +170,8 @@ def batches_of_sheet(rows: Iterator[Row], expected: Set[str], has_header: bool) 
 
 def batches_of_rows(rows: Iterable[Row], header: list[str]) -> Iterator[Batch]:
     """At least one batch, so that a table with no rows still gives its columns."""
-    batch, width = Batch(column_names(header)), len(header)
+    batch = Batch(column_names(header))
+    width = len(header)
     for number, cells in rows:
         if is_blank(cells):
             continue

@@ -73,7 +73,8 @@ def _rows(sheet: CalamineSheet, merged: Merged) -> Iterator[Row]:
     if sheet.start is None:
         return
     merged_down: dict[int, list[tuple[int, int]]] = {}
-    for (top, left), (bottom, right) in merged[sheet.name] if merged else sheet.merged_cell_ranges or ():
+    ranges = merged[sheet.name] if merged else sheet.merged_cell_ranges or []
+    for (top, left), (bottom, right) in ranges:
         if left == right and 0 <= left - sheet.start[1] < sheet.width:
             merged_down.setdefault(top, []).append((left - sheet.start[1], bottom))
     carried: dict[int, tuple[str, int]] = {}

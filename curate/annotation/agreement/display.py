@@ -20,12 +20,14 @@ def show_agreement(report: AgreementReport) -> None:
     _show_coefficients(report)
     _show_pairs(report)
     _show_gold(report)
-    if reasons := sorted(report.reasons, key=lambda row: -row.answers)[: 2 * _MOST_ROWS]:
+    if report.reasons:
+        reasons = sorted(report.reasons, key=lambda row: -row.answers)[: 2 * _MOST_ROWS]
         reasons.sort(key=lambda row: row.label)
         shares = [(row.label, row.reason, row.answers, f"{row.share:.0%}") for row in reasons]
         title = _title("Reasons", len(reasons), len(report.reasons), "commonest")
         show_table(("label", "reason", "answers", "share"), shares, title)
-    if disputed := [((row.headline or row.item)[:40], _votes(row.votes)) for row in report.disputed]:
+    if report.disputed:
+        disputed = [((row.headline or row.item)[:40], _votes(row.votes)) for row in report.disputed]
         title = _title("Disputed items", len(disputed), report.disputed_items, "most disputed")
         show_table(("item", "votes"), disputed, title)
 
@@ -64,12 +66,14 @@ def _show_pairs(report: AgreementReport) -> None:
 
 
 def _show_gold(report: AgreementReport) -> None:
-    shown = scored = [score for score in report.annotators if score.gold_items]
+    scored = [score for score in report.annotators if score.gold_items]
+    shown = scored
     if len(scored) > _MOST_ROWS:
         shown = sorted(scored, key=lambda score: score.high or 0)[:_MOST_ROWS]
-    if rows := [
-        (row.worker, row.gold_items, row.accuracy, _span(row.low, row.high), row.fake_f1) for row in shown
-    ]:
+    if shown:
+        rows = [
+            (row.worker, row.gold_items, row.accuracy, _span(row.low, row.high), row.fake_f1) for row in shown
+        ]
         title = _title("Against gold", len(shown), len(scored), "weakest")
         _show_filled(("annotator", "items", "accuracy", "95% interval", "fake F1"), rows, title)
 

@@ -75,7 +75,8 @@ def _frames(workspace: Workspace, wanted: Condition) -> Iterator["pd.DataFrame"]
 
     for rows in iter_articles(workspace, _COLUMNS, where=wanted[0], parameters=wanted[1]):
         ids = rows["id"]
-        places, history = files_and_numbers(workspace, ids), read_history(workspace, ids)
+        places = files_and_numbers(workspace, ids)
+        history = read_history(workspace, ids)
         notes = {change.article_id: change.reason for change in history if change.field == "dropped"}
         rows["reason"] = rows["dropped"].map(explain)
         rows["note"] = ids.map(notes).astype("str")

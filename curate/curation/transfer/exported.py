@@ -108,7 +108,8 @@ class ExportedRows:
             or (name in row.cells and (read[name] or not row.cells[name].strip() or name == "label"))
         }
         cells |= {EXTRA + name: extra.get(name) for name in further}
-        decision, outcome = _decision_in(row, stored["id"]), "unchanged"
+        outcome = "unchanged"
+        decision = _decision_in(row, stored["id"])
         is_undecided = stored["basis"] not in ("annotators", "adjudicated") and not stored["conflict"]
         if decision and decision.basis == "annotators" and is_undecided and not stored["parent_id"]:
             self._decisions.append(decision)

@@ -172,7 +172,9 @@ def _with_claim(asked: dict[str, str | None], free: Sequence[str]) -> dict[str, 
     texts = [column for field in ("headline", "body") if (column := asked.get(field))]
     if any(map(_is_claim, texts)):
         return {"headline": None, "body": None, **asked}
-    claim = None if texts or "headline" in asked else _best_column(free, "headline", _ranked_names()["claim"])
+    if texts or "headline" in asked:
+        return asked
+    claim = _best_column(free, "headline", _ranked_names()["claim"])
     return {**asked, "headline": claim, "body": None} if claim else asked
 
 

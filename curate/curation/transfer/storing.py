@@ -188,7 +188,8 @@ class Importer:
                 left.append(row.id)
         self.counts["removed" if replace else "left"] += len(left)
         drop_articles(self._workspace, replaced, REPLACED, Cause("import"))
-        drop_articles(self._workspace, left if replace else (), LEFT_THE_FILE, Cause("import"))
+        if replace:
+            drop_articles(self._workspace, left, LEFT_THE_FILE, Cause("import"))
 
     def _new_id(self, key: str) -> str:
         while True:
@@ -224,7 +225,8 @@ class Importer:
                     return self._take(row.key, index)
         if has_own or candidates[-1].dropped in VACATED:
             return self._take(row.key, -1)
-        label, nearest = row.details.given_label, candidates[-_DUPLICATES_COMPARED:]
+        label = row.details.given_label
+        nearest = candidates[-_DUPLICATES_COMPARED:]
         self.counts["opposed"] += bool(label) and any(each.label not in (None, label) for each in nearest)
         return None
 
