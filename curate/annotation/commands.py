@@ -10,8 +10,8 @@ from curate.console.results import Result
 from curate.console.terminal import say, show
 from curate.schemas.annotation import (
     AllowUnscreened,
+    FormLanguage,
     ImportRequest,
-    Language,
     Method,
     Offline,
     list_option,
@@ -94,7 +94,7 @@ def annotate_adjudicate(
     round: Annotated[str | None, Option("Only this round's disputes.", "[ROUND]")] = None,
     *,
     n: Annotated[int | None, Option("At most this many items at a time.", min=1)] = None,
-    language: Language = None,
+    language: FormLanguage = None,
     offline: Offline = False,
 ) -> Result[list[OpenRound]]:
     """Send the lead the disagreements, conflicts, referred rows and unreadable fact-checks."""

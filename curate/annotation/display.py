@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from urllib.parse import urlsplit
 
 from curate.console.terminal import say, show, show_table
+from curate.console.wording import tallied
 from curate.schemas.annotation import CandidateScore, ScreeningResults
 from curate.schemas.annotation_results import (
     Access,
@@ -158,7 +159,7 @@ def show_summaries(workspace: Workspace, summaries: Sequence[RoundSummary]) -> N
 
 
 def _show_summary(summary: RoundSummary) -> None:
-    labels = ", ".join(f"{count:,} {label}" for label, count in summary.labels.items())
+    labels = tallied(summary.labels.items())
     show(f"{summary.round} is closed, with {summary.answers:,} answers" + (f": {labels}." if labels else "."))
     ties = "tied" if summary.kind == "labelling" else "cannot be labelled"
     for count, what in (

@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from itertools import groupby
 
 from curate.baselines.tables import interval_text, score_text
 from curate.console.terminal import show, show_paragraph, show_table
-from curate.console.wording import counted
+from curate.console.wording import counted, shortened, tallied
 from curate.curation.advice import show_next_step
 from curate.schemas.evaluation import CHECKED, Comparison, Evaluation, Prediction, PredictionReport, RunList
 from curate.schemas.runs import CROSS_VALIDATION, Scores, floor_verdict, typed_settings
@@ -24,7 +25,7 @@ _CURVE = {
 _PUBLISHERS_SHOWN = 5
 _ROWS_SHOWN = 20
 _WORDS_SHOWN = 3
-_EXCERPT = 30
+_excerpt = partial(shortened, longest=26)
 
 
 def show_evaluation(workspace: Workspace, evaluation: Evaluation, *, details: bool) -> None:
@@ -135,7 +136,7 @@ def show_predictions(report: PredictionReport, *, stored: bool) -> None:
                 show_paragraph(f"{_excerpt(row['text'])} is like a checked claim, rated {verdict}. {link}")
     refused = report.rows - report.without_text - sum(report.labels.values())
     counts = {**report.labels, "without a label": refused, "without text": report.without_text}
-    tally = ", ".join(f"{count:,} {label}" for label, count in counts.items() if count)
+    tally = tallied(counts.items())
     show(f"{report.rows:,} rows: {tally}." if report.rows else "There are no rows to predict.")
     for reason, count in report.unlike.items():
         show_paragraph(f"Unlike the training texts: {counted(count, 'row')}. {reason}")
@@ -171,11 +172,6 @@ def show_comparisons(comparisons: Sequence[Comparison]) -> None:
         show_table(headers, rows, f"Against {second}, {test}")
     if differing := sum(each.different_texts for each in comparisons):
         show(f"{differing:,} of these rows have a different text in the two runs.")
-
-
-def _excerpt(text: str) -> str:
-    text = " ".join(text.split())
-    return text if len(text) <= _EXCERPT else text[: _EXCERPT - 3].rsplit(" ", 1)[0] + "..."
 
 
 def _p_text(p: float | None) -> str:

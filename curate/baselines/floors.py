@@ -7,7 +7,7 @@ import numpy as np
 
 from curate.baselines.corpus import SharedTexts, as_texts, take
 from curate.baselines.model import Model, Settings, TrainingData
-from curate.modelling import content_blind
+from curate.modelling import content_blind, logistic
 from curate.modelling.logistic import MOST_TRAINING_ROWS, spread_sample
 from curate.text.ngram_kernels import Array
 
@@ -32,7 +32,7 @@ class Majority(Model[Settings]):
 class ContentBlind(Model[Settings]):
     def fit(self, data: TrainingData) -> None:
         sample = take(data.train, spread_sample(data.train.labels, MOST_TRAINING_ROWS))
-        self.model = content_blind.fit(as_texts(sample.texts).map_batches(_features), sample.labels)
+        self.model = logistic.fit(as_texts(sample.texts).map_batches(_features), sample.labels)
 
     def probabilities(self, texts: Sequence[str]) -> Array:
         return self.model.probabilities(as_texts(texts).map_batches(_features))
@@ -42,7 +42,7 @@ class ContentBlind(Model[Settings]):
 
     def load(self, folder: Path) -> None:
         weights = np.load(folder / _FILE)
-        self.model = content_blind.Model(np.arange(weights.shape[1]), weights)
+        self.model = logistic.Logistic(np.arange(weights.shape[1]), weights)
 
 
 def _features(texts: SharedTexts) -> Array:

@@ -1,8 +1,6 @@
 """A saved model, with the steps that lead from a raw text to its calibrated answer."""
 
-from collections import deque
 from collections.abc import Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from zipfile import BadZipFile
 
@@ -17,6 +15,7 @@ from curate.baselines.corpus import SharedTexts, as_texts
 from curate.baselines.inputs import Batch
 from curate.baselines.registry import build_model, find_model
 from curate.baselines.scope import SCOPE_FILE, Scope
+from curate.cluster import map_in_threads
 from curate.schemas.errors import UsageError
 from curate.schemas.evaluation import PredictSettings
 from curate.schemas.runs import PROBABILITY, Run
@@ -73,14 +72,11 @@ class Predictor:
         """
         is_neural = find_model(self.run.model).needs_torch or self.run.manifest.treatments
         threads = 1 if is_neural else min(THREADS, _MOST_THREADS)
-        running: deque[tuple[Batch, Future[pd.DataFrame]]] = deque()
-        with ThreadPoolExecutor(threads) as answering:
-            for batch in batches:
-                running.append((batch, answering.submit(self._answers, batch[1], settings)))
-                if len(running) > threads + 1:
-                    done, answers = running.popleft()
-                    yield done, answers.result()
-            yield from ((done, answers.result()) for done, answers in running)
+
+        def with_answers(batch: Batch) -> tuple[Batch, pd.DataFrame]:
+            return batch, self._answers(batch[1], settings)
+
+        return map_in_threads(with_answers, batches, threads=threads)
 
     def _answers(self, rows: pd.DataFrame, settings: PredictSettings) -> pd.DataFrame:
         if self.scope and len(languages := self.scope.limits.languages) == 1:

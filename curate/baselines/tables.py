@@ -10,6 +10,7 @@ from curate.console.terminal import say
 from curate.schemas.errors import UsageError
 from curate.schemas.runs import METRICS, Scores
 from curate.tables.files import write_text
+from curate.tables.latex import escaped
 from curate.tables.writer import write_table
 
 HEADINGS = {
@@ -22,20 +23,6 @@ HEADINGS = {
     "roc_auc": "ROC-AUC",
 }
 _FORMATS = (".md", ".tex", ".csv", ".tsv", ".xlsx")
-_LATEX = {
-    **{special: "\\" + special for special in "&%$#_{}"},
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "±": r"$\pm$",
-    # After a line's end, LaTeX would read these as arguments of \\.
-    "[": "{[}",
-    "]": "{]}",
-    "*": "{*}",
-}
 _MARKDOWN_SPECIAL = re.compile(r"([\\`*_\[\]<>|&~$!])")
 
 
@@ -87,8 +74,7 @@ def markdown(table: pd.DataFrame) -> str:
 
 def latex(table: pd.DataFrame) -> str:
     """A `tabular` for the booktabs package."""
-    escapes = str.maketrans(_LATEX)
-    header, *rows = (" & ".join(cell.translate(escapes) for cell in row) + r" \\" for row in _cells(table))
+    header, *rows = (" & ".join(map(escaped, row)) + r" \\" for row in _cells(table))
     alignment = "".join("r" if numeric else "l" for numeric in _numeric(table))
     lines = [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", header, r"\midrule", *rows]
     return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", ""])

@@ -9,12 +9,9 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from curate.modelling.logistic import Model, fit
 from curate.schemas.languages.encodings import Encodings
 from curate.text.language_files import cached, tables
 from curate.text.packed import Codes, Offsets, matching, pack
-
-__all__ = ["FEATURE_NAMES", "Model", "features", "fit"]
 
 Bits = NDArray[np.uint64]
 

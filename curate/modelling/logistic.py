@@ -18,7 +18,7 @@ _ROWS_A_PASS = 50_000
 
 
 @dataclass(frozen=True)
-class Model:
+class Logistic:
     classes: NDArray[Any]
     weights: NDArray[np.float64]
     """A row for each feature and a last one for the intercept; a column for each class."""
@@ -35,7 +35,7 @@ class Model:
         return predicted
 
 
-def fit(features: NDArray[Any], labels: ArrayLike) -> Model:
+def fit(features: NDArray[Any], labels: ArrayLike) -> Logistic:
     """Learn each class against the rest."""
     classes, codes = np.unique(np.asarray(labels), return_inverse=True)
     rows = spread_sample(codes, MOST_TRAINING_ROWS)
@@ -49,7 +49,7 @@ def fit(features: NDArray[Any], labels: ArrayLike) -> Model:
     elif len(classes) > 2:
         for code in range(len(classes)):
             weights[varying, code] = _newton(design, codes == code, importance)
-    return Model(classes, weights)
+    return Logistic(classes, weights)
 
 
 def out_of_fold(

@@ -30,22 +30,24 @@ def list_option(help: str, metavar: str, *flags: str) -> Option:
     return Option(help, f"{metavar}...", flags, takes_words=True)
 
 
-Names = Annotated[list[str], AfterValidator(split_at_commas)]
+NameList = Annotated[list[str], AfterValidator(split_at_commas)]
 Annotators = Annotated[
-    Names,
+    NameList,
     list_option("Short names or e-mail addresses.", "NAME", "--annotators", "--candidates"),
     Field(validation_alias=AliasChoices("annotators", "candidates")),
 ]
 Sources = Annotated[
-    Names,
+    NameList,
     list_option("Only rows of these sources or imports.", "NAME", "--from", "--source"),
     Field(validation_alias=AliasChoices("source", "sources")),
 ]
-Gold = Annotated[Names, list_option("Draw items with known answers from these sources.", "SOURCE")]
+Gold = Annotated[NameList, list_option("Draw items with known answers from these sources.", "SOURCE")]
 Guidelines = Annotated[
     Path | None, Option("Text for annotators. By default, guidelines.md if there.", "FILE")
 ]
-Language = Annotated[str | None, Option("The language of the form. By default, that of the items.", "CODE")]
+FormLanguage = Annotated[
+    str | None, Option("The language of the form. By default, that of the items.", "CODE")
+]
 Offline = Annotated[bool, Option("Write workbooks instead of using a server.")]
 AllowUnscreened = Annotated[bool, Option("Take people who did not pass screening. The report says so.")]
 
@@ -116,7 +118,7 @@ class FormRequest(Record):
 
 
 class WordingRequest(Record):
-    language: Language = None
+    language: FormLanguage = None
     fake_reasons: Annotated[
         list[str], list_option("Your own reasons for fake. STORED=SHOWN gives one other words.", "TEXT")
     ] = []

@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.linear_model import LogisticRegression
 
-from curate.modelling.content_blind import FEATURE_NAMES, features, fit
-from curate.modelling.logistic import out_of_fold, spread_sample
+from curate.modelling.content_blind import FEATURE_NAMES, features
+from curate.modelling.logistic import fit, out_of_fold, spread_sample
 
 
 def seen(text):

@@ -23,14 +23,14 @@ ERROR_CORRELATION = 0.1
 MOST_STEPS = 30
 SETTLED = 0.01
 
-Table = NDArray[np.float32]
+LabelsByItem = NDArray[np.float32]
 """Labels by items. This way round, and in single precision, the fit is several times quicker."""
 
 
 def label_probabilities(votes: Votes) -> Floats:
     """Items by labels."""
     answers = np.bincount(votes.item).astype(np.float32)
-    shares: Table = votes.counts.T.astype(np.float32, order="C") / answers
+    shares: LabelsByItem = votes.counts.T.astype(np.float32, order="C") / answers
     belief = shares
     evidence = _Evidence(votes)
     design_effect = 1 + ERROR_CORRELATION * (answers - 1)
@@ -63,7 +63,7 @@ class _Evidence:
         others = np.bincount(self._worker) - 1 + ACCURACY_PRIOR_ANSWERS
         self._accuracy_weight = (CONFUSION_PRIOR_ANSWERS / others).astype(np.float32).take(self._worker)
 
-    def log_likelihood(self, reference: Table) -> Table:
+    def log_likelihood(self, reference: LabelsByItem) -> LabelsByItem:
         # Workers, by the label that they gave, by the label that was right.
         confusion = (self._items_by_use @ reference.T).reshape(-1, self._labels, self._labels)
         right = np.trace(confusion, axis1=1, axis2=2)

@@ -1,26 +1,26 @@
 """What `augment`, `translate` and `summarize` print."""
 
 import os
-import textwrap
 from collections.abc import Callable
 
 from curate.console.terminal import show, show_paragraph, show_table
+from curate.console.wording import shortened, tallied
 from curate.schemas import left_out, reasons
 from curate.schemas.generation import AugmentReport, ModelUsed, SummarizeReport, TranslateReport
 from curate.store.command_lines import command_line
 from curate.store.workspace import Workspace
 
-WIDTH = 80
+WIDTH = 76
 SHOWN = 3
 
 
 def show_augmented(workspace: Workspace, report: AugmentReport) -> None:
     name = report.name
-    methods = _listed(report.by_method)
+    methods = tallied(report.by_method.items())
     show(f"Kept {report.copies:,} rewordings of {report.parents:,} training rows ({methods}).")
     if report.added_rows:
         show(f"Added {report.added_rows:,} unused real rows for balance.")
-    show(f"Training rows of {name}: {_listed(report.train)}.\n")
+    show(f"Training rows of {name}: {tallied(report.train.items())}.\n")
     _show_outcome("Rewordings dropped", report)
     if report.copies:
         show("Next: " + command_line(workspace, "evaluate", "--splits", name))
@@ -33,7 +33,7 @@ def show_augmented(workspace: Workspace, report: AugmentReport) -> None:
 
 
 def show_translated(workspace: Workspace, report: TranslateReport) -> None:
-    labels = f" ({_listed(report.labels)})" if report.labels else ""
+    labels = f" ({tallied(report.labels.items())})" if report.labels else ""
     show(f"Translated {report.translated:,} of {report.rows:,} rows as {report.name}{labels}.\n")
     _show_outcome("Rows dropped", report)
     if report.translated:
@@ -50,15 +50,11 @@ def show_summarized(workspace: Workspace, report: SummarizeReport) -> None:
     )
     _show_reasons("Rows left out", report.left_out, left_out.explain)
     for flagged in report.flagged[:SHOWN]:
-        show(textwrap.shorten(f"Flagged {flagged.id}: {flagged.reason}", WIDTH, placeholder="..."))
+        show(shortened(f"Flagged {flagged.id}: {flagged.reason}", WIDTH))
     if len(report.flagged) > SHOWN:
         show(f"--json lists all {len(report.flagged):,}.")
     _show_notes(report.notes, report.models)
     show("Next: " + command_line(workspace, "evaluate", "--splits", report.name))
-
-
-def _listed(counts: dict[str, int]) -> str:
-    return ", ".join(f"{name} {count:,}" for name, count in counts.items())
 
 
 def _show_reasons(title: str, counts: dict[str, int], explain: Callable[[str], str]) -> None:
@@ -73,7 +69,7 @@ def _show_outcome(title: str, report: AugmentReport | TranslateReport) -> None:
         same = len(os.path.commonprefix([example.original, example.text]))  # noqa: RUF071
         start = example.original.rfind(" ", 0, max(0, same - 15)) + 1
         for mark, text in (("-", example.original), ("+", example.text)):
-            show(textwrap.shorten(f"{mark} {'...' if start else ''}{text[start:]}", WIDTH, placeholder="..."))
+            show(shortened(f"{mark} {'...' if start else ''}{text[start:]}", WIDTH))
         show()
     _show_notes(report.notes, report.models)
 

@@ -28,7 +28,7 @@ _OPENS_A_WORD = regex.compile(r"""(?r)(?:^|[\s(\[«,।،]|(?<![\p{L}\p{M}])["']
 _CLOSES_A_WORD = regex.compile(rf"""$|[.:'](?![\p{{L}}\p{{N}}])|(?!\.)[\s)\]»,;،"{SENTENCE_MARKS}]""")
 _UNSPACED = regex.compile(UNSPACED)
 
-Proposals = list[tuple[str, float]]
+RankedWords = list[tuple[str, float]]
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class FillGaps:
     def identity(self) -> str:
         return repr(("fill", fingerprint(self.model), self.full_precision))
 
-    def __call__(self, batch: Sequence[Input]) -> list[Proposals | None]:
+    def __call__(self, batch: Sequence[Input]) -> list[RankedWords | None]:
         with ONE_AT_A_TIME:
             return [*_filler(fingerprint(self.model), self.model, self.full_precision).propose(batch)]
 
@@ -93,7 +93,7 @@ class _Variant:
         sentence = self.sentences[site.piece]
         return sentence[: site.start], sentence[site.start : site.end], sentence[site.end :]
 
-    def consider(self, site: _Site, proposals: Proposals) -> None:
+    def consider(self, site: _Site, proposals: RankedWords) -> None:
         before, original, after = self.gap(site)
         expected = any(word.casefold() == original.casefold() for word, _ in proposals)
         present = {word.casefold() for word in (*words(before)[-1:], original, *words(after)[:1])}

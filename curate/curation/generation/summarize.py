@@ -79,9 +79,7 @@ def summarize(
     return report
 
 
-def apply_treatments(
-    texts: Sequence[str], treatments: Sequence[Mapping[str, Any]], cluster: str | None = None
-) -> list[str]:
+def apply_treatments(texts: Sequence[str], treatments: Sequence[Mapping[str, Any]]) -> list[str]:
     """New model texts as a model trained on splits with these `Manifest.treatments` expects them."""
     texts = list(texts)
     for step in treatments:
@@ -89,7 +87,7 @@ def apply_treatments(
             recorded = {key: step[key] for key in SummaryRecipe.model_fields if key in step}
             # Release 0.1 looked for no contradictions, so its steps name no model for that.
             recipe = SummaryRecipe(**{"contradiction_model": "none"} | recorded)
-            made = summaries_of(texts, recipe, Engine(cluster=cluster))
+            made = summaries_of(texts, recipe, Engine())
             texts = [made[text].text if text in made else text for text in texts]
     return texts
 

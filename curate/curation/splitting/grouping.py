@@ -19,7 +19,7 @@ from curate.curation.splitting.drawing import in_large_group
 from curate.curation.splitting.rows import BuildLog, eligible, read_rows
 from curate.curation.splitting.rules import choose_rules, extended_rules
 from curate.curation.splitting.spool import Spool
-from curate.modelling import content_blind
+from curate.modelling import content_blind, logistic
 from curate.schemas.duplicates import GROUPING_THRESHOLD, PARTIAL_KINDS, THRESHOLD, containment_at
 from curate.schemas.splits import SplitSettings
 from curate.schemas.text_rules import REMOVED, Matching, Repairs, TextRules
@@ -193,7 +193,7 @@ def _describe(
 def _style_scores(features: NDArray[np.uint8], targets: "pd.Series[str]") -> NDArray[np.float64]:
     """The content-blind classifier's log-odds that a row is of the smallest class."""
     sample = (targets.groupby(targets).cumcount() < STYLE_SAMPLE).to_numpy()
-    model = content_blind.fit(features[sample], targets.to_numpy()[sample])
+    model = logistic.fit(features[sample], targets.to_numpy()[sample])
     smallest = list(model.classes).index(targets.value_counts().sort_index().idxmin())
     chances = model.probabilities(features)[:, smallest].clip(1e-6, 1 - 1e-6)
     return np.asarray(np.log(chances / (1 - chances)).round(4))

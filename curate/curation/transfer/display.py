@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from curate.console.terminal import show, show_paragraph, show_table
-from curate.console.wording import counted
+from curate.console.wording import counted, shortened, tallied
 from curate.curation.transfer.dropped import DroppedRows, Withdrawal
 from curate.curation.transfer.options import Corrected, ImportResult
 from curate.schemas.labels import LABELS
@@ -33,7 +33,8 @@ def show_import(workspace: Workspace, result: ImportResult) -> None:
     if (more := len(result.files) - _LINES_SHOWN) > 0:
         show(f"... and {counted(more, 'more file')}. --json lists them all.")
     outcomes = {"new": result.added, "updated": result.updated, "already stored": result.unchanged}
-    show_paragraph(f"Imported as {result.name}: {_counts(outcomes)} ({_counts(result.labels)}).")
+    labels = tallied(result.labels.items())
+    show_paragraph(f"Imported as {result.name}: {tallied(outcomes.items())} ({labels}).")
     if result.languages:
         show_paragraph(
             f"Language: {_languages(result.languages)}. If that is wrong, import again with --lang."
@@ -104,12 +105,7 @@ def show_dropped(result: DroppedRows, output: Path | None) -> None:
 def _dropped_cells(row: dict[str, Any]) -> list[str | None]:
     place = row["row"] and f"{Path(row['file']).name or row['source']}, row {row['row']}"
     why = ": ".join(filter(None, (row["reason"], row["note"])))
-    return [
-        row["id"],
-        place or row["url"],
-        why,
-        " ".join((row["headline"] or row["body"])[:200].split())[:30],
-    ]
+    return [row["id"], place or row["url"], why, shortened(row["headline"] or row["body"], 30)]
 
 
 def _show_next_step(workspace: Workspace) -> None:
@@ -121,7 +117,3 @@ def _show_next_step(workspace: Workspace) -> None:
 def _languages(rows: dict[str, int]) -> str:
     names = {code: "not known" if code == GENERIC.code else profile(code).name for code in rows}
     return ", ".join(f"{names[code]} ({count:,})" for code, count in rows.items())
-
-
-def _counts(counts: dict[str, int]) -> str:
-    return ", ".join(f"{count:,} {name}" for name, count in counts.items() if count)

@@ -11,7 +11,7 @@ from django.http import HttpResponseRedirect, JsonResponse
 
 from . import pages
 from .models import Annotation, Draft, Member, Task, View
-from .work import Refused
+from .work import NotAllowed
 
 LINKS = frozenset(("annotation", "parent_annotation", "parent_prediction"))
 """The web UI sends these too, but always empty."""
@@ -29,7 +29,7 @@ _OWN_COLUMN = re.compile(
 
 def require(condition: object) -> None:
     if not condition:
-        raise Refused("not_yours")
+        raise NotAllowed("not_yours")
 
 
 @dataclass
@@ -167,7 +167,7 @@ def canned(content: object) -> Callable[[Call], Any]:
 @dataclass(frozen=True)
 class Rule:
     check: Callable[[Call], Any]
-    """Raises `Refused`, or returns the reply, or None to let the server give it."""
+    """Raises `NotAllowed`, or returns the reply, or None to let the server give it."""
     query: tuple[str, ...] = ()
     """The query keys that reach the server, besides `project`. Others are dropped."""
     body: frozenset[str] = frozenset(("project",))

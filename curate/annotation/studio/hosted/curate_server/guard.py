@@ -15,7 +15,7 @@ from rest_framework.exceptions import AuthenticationFailed
 from . import pages
 from .allowed import PUBLIC, RULES, Call, Rule, require
 from .models import Task, User
-from .work import Refused, check_answer, page_of
+from .work import NotAllowed, check_answer, page_of
 
 LARGEST_BODY = 1 << 20
 _MALFORMED = (ValueError, TypeError, KeyError, AttributeError, OverflowError, RecursionError)
@@ -73,7 +73,7 @@ class Guard:
                 request.answered = Task.objects.filter(**{way: ids["pk"]}).first()
                 if request.answered:
                     check_answer(user, request.answered, is_skip=_is_skip(request))
-        except Refused as refused:
+        except NotAllowed as refused:
             return _refusal(request, *refused.args)
         except _MALFORMED:
             return _refusal(request)

@@ -12,7 +12,7 @@ from .models import Annotation, Task
 _FOLDER = Path(os.environ["CURATE_DATABASE"]).parent
 
 
-class Refused(Exception):
+class NotAllowed(Exception):
     """Its argument names the message that the person is shown."""
 
 
@@ -46,8 +46,8 @@ def check_answer(user: Any, task: Any, *, is_skip: bool) -> None:
     """Refuse what would be shown as saved, and then not be counted or would erase an answer."""
     kind = page_of(task.project_id).get("kind")
     if user.is_superuser and kind not in (None, "adjudication"):
-        raise Refused("not_yours")
+        raise NotAllowed("not_yours")
     if is_final(task.project_id):
-        raise Refused("final")
+        raise NotAllowed("final")
     if is_skip and task.annotations.filter(was_cancelled=False).exists():
-        raise Refused("answer_stays")
+        raise NotAllowed("answer_stays")
