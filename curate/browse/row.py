@@ -8,6 +8,7 @@ from werkzeug.exceptions import BadRequest
 
 from curate.browse.context import current_workspace, memory
 from curate.browse.cuts import marked
+from curate.browse.sides import compared_sides
 from curate.curation.transfer.correcting import by_hand, drop_rows, edit_rows, restore_rows
 from curate.curation.transfer.showing import RowDetails, change_text, describe_row
 from curate.schemas.errors import UsageError
@@ -35,6 +36,7 @@ def show(id_: str, problem: str | None = None) -> str:
         "row.html",
         row=row,
         problem=problem,
+        compared_sides=compared_sides,
         manifest=manifest,
         headline=headline,
         body=body,
@@ -63,7 +65,7 @@ def _correct(row: RowDetails) -> tuple[int, list[str]]:
     ids, reason = [row.id], form.get("reason", "").strip() or None
     if form.get("seen", len(row.history), type=int) != len(row.history):
         raise UsageError("This row was changed after you opened it, so nothing was saved. Check it again.")
-    match "label" if "label" in form else form.get("action"):
+    match next((name for name in ("label", "ours", "theirs") if name in form), form.get("action")):
         case "label":
             done = edit_rows(workspace, ids, {**_changed_fields(row), "label": form["label"]}, reason=reason)
         case "edit":
@@ -75,7 +77,8 @@ def _correct(row: RowDetails) -> tuple[int, list[str]]:
         case "restore":
             done = restore_rows(workspace, ids, reason=reason)
         case "ours" | "theirs" as side:
-            return len(settle_conflicts(workspace, row.conflicts, side, by_hand("edit", reason))), []
+            chosen = [each for each in row.conflicts if each.field == form[side]]
+            return len(settle_conflicts(workspace, chosen, side, by_hand("edit", reason))), []
         case _:
             raise BadRequest
     return done.rows, done.notes

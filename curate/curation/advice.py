@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 FEWEST_ROWS_A_CLASS = 3
 """One for each of training, validation and test."""
 STAND_IN_NAMES = ("annotator-1", "annotator-2", "annotator-3")
+IN_A_COPY = "This workspace can only be read. To go on, copy its folder, and run the command on the copy."
 
 
 class NextStep(NamedTuple):
@@ -78,7 +79,10 @@ class Adviser:
         return [each for each in self.counts if each.stage == stage]
 
     def next_step(self) -> NextStep:
-        return self._for_open_rounds() or self._for_splits() or self._for_rows()
+        step = self._for_open_rounds() or self._for_splits() or self._for_rows()
+        if not self.workspace.read_only:
+            return step
+        return step._replace(reason=f"{step.reason} {IN_A_COPY}".strip())
 
     def _step(self, *words: str, because: str = "") -> NextStep:
         return NextStep(command_line(self.workspace, *words), because)

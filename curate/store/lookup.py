@@ -7,6 +7,7 @@ from typing import Any
 
 from curate.schemas.errors import UsageError
 from curate.schemas.history import EXTRA
+from curate.schemas.reasons import GIVEN_LABELS_DIFFER, RULINGS_DIFFER, explain
 from curate.store.workspace import Workspace
 
 SHORTEST_PREFIX = 4
@@ -95,6 +96,17 @@ def first_ancestors(workspace: Workspace, ids: Iterable[str]) -> dict[str, str]:
             [json.dumps(list(ids))],
         )
     )
+
+
+def differing_rulings(workspace: Workspace, seq: int) -> list[str]:
+    """A sentence for each label, topic or other answer on which merged workspaces still differ."""
+    rows = workspace.db.execute(
+        """SELECT reason, detail FROM referrals WHERE seq = ? AND (reason = ? OR instr(reason, ?) = 1)
+        AND iif(instr(reason, ':'), substr(reason, instr(reason, ':') + 1), 'label') NOT IN (
+            SELECT field FROM decisions WHERE seq = ?1 AND basis = 'adjudicated' AND is_current)""",
+        [seq, GIVEN_LABELS_DIFFER, RULINGS_DIFFER],
+    )
+    return [f"{explain(reason).capitalize()}: {detail}" for reason, detail in rows]
 
 
 def matches_of(workspace: Workspace, seq: int) -> list[tuple[str, str, float, str | None]]:

@@ -126,17 +126,32 @@ def test_an_edit_changes_only_what_was_typed_and_never_overwrites_a_later_one(sm
     assert curate.show(workspace, row["id"]).headline == "new"
 
 
-def test_a_merge_conflict_is_shown_and_settled_on_the_rows_page(small, workspace, tmp_path):
-    client, rows = small
-    path = f"/row/{rows[1]['id']}"
+def test_each_merge_conflict_is_shown_and_settled_on_the_rows_page(small, workspace, tmp_path):
+    client, (_, row, *_) = small
+    path, middle = f"/row/{row['id']}", " ".join(f"w{number}" for number in range(100))
     with Workspace(tmp_path / "colleague") as other:
-        curate.edit(store(other, rows[1:2]), rows[1]["id"], headline="their words")
-    curate.edit(workspace, rows[1]["id"], headline="our words")
+        store(other, [row])
+        curate.edit(other, row["id"], headline="their words", body=f"A {middle} Z", label="fake", topic="b")
+    curate.edit(
+        workspace, row["id"], headline="our words", body=f"a {middle} z", label="authentic", topic="a"
+    )
     curate.merge(workspace, other.root)
-    assert listed(page_of(client, "/", stage="disputed")) == [rows[1]["id"]]
-    assert words(page_of(client, path), "#conflicts td") == ["our words", "their words"]
-    client.post(path, data={"action": "theirs"})
+    assert listed(page_of(client, "/", stage="disputed")) == [row["id"]]
+    page = page_of(client, path)
+    assert words(page, "#conflicts mark") == ["a", "z", "A", "Z", "our", "their"]
+    assert "w5 ... w94" in words(page, "#conflicts")[0]
+    rulings = [
+        "The merged workspaces ruled differently: authentic here, and fake in colleague.",
+        "The merged workspaces ruled differently on the topic: a here, and b in colleague.",
+    ]
+    assert words(page, "#conflicts .detail") == rulings
+    assert rulings[0] in repr(curate.show(workspace, row["id"]))
+    for form in ({"theirs": "headline"}, {"ours": "body"}, {"label": "fake"}):
+        client.post(path, data=form)
+    assert words(page_of(client, path), "#conflicts .detail, #conflicts mark") == rulings[1:]
+    client.post(path, data={"action": "edit", "topic": "b"})
     assert words(page_of(client, path), "h1, #conflicts") == ["their words"]
+    assert curate.show(workspace, row["id"]).body == f"a {middle} z"
 
 
 def test_a_rows_page_shows_cuts_votes_copies_and_split(studied):

@@ -111,6 +111,7 @@ def test_a_read_only_workspace_of_format_1_is_read_and_left_as_it_is(tmp_path):
     files = {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
     with Workspace(next(tmp_path.rglob("curate.sqlite")).parent, read_only=True) as workspace:
         assert status(workspace).latest_versions == {"default": "default.v1"}
+        assert "copy its folder" in status(workspace).next_step
         with pytest.raises(UsageError, match="can only be read"):
             drop_articles(workspace, ["a"], "mistake")
     assert {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()} == files

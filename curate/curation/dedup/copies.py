@@ -80,7 +80,8 @@ def _iter_copies(prints: Fingerprints, threshold: float) -> Iterator[pd.DataFram
     is_original = originals == rows
     yield pair_frame(originals[~is_original], rows[~is_original], "exact", 1.0)
     views = prints.spans([WHOLE, BODY, LETTERS])
-    items = Items(prints.signatures, prints.sets, views, 0 * rows, np.flatnonzero(is_original[views.rows]))
+    one_area = np.zeros_like(rows)
+    items = Items(prints.signatures, prints.sets, views, one_area, np.flatnonzero(is_original[views.rows]))
     areas = neighbourhoods(items, threshold)
     for lines in _whole_areas(areas, views.rows):
         one, other, similarity = verified_pairs(items._replace(areas=areas, lines=lines), threshold)

@@ -1,6 +1,6 @@
 """`--semantic`: how close in meaning each row is to a text. Each row's vector is made once, and kept."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,6 +16,7 @@ from curate.store.search_index import SearchIndex
 from curate.store.searched_rows import languages_of, read_searched_texts
 from curate.store.workspace import Workspace
 from curate.text.identify import identify_languages
+from curate.text.normalise import normalise
 from curate.text.pretrained.checkpoints import fingerprint, located
 from curate.text.pretrained.embedding import MULTILINGUAL_MODEL, embed
 
@@ -54,32 +55,35 @@ def similarities(
         yield from [None] * len(texts)
         return
     texts = [without_links(text) for text in texts]
+    text_languages = identify_languages(texts)
+    texts = list(map(normalise, texts, text_languages))
     if encoder is None:
-        languages = main_languages(list(row_languages.values())) | main_languages(identify_languages(texts))
+        languages = main_languages(list(row_languages.values())) | main_languages(text_languages)
         encoder = QUICK_ENCODER if languages <= QUICK_LANGUAGES else MULTILINGUAL_MODEL
-    seqs = list(row_languages)
-    rows, ordered = _row_vectors(workspace, index, seqs, located(encoder)), np.array(seqs)
+    rows = _row_vectors(workspace, index, row_languages, located(encoder))
+    ordered = np.array(list(row_languages))
     for start in range(0, len(texts), _ROWS_A_PASS):
         for vector in embed(texts[start : start + _ROWS_A_PASS], located(encoder), max_tokens=MAX_TOKENS):
             yield Similarities(ordered, rows @ vector)
 
 
 def _row_vectors(
-    workspace: Workspace, index: SearchIndex, seqs: list[int], encoder: str
+    workspace: Workspace, index: SearchIndex, languages: Mapping[int, str | None], encoder: str
 ) -> NDArray[np.float32]:
     stored = index.vectors(key := fingerprint(encoder))
-    if due := [seq for seq in seqs if seq not in stored]:
+    if due := [seq for seq in languages if seq not in stored]:
         say(f"Embedding {counted(len(due), 'row')} with {encoder}. Each row is embedded only once.")
     with progress("Embedding", len(due)) as advance:
         for start in range(0, len(due), _ROWS_A_PASS):
             rows = read_searched_texts(workspace, due[start : start + _ROWS_A_PASS])
-            vectors = _mean_vectors([[*filter(None, parts)] or [""] for _, *parts in rows], encoder)
+            texts = [[normalise(part, languages[seq]) for part in parts if part] for seq, *parts in rows]
+            vectors = _mean_vectors([parts or [""] for parts in texts], encoder)
             new = {seq: vector.tobytes() for (seq, *_), vector in zip(rows, vectors, strict=True)}
             index.add_vectors(key, new)
             stored |= new
             advance(len(new))
-    joined = b"".join(stored[seq] for seq in seqs)
-    return np.frombuffer(joined, np.float16).reshape(len(seqs), -1).astype(np.float32)
+    joined = b"".join(stored[seq] for seq in languages)
+    return np.frombuffer(joined, np.float16).reshape(len(languages), -1).astype(np.float32)
 
 
 def _mean_vectors(rows: list[list[str]], encoder: str) -> NDArray[np.float16]:

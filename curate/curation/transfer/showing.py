@@ -18,7 +18,7 @@ from curate.store.conflicts import open_conflicts
 from curate.store.history import read_history
 from curate.store.imports import files_and_numbers
 from curate.store.judgments import answer_history
-from curate.store.lookup import find_ids, matches_of, read_rows
+from curate.store.lookup import differing_rulings, find_ids, matches_of, read_rows
 from curate.store.versions import latest_versions, splits_folder
 from curate.store.workspace import Workspace
 
@@ -72,6 +72,8 @@ class RowDetails(Record):
     history: list[Change]
     conflicts: list[Conflict]
     """The texts, drops and fields on which a merged workspace differs."""
+    differing_rulings: list[str]
+    """The same for the label and the topic, in sentences."""
 
 
 def describe_row(workspace: Workspace, written_id: str) -> RowDetails:
@@ -96,6 +98,7 @@ def describe_row(workspace: Workspace, written_id: str) -> RowDetails:
         splits=_parts(workspace, article_id),
         history=read_history(workspace, [article_id]),
         conflicts=open_conflicts(workspace, [article_id]),
+        differing_rulings=differing_rulings(workspace, row["seq"]),
     )
 
 
@@ -124,9 +127,8 @@ def show_row(row: RowDetails) -> None:
     for title, text in facts.items():
         if text:
             show_paragraph(f"{title}: {text}")
-    for conflict in row.conflicts:
-        for line in conflict.lines():
-            show_paragraph(line, "  ")
+    for line in (*row.differing_rulings, *(line for each in row.conflicts for line in each.lines())):
+        show_paragraph(line, "  ")
     texts = {"Headline": row.headline, "Body": row.body}
     texts |= {f"Original {name}": row.original.get(name, "") for name in ("headline", "body")}
     if row.evidence:

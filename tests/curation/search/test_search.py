@@ -186,3 +186,14 @@ def test_meaning_is_matched_across_languages_and_each_row_is_embedded_once(store
     add_articles(stored, [Article(id="quoted", source="web", lang="en", body=f'"{TEXTS["en"]}"')])
     first, second = curate.search(stored, '"Garlic cures"', n=2, **options).results
     assert (first.id, second.id, first.score) == ("en", "quoted", second.score)
+
+
+def test_arabic_letters_in_a_persian_text_do_not_change_its_meaning(workspace):
+    typed = TEXTS["fa"].translate(str.maketrans("\u06a9\u06cc", "\u0643\u064a"))
+    for source, text in {"clean": TEXTS["fa"], "typed": typed}.items():
+        add_articles(workspace, [Article(id=source, source=source, lang="fa", body=text)])
+    scores = []
+    for source in ("clean", "typed"):
+        found = curate.search(workspace, queries=[TEXTS["fa"], typed], semantic=True, source=[source])
+        scores += [hit.score for hit in found.results]
+    assert scores == pytest.approx([scores[0]] * 4, abs=0.001)
