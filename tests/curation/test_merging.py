@@ -274,6 +274,18 @@ def test_a_conflict_ends_when_either_import_is_mended(workspace, rows, twin, tmp
     assert state(workspace).loc[rows[0].id, "stage"] == "ready"
 
 
+def test_a_disputed_text_under_a_ruled_label_is_disputed_where_its_export_is_imported(
+    workspace, rows, twin, tmp_path
+):
+    edit(workspace, rows[0], label="authentic", headline="Ours")
+    edit(twin, rows[0], headline="Theirs")
+    merged_once(workspace, twin)
+    curate.export(workspace, tmp_path / "all.csv")
+    with Workspace(tmp_path / "third") as third:
+        curate.import_rows(third, tmp_path / "all.csv", name="all")
+        assert state(third).loc[rows[0].id, ["label", "stage"]].tolist() == ["authentic", "disputed"]
+
+
 def test_undoing_their_latest_edit_is_no_conflict(workspace, rows, twin):
     for headline in ("First", "Second"):
         edit(twin, rows[0], headline=headline)

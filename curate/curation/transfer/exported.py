@@ -148,7 +148,8 @@ def _decision_in(row: FileRow, article_id: str) -> Decision | None:
     """What people had decided about the row's label, as far as `basis` and `conflict` tell."""
     basis, conflict = (row.cells.get(name, "").strip() for name in ("basis", "conflict"))
     label = row.details.given_label
-    if basis == "adjudicated":
+    # A ruling on the label would settle the row, whose text or another field is still disputed.
+    if basis == "adjudicated" and conflict != "merge":
         return Decision(article_id=article_id, basis="adjudicated", value=label)
     if basis == "annotators" or conflict not in ("", "merge"):
         value = None if conflict == "tie" else label if basis == "annotators" else _OPPOSITE.get(label)
