@@ -34,9 +34,7 @@ class Classic(Model[Classifier]):
     def fit(self, data: TrainingData) -> None:
         self.estimator = self.settings.estimator(data.seed, len(data.train))
         if self.space:
-            self.space.fit(
-                [(np.arange(len(data.train)), self.space.counts(data.train.texts))], data.train.labels
-            )
+            self.space.fit([(np.arange(len(data.train)), self.space.counts(data.train.texts))], data.train)
         else:
             self.estimator = _with_scaling(self.estimator, positive=isinstance(self.settings, NaiveBayes))
         features = self._features(data.train.texts)

@@ -9,6 +9,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from curate.baselines.corpus import SharedTexts, as_texts
+from curate.baselines.model import Examples
 from curate.baselines.presets import NgramFeatures
 from curate.console.terminal import progress
 from curate.text.columns import spaced_column
@@ -20,6 +21,7 @@ from curate.text.top_words import numbered_words
 EMBEDDED_TOKENS = 512
 _IDF_FILE = "idf.npz"
 _SMOOTHING = 0.1
+_NOT_COUNTED = -1
 
 
 class NgramSpace:
@@ -37,15 +39,19 @@ class NgramSpace:
         counts: Counts = as_texts(texts).shared(counted, lambda strings: count_ngrams(strings, counted))
         return counts
 
-    def fit(self, batches: Iterable[tuple[Array, Counts]], labels: Array) -> None:
-        """Learn from the counts of every training row. Each batch comes with the positions of its rows."""
-        codes = labels if self._contrast else np.zeros_like(labels)
+    def fit(self, batches: Iterable[tuple[Array, Counts]], train: Examples) -> None:
+        """Learn from the counts of the training rows. Each batch comes with the positions of its rows."""
+        codes = train.labels if self._contrast else np.zeros_like(train.labels)
         by_class = np.zeros((codes.max() + 1, self.ngrams.width), np.int32)
+        if self._contrast and train.augmented is not None:
+            # With its copies, one text would make each of its n-grams look typical of its class.
+            codes = np.where(train.augmented, _NOT_COUNTED, codes)
         for rows, counts in batches:
-            for code in np.unique(codes[rows]):
+            for code in np.setdiff1d(codes[rows], _NOT_COUNTED):
                 by_class[code] += document_frequencies(counts[codes[rows] == code], self.ngrams.width)
         self._scales.clear()
-        self.weights = Weights.fit(by_class.sum(axis=0, dtype=np.int32), len(labels), self.ngrams)
+        counted = int((codes != _NOT_COUNTED).sum())
+        self.weights = Weights.fit(by_class.sum(axis=0, dtype=np.int32), counted, self.ngrams)
         if self._contrast:
             used = np.flatnonzero(self.weights.idf)
             self.weights.idf[used] *= _contrasts(by_class[:, used])

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from curate.baselines.calibration import softmax
-from curate.baselines.corpus import as_texts
+from curate.baselines.corpus import as_texts, original_rows
 from curate.baselines.features import NgramSpace
 from curate.baselines.model import Model, TrainingData
 from curate.baselines.presets import DefaultSettings
@@ -37,7 +37,7 @@ class LinearSvm(Model[DefaultSettings]):
                 held.add(rows, counts)
                 yield rows, counts
 
-        self.space.fit(read_and_hold(), labels)
+        self.space.fit(read_and_hold(), data.train)
         costs = np.full(len(labels), self.settings.C)
         if self.settings.balanced:
             costs *= (len(labels) / (classes * np.bincount(labels)))[labels]
@@ -71,12 +71,14 @@ class LinearSvm(Model[DefaultSettings]):
 class DefaultSvm(LinearSvm):
     """N-grams separate the training rows, so class weights hardly move the boundary and rare classes lose.
 
-    The boundary is moved instead, to divide the margin unevenly between each class and the rest.
+    The boundary is moved instead, to divide the margin unevenly between each class and the rest. Augmented
+    copies do not count: they lie close to their parents, so the class is as narrow as before.
     """
 
     def fit(self, data: TrainingData) -> None:
         super().fit(data)
         if self.settings.balanced:
-            sizes = np.bincount(data.train.labels)[-len(self.intercepts) :]
-            wider = ((len(data.train) - sizes) / sizes) ** self.settings.rare_margin
+            originals = data.train.labels[original_rows(data.train)]
+            sizes = np.bincount(originals, minlength=len(data.classes)).clip(min=1)
+            wider = ((sizes.sum() - sizes) / sizes)[-len(self.intercepts) :] ** self.settings.rare_margin
             self.intercepts += (wider - 1) / (wider + 1)
