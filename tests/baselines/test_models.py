@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -8,7 +9,7 @@ from sklearn.svm import SVC, LinearSVC
 from curate.baselines import presets
 from curate.baselines.classic import load_estimator, save_estimator
 from curate.baselines.cleaning import clean
-from curate.baselines.corpus import as_texts
+from curate.baselines.corpus import as_texts, take
 from curate.baselines.model import Examples, TrainingData
 from curate.baselines.registry import STACKED, build_model, changed_settings, find_model, list_models
 from curate.schemas.errors import UsageError
@@ -117,6 +118,18 @@ def test_the_default_gives_a_rare_class_the_wider_margin(common, rare):
         odds.append(np.diff(np.log(model.probabilities(train.texts))).ravel())
     # A sixteenth of the rows gets twice the margin, which moves the boundary by a third.
     assert (odds[0] - odds[1]) / 2 == pytest.approx(1 / 3 if rare == "fake" else -1 / 3, abs=1e-5)
+
+
+def test_augmented_copies_change_neither_the_defaults_weights_nor_its_margins():
+    train = examples(rows(170, (*["authentic"] * 16, "fake")), LABELS)
+    picked = np.concatenate([np.arange(len(train)), np.flatnonzero(train.labels).repeat(2)])
+    with_copies = replace(take(train, picked), augmented=np.arange(len(picked)) >= len(train))
+    plain, augmented, even = (build_model(DEFAULT_MODEL, changes) for changes in ({}, {}, {"rare_margin": 0}))
+    plain.fit(TrainingData(LABELS, train, train))
+    for model in (augmented, even):
+        model.fit(TrainingData(LABELS, with_copies, train))
+    assert np.array_equal(augmented.space.weights.idf, plain.space.weights.idf)
+    assert augmented.intercepts - even.intercepts == pytest.approx(1 / 3)
 
 
 @pytest.mark.parametrize("gamma", ["scale", 0.3])
