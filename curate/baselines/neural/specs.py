@@ -151,5 +151,5 @@ SPECS = [
     ),
     _spec("xlmr-cnn", "XLM-R with three parallel convolutions", ConvolutionSettings(), "C"),
     _spec("ready-made", "ready-made:ID_OR_FOLDER, with no training", ReadyMadeSettings(), "A"),
-    _spec("zero-shot", "Which class's hypothesis a text entails, with no training", ZeroShotSettings()),
+    _spec("zero-shot", "The class whose hypothesis a text entails; no training", ZeroShotSettings()),
 ]
