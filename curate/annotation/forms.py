@@ -11,7 +11,7 @@ from curate.schemas.merging import Side
 from curate.schemas.names import checked_name
 from curate.text.labels import meaning_of
 from curate.text.language_files import cached, tables
-from curate.text.normalise import normalise
+from curate.text.normalise import normalise, without_case
 from curate.text.tokens import SENTENCE_MARKS
 
 ACCEPT, EDIT, REJECT = "accept", "edit", "reject"
@@ -144,4 +144,4 @@ def is_skip(written: str) -> bool:
 
 @cached
 def spelling_key(written: str) -> str:
-    return " ".join(normalise(written).casefold().split())
+    return " ".join(without_case(normalise(written)).split())

@@ -152,9 +152,9 @@ def without_lost_tests(workspace: Workspace, manifest: Manifest) -> Manifest:
 def same_class(one: str | None, other: str | None) -> bool:
     if one == other or not (one and other):
         return one == other
-    from curate.text.normalise import normalise
+    from curate.text.normalise import normalise, without_case
 
-    return normalise(one).casefold() == normalise(other).casefold()
+    return without_case(normalise(one)) == without_case(normalise(other))
 
 
 def read_by_id(

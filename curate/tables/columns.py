@@ -7,7 +7,7 @@ from curate.schemas.errors import UsageError
 from curate.schemas.languages.columns import TableWords
 from curate.tables.cells import cell_text
 from curate.text.language_files import cached, tables
-from curate.text.normalise import normalise
+from curate.text.normalise import normalise, without_case
 
 _MOST_LISTED = 20
 
@@ -15,13 +15,12 @@ _MOST_LISTED = 20
 @cached
 def column_key(name: str) -> str:
     """`F-type`, `f type` and `F_TYPE` have one key."""
-    return "".join(char for char in normalise(name).casefold() if unicodedata.category(char)[0] in "LMN")
+    return "".join(char for char in without_case(normalise(name)) if unicodedata.category(char)[0] in "LMN")
 
 
 def value_key(value: object) -> str:
     """Values of a category that differ only in letter case, spacing or the encoding of a letter are one."""
-    # The Turkish I has its own pair of cases, and casefold gives its dot as a mark.
-    return normalise(cell_text(value)).casefold().replace("\u0307", "").replace("\u0131", "i")
+    return without_case(normalise(cell_text(value)))
 
 
 @cached

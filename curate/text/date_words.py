@@ -12,8 +12,8 @@ from curate.schemas.languages.writing import Calendar, Dates, months_in
 from curate.text import cldr
 from curate.text.calendars import first_of_month, icu_locale
 from curate.text.language_files import cached, table
-from curate.text.normalise import normalise
-from curate.text.tokens import caseless
+from curate.text.normalise import normalise, without_case
+from curate.text.tokens import ascii_digits
 
 Month = tuple[Calendar, int]
 
@@ -34,8 +34,7 @@ class DateWords:
 
 def date_tokens(text: str) -> list[str]:
     """Runs of letters and runs of digits, without case or accents, which people often leave out."""
-    # Through capitals, the Turkish dotless i becomes the i that its capital gives.
-    plain = caseless(normalise(text).upper())
+    plain = ascii_digits(without_case(normalise(text)))
     tokens: list[str] = _TOKEN.findall(_ACCENT.sub("", unicodedata.normalize("NFD", plain)))
     return tokens
 

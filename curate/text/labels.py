@@ -5,6 +5,7 @@ from typing import cast
 from curate.schemas.labels import Meaning
 from curate.schemas.languages.words import LabelWords, RatingWords
 from curate.text.language_files import cached, codes, table
+from curate.text.normalise import without_case
 from curate.text.questions import is_question
 from curate.text.tokens import match_key
 
@@ -21,7 +22,7 @@ def meaning_of(written: str, *, rating: bool = False) -> Meaning | None:
 def word_key(written: str) -> str:
     """One key for every way of typing a word or a phrase. A closing question mark still counts."""
     # Spaces go too: Persian compounds are written with a half-space, a space or nothing.
-    key = "".join(match_key(written).replace("\u200c", "").split())
+    key = "".join(without_case(match_key(written)).replace("\u200c", "").split())
     return f"{key}?" if is_question(written.strip()) else key
 
 

@@ -6,7 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate, repeat
 from typing import TYPE_CHECKING, Any
 
+from curate.schemas.languages.writing import Language
 from curate.schemas.text_rules import RemovalKind, TextRules
+from curate.text.language_files import table
 from curate.text.normalise import normalise, respell, rules_for
 from curate.text.profiles import guess_language, profile
 from curate.text.questions import is_question, without_question_framing
@@ -28,6 +30,7 @@ WORTH_PACKING = 300_000
 FORMAT_1_LANGUAGES = ("bn", "fa", "en")
 
 _SPACE_BEFORE_PUNCTUATION = re.compile(r" (?=[,;!?।،؛؟۔]|\.(?!\w))")
+_OWN_FULL_STOP = re.compile("[。।۔።։။។]")
 _RUN = re.compile(r"\S+")
 
 
@@ -126,8 +129,15 @@ class TextMaker:
             applied += (("question", ""),) * is_question(headline)
             headline = without_question_framing(headline, question_lang) or headline
         if headline and body and headline[-1] not in SENTENCE_MARKS:
-            headline += profile(lang or guess_language(headline)).full_stop
+            headline += _full_stop(lang or guess_language(headline), body)
         return closed_up(f"{headline} {body}" if headline and body else headline or body), applied
+
+
+def _full_stop(lang: str | None, body: str) -> str:
+    """Without a file it is the body's own. A foreign one would mark the rows that have a headline."""
+    if lang and not table(Language, lang) and (own := _OWN_FULL_STOP.search(body)):
+        return own[0]
+    return profile(lang).full_stop
 
 
 def _as_stored(stored: str, plain: str, draft: CutText, lang: str | None) -> list[Removal]:

@@ -27,6 +27,6 @@ def is_negation(word: str, lang: str | None = None) -> bool:
 def _negations(lang: str | None) -> tuple[set[str], Any, set[str]]:
     return (
         set(map(str.casefold, entries(Negations, "words", lang))),
-        regex.compile(any_of(Negations, "patterns", lang)),
+        regex.compile(any_of(Negations, "patterns", lang), regex.IGNORECASE),
         set(map(str.casefold, entries(Negations, "exceptions", lang))),
     )

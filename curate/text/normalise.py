@@ -29,6 +29,9 @@ _JOINERS = re.compile("[\u200c\u200d]+")
 _HALF_SPACE, _JOINER = "\u200c", "\u200d"
 RESPELT = re.compile(f"{_REPLACED.pattern}|{_JOINERS.pattern}")
 """A word with none of these, and nothing that a language file respells, changes only by NFC."""
+# Greek capitals have no accents. Turkish has two letters i, and casefold gives the dot of one as a mark.
+_LOST_IN_CAPITALS = {code: unicodedata.normalize("NFD", chr(code))[0] for code in range(0x3AC, 0x3CF)}
+_LOST_IN_CAPITALS |= {0x131: "i", 0x307: ""}
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +52,11 @@ def normalise(text: str, lang: str | None = None) -> str:
     """
     lines = (" ".join(line.split()) for line in respell(text, rules_for(lang)).splitlines())
     return "\n".join(filter(None, lines))
+
+
+def without_case(text: str) -> str:
+    """The same for a normalised word in capitals and in small letters, in every language."""
+    return text.casefold().translate(_LOST_IN_CAPITALS)
 
 
 def respell(text: str, rules: SpellingRules) -> str:

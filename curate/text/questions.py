@@ -6,9 +6,10 @@ import regex
 
 from curate.schemas.languages.words import Questions
 from curate.text.language_files import any_of, cached
-from curate.text.tokens import CLOSERS, QUESTION_MARKS, SENTENCE_MARKS
+from curate.text.tokens import CLOSERS, QUESTION_MARKS, SENTENCE_MARKS, UNSPACED
 
 _MARKS = regex.compile(f"[{QUESTION_MARKS}!！¿¡]+")
+_BETWEEN_WORDS = f"(?: |(?<={UNSPACED}))"
 
 
 def is_question(headline: str) -> bool:
@@ -33,6 +34,6 @@ def _patterns(lang: str | None) -> tuple[Any, Any, Any]:
     particles, openings, closings = (any_of(Questions, field, lang) for field in fields)
     return (
         regex.compile(rf"""(?<![^\s"'(«])(?:{particles})(?![^\s"'),])""", regex.IGNORECASE),
-        regex.compile(rf"^(?:{openings}) (?P<first>\w)", regex.IGNORECASE),
-        regex.compile(f" (?:{closings})$", regex.IGNORECASE),
+        regex.compile(rf"^(?:{openings}){_BETWEEN_WORDS}(?P<first>\w)", regex.IGNORECASE),
+        regex.compile(f"{_BETWEEN_WORDS}(?:{closings})$", regex.IGNORECASE),
     )

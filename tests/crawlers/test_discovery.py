@@ -79,6 +79,12 @@ def test_a_wrong_card_selector_is_survived_and_named(workspace):
     assert "selectors match nothing" in report.notes[0]
 
 
+def test_a_link_in_a_script_without_spaces_is_taken_for_a_headline(workspace):
+    declare(workspace, way("listing", "/list"))
+    site = {"/list": '<a href="/flood">รัฐบาลประกาศมาตรการใหม่</a>', "/flood": articles([1])["/news/1"]}
+    assert crawl_mirror(workspace, site).stored == 1
+
+
 def test_a_wrong_article_url_is_set_aside(workspace):
     declare(workspace, f"article_url = '^/story/'\n{way('sitemap', '/map.xml')}")
     report = crawl_mirror(workspace, {"/map.xml": sitemap(paths([1])), **articles([1])})

@@ -7,6 +7,7 @@ import pytest
 from curate.schemas.errors import UsageError
 from curate.schemas.languages import table_types
 from curate.store.workspace import Workspace
+from curate.tables.columns import find_column
 from curate.text import language_files
 from curate.text.debunking import debunking_words
 from curate.text.labels import meaning_of
@@ -65,6 +66,34 @@ def test_label_words():
 )
 def test_debunking_words(text, found):
     assert bool(debunking_words(text)) == found
+
+
+@pytest.mark.parametrize(
+    ("pattern", "text"),
+    [
+        ("辟谣", "官方辟谣假消息"),
+        ("ข่าวปลอม", "ข่าวปลอม อย่าแชร์"),
+        ("iddiası yanlış", "LİMON İDDİASI YANLIŞ"),
+        ("ψευδής ισχυρισμός", "ΨΕΥΔΗΣ ΙΣΧΥΡΙΣΜΟΣ: το λεμόνι"),
+        (r"Gro(?:ßer|ße) \p{L}*[Ll]üge ", "Große Impflüge!"),
+        ("n'est-ce pas", "N’est-ce pas faux ?"),
+    ],
+)
+def test_a_debunking_pattern_matches_as_people_write_it(pattern, text):
+    with using({"qaa": f"[debunking]\npatterns = ['''{pattern}''']"}):
+        assert debunking_words(text, "qaa")
+
+
+@pytest.mark.parametrize(("listed", "written"), [("yanlış iddia", "YANLIŞ İDDİA"), ("ψευδές", "ΨΕΥΔΕΣ")])
+def test_capitals_that_lose_a_dot_or_an_accent_are_the_same_word(listed, written):
+    assert find_column([written], listed) == written
+    with using({"qaa": f'[labels]\nfake = ["{listed}"]'}):
+        assert meaning_of(written) == "fake"
+
+
+def test_question_words_of_a_script_without_spaces():
+    with using({"zh": '[questions]\nopenings = ["难道"]\nclosings = ["吗"]'}):
+        assert without_question_framing("难道柠檬能治癌吗?", "zh") == "柠檬能治癌"
 
 
 def test_questions_and_negations_of_hindi_urdu_and_arabic():

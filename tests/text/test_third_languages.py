@@ -5,6 +5,7 @@ import random
 import pandas as pd
 
 import curate
+from curate.text.model_text import model_texts
 
 WORDS = {
     "sw": "rais serikali watoto elimu mpango mpya bei mafuta mvua kubwa wananchi shule maji barabara afya",
@@ -50,3 +51,8 @@ def test_a_word_model_learns_one_word_inside_thai_phrases(workspace):
     imported(workspace, "th", "ผี")
     curate.build_splits(workspace)
     assert curate.evaluate(workspace, model="nb-word").to_frame()["macro_f1"].iloc[0] > 0.9
+
+
+def test_a_headline_is_closed_with_the_full_stop_of_its_body():
+    rows = pd.DataFrame({"headline": ["水价上涨"], "body": ["市政府今天宣布。"], "lang": ["zh"]})
+    assert model_texts(rows) == ["水价上涨。 市政府今天宣布。"]

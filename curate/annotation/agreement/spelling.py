@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import pandas as pd
 
-from curate.text.normalise import normalise
+from curate.text.normalise import normalise, without_case
 from curate.text.tokens import ascii_digits
 
 NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
@@ -14,7 +14,7 @@ _POINT_AT_END = re.compile(r"(?<=\d)(?:\.0+)?[eE]\+0+$|(?<=\d)\.0+$|(?<=\w)\.$")
 
 
 def answer_key(written: str) -> str:
-    return _POINT_AT_END.sub("", ascii_digits(normalise(written))).casefold()
+    return without_case(_POINT_AT_END.sub("", ascii_digits(normalise(written))))
 
 
 def id_key(written: str) -> str:

@@ -22,6 +22,7 @@ from curate.crawlers.urls import Site, page_key
 from curate.schemas.crawls import Lead
 from curate.schemas.limits import LARGEST_INDEX, MOST_PARTS_IN_AN_INDEX
 from curate.schemas.sources import Way
+from curate.text.tokens import spaced
 
 _NEXT_PAGE = "link[rel=next], a[rel~=next], a.next, .nav-previous a, li.next a, a.next-page @href"
 _PAGE_NUMBER = re.compile(r"(?:/page/|(?<=[?&])(?:paged?|pi)=)(\d{1,6})\b")
@@ -143,7 +144,7 @@ def _article_links(site: Site, root: Element, base: str) -> list[Lead]:
         if not url or not site.owns(url) or page_key(url) == page_key(base) or not site.may_be_article(url):
             continue
         text = text_of(link)
-        is_worded = len(text.split()) > 2
+        is_worded = len(spaced(text).split()) > 2
         if is_worded and link.getparent().tag in ("h1", "h2", "h3", "h4"):
             leads[url] = Lead(url=url, headline=text)
         elif is_worded or site.has_pattern or _ARTICLE_PATH.search(page_key(url).partition("/")[2]):

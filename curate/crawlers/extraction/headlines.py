@@ -5,7 +5,7 @@ from difflib import SequenceMatcher
 from itertools import islice
 
 from curate.crawlers.extraction.markup import MOST_LOOKED_AT, Element, text_of
-from curate.text.tokens import match_key
+from curate.text.tokens import match_key, spaced
 
 MOST_WORDS_IN_A_SITES_NAME = 4
 LONGEST_HEADLINE = 500
@@ -19,7 +19,7 @@ def shown_headline(root: Element, stated: list[str], site_names: list[str]) -> s
         text = _without_labels(heading, stated)
         if not text or len(text) > LONGEST_HEADLINE or text in site_names:
             continue
-        is_long = len(text.split()) > MOST_WORDS_IN_A_SITES_NAME
+        is_long = len(spaced(text).split()) > MOST_WORDS_IN_A_SITES_NAME
         in_article = next(heading.iterancestors("article"), None) is not None
         titles = (title_alone(title[:LONGEST_HEADLINE]) for title in stated if title)
         if (is_long and in_article) or any(_are_alike(text, title) for title in titles):

@@ -13,7 +13,7 @@ from curate.schemas.splits import SplitSettings
 from curate.store.classes import check_target, read_standings
 from curate.store.reading import NOT_AUGMENTED, read_articles
 from curate.store.workspace import Workspace
-from curate.text.normalise import normalise
+from curate.text.normalise import normalise, without_case
 
 Parts = dict[str, pd.DataFrame]
 Sizes = dict[str, float]
@@ -96,7 +96,7 @@ def _one_spelling(values: "pd.Series[str]") -> "pd.Series[str]":
     commonest: dict[str, str] = {}
     written = values.value_counts().sort_index().sort_values(ascending=False, kind="stable").index
     spelling = {
-        value: commonest.setdefault(plain.casefold(), plain)
+        value: commonest.setdefault(without_case(plain), plain)
         for value in written
         if (plain := normalise(value))
     }

@@ -27,7 +27,7 @@ _HOST = re.compile(r"(?:https?://)?(?:(?:www|m)\.)?((?:[\w-]+\.)+[^\W\d]{2,})(?!
 _PLATFORMS = {"youtube.com", "youtu.be", "facebook.com", "twitter.com", "x.com", "t.me", "instagram.com"}
 _LANGUAGE_SAMPLE = 300
 
-_UNREAD_DATE = "Date not read, since it names no single day: {}."
+_UNREAD_DATE = "Date not read, since no single day was recognised in it: {}."
 _AMBIGUOUS_DATE = (
     "Date not read, since day and month could be either way round: {}. "
     "Import again with --date-order day-first or month-first."
