@@ -16,9 +16,10 @@ from benchmarks import real_data
 from benchmarks.workload import articles, measured, write_articles
 from curate.annotation.studio import managed
 from curate.annotation.studio.vault import read_vault
-from curate.demo.mirror import Post, newspaper_site, serve
+from curate.demo.markup import Post, newspaper_site
 from curate.store.runs import run_names
 from curate.store.workspace import Workspace, read_toml
+from tests.crawlers.sites import ITTEFAQ, serve
 
 _CALL = """
 import time
@@ -60,7 +61,8 @@ def write_inputs(folder: Path, size: int) -> dict[str, str]:
     answers.rename(columns={"headline": "item"}).to_csv(
         folder / "answers.csv", columns=["item", "worker", "label"], index=False
     )
-    pages = newspaper_site([Post(headline, body) for headline, body, *_ in articles(size // 10, seed=2)])
+    posts = [Post(headline, body) for headline, body, *_ in articles(size // 10, seed=2)]
+    pages = newspaper_site(posts, ITTEFAQ)
     (folder / "page.html").write_text(next(iter(pages.values())), "utf-8")
     return pages
 

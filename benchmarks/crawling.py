@@ -12,7 +12,7 @@ from pathlib import Path
 
 from benchmarks import real_data, timed
 from benchmarks.released import released
-from curate.demo.mirror import Reply, serve
+from tests.crawlers.sites import Reply, serve
 
 PLAIN_SPIDER = """
 import sys, scrapy, trafilatura

@@ -39,12 +39,12 @@ def map_batches(
         yield from map(function, batches)
         return
     require_extra("cluster", "--cluster")
-    release, function = _release(), carried(function)
+    function = carried(function)
     with _connected(cluster) as client:
         running: deque[Any] = deque()
         for batch in batches:
             threads = _threads(client, cluster)
-            running.append(_submit(client, partial(_run_batch, release, function, batch)))
+            running.append(_submit(client, partial(_run_batch, __version__, function, batch)))
             if len(running) > BATCHES_AHEAD_PER_THREAD * threads:
                 yield _result(running.popleft(), cluster)
         while running:
@@ -71,14 +71,10 @@ def map_in_threads(
             yield running.popleft().result()
 
 
-def _release() -> str:
-    return __version__
-
-
 def _run_batch(release: str, function: Callable[[BatchT], ResultT], batch: BatchT) -> ResultT:
-    if release != _release():
+    if release != __version__:
         raise CurateError(
-            f"A worker has curate {_release()} and this machine {release}, so their results could differ. "
+            f"A worker has curate {__version__} and this machine {release}, so their results could differ. "
             "Install the same release on both."
         )
     return function(batch)

@@ -3,10 +3,11 @@
 import pandas as pd
 import pytest
 
+from curate.demo.markup import Post, jachai_site, newspaper_site
 from curate.text.normalise import normalise
 from curate.text.tokens import words
 from tests.annotation.annotator import answer_all
-from tests.crawlers.sites import Post, jachai_site, newspaper_site, real_jachai_posts, serve
+from tests.crawlers.sites import ITTEFAQ, real_jachai_posts, serve
 
 
 @pytest.fixture(scope="module")
@@ -51,7 +52,7 @@ def test_from_a_fact_checker_to_scores(curate, with_studio, real_data, inqilab):
     assert normalise("সম্পর্কিত অন্যান্য পোস্ট") not in normalise(claims.to_json(force_ascii=False))
 
     news = inqilab.head(100)
-    with serve(newspaper_site(list(map(Post, news["title"], news["body"])))) as url:
+    with serve(newspaper_site(list(map(Post, news["title"], news["body"])), ITTEFAQ)) as url:
         curate("crawl", "ittefaq", "--base-url", url, "--delay", "0")
     news_words = {word for title in news["title"] for word in words(normalise(title))}
     started = curate.json("annotate", "start", "--annotators", "a", "b", "c", "--n", "60")

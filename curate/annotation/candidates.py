@@ -41,9 +41,8 @@ def as_share(pass_mark: float | None) -> float | None:
 def screening_results(workspace: Workspace) -> ScreeningResults:
     """Each candidate's latest finished attempt, the best first."""
     rule = screening_rule(workspace)
-    tests = [round_ for round_ in read_rounds(workspace) if round_.kind == "screening"]
     attempts = defaultdict(list)
-    for test, seat in seats_in(workspace, tests):
+    for test, seat in seats_in(workspace, read_rounds(workspace, "screening")):
         attempts[seat.annotator].append((test, seat))
     scores = [_score(workspace, name, own, rule) for name, own in attempts.items()]
     scores.sort(key=lambda score: (-(score.accuracy or 0), -(score.fake_f1 or 0), score.name))

@@ -111,8 +111,8 @@ def _close(workspace: Workspace, round_: Round, method: Method) -> RoundSummary:
 
 def _with_other_rounds(workspace: Workspace, round_: Round, judgments: pd.DataFrame) -> pd.DataFrame:
     """Add what others said about these items in other rounds, or the round closed last would decide alone."""
-    same_task = (each for each in read_rounds(workspace) if each.form.task == round_.form.task)
-    others = answers_of_rounds(workspace, [each.name for each in same_task if each.kind == "labelling"])
+    same_task = (each for each in read_rounds(workspace, "labelling") if each.form.task == round_.form.task)
+    others = answers_of_rounds(workspace, [each.name for each in same_task])
     others = others[
         others["item"].isin(judgments.loc[~judgments["hidden_gold"], "item"])
         & ~others["hidden_gold"]

@@ -175,9 +175,7 @@ def _show_summary(summary: RoundSummary) -> None:
 def _after_closing(workspace: Workspace, summaries: Sequence[RoundSummary]) -> list[str]:
     if all(summary.kind == "screening" for summary in summaries):
         return ["annotate", "screen"]
-    judged = {
-        each.name for each in read_rounds(workspace) if each.kind == "labelling" and not each.form.is_review
-    }
+    judged = {each.name for each in read_rounds(workspace, "labelling") if not each.form.is_review}
     has_disputes = any(each.disputed + each.conflicts for each in summaries if each.round in judged)
     return ["annotate", "adjudicate"] if has_disputes else ["status"]
 

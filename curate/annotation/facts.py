@@ -40,7 +40,7 @@ def round_facts(
     """The labelling rounds that decide this field and have answers about these rows. None stands for all."""
     rows, names = None if ids is None else set(ids), pseudonyms(workspace)
     closings, facts = read_summaries(workspace, "round"), []
-    for number, round_ in enumerate(_labelling_rounds(workspace), 1):
+    for number, round_ in enumerate(read_rounds(workspace, "labelling"), 1):
         if field not in (None, round_.form.field):
             continue
         answers = _public_answers(workspace, round_, rows)
@@ -79,14 +79,10 @@ def public_screening(workspace: Workspace) -> ScreeningResults:
 
 def pseudonyms(workspace: Workspace) -> dict[str, str]:
     """Numbered in the order that they came, those of labelling rounds first."""
-    labelling = {round_.name for round_ in _labelling_rounds(workspace)}
+    labelling = {round_.name for round_ in read_rounds(workspace, "labelling")}
     seats = sorted(read_seats(workspace), key=lambda seat: seat.round not in labelling)
     names = dict.fromkeys(seat.annotator for seat in seats)
     return {name: f"annotator-{number:02}" for number, name in enumerate(names, 1)}
-
-
-def _labelling_rounds(workspace: Workspace) -> list[Round]:
-    return [round_ for round_ in read_rounds(workspace) if round_.kind == "labelling"]
 
 
 def _public_answers(workspace: Workspace, round_: Round, ids: Collection[str] | None) -> pd.DataFrame:

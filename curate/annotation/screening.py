@@ -30,7 +30,7 @@ def screen(workspace: Workspace, request: ScreeningRequest, checks: Checks | Non
     kind: RoundKind = "practice" if request.practice else "screening"
     with one_at_a_time(workspace):
         people = annotator_names(workspace, request.annotators)
-        earlier = seats_in(workspace, (round_ for round_ in read_rounds(workspace) if round_.kind == kind))
+        earlier = seats_in(workspace, read_rounds(workspace, kind))
         seats = [(round_, seat) for round_, seat in earlier if seat.annotator in people]
         rounds = {round_.name: round_ for round_, seat in seats if seat.is_active}
         again = request.practice or request.retake
@@ -46,7 +46,7 @@ def screen(workspace: Workspace, request: ScreeningRequest, checks: Checks | Non
 def _plan(
     workspace: Workspace, request: ScreeningRequest, kind: RoundKind, people: list[str], checks: Checks | None
 ) -> tuple[Round, list[str]]:
-    earlier = [round_ for round_ in read_rounds(workspace) if round_.kind in ("screening", "practice")]
+    earlier = read_rounds(workspace, "screening", "practice")
     sources = request.gold or (earlier[-1].gold if earlier else [])
     if checks:
         checks.prepare()

@@ -174,7 +174,7 @@ def _hidden_gold(
     texts: Sequence[RowText],
     blindness: Blindness,
 ) -> tuple[list[tuple[PoolRow, RowText]], list[str]]:
-    screenings = [round_ for round_ in read_rounds(workspace) if round_.kind == "screening"]
+    screenings = read_rounds(workspace, "screening")
     wanted = math.ceil(request.gold_share * len(texts))
     if not form.is_label or not wanted or not (request.gold or screenings):
         return [], []

@@ -80,7 +80,7 @@ def predict(
     if unlabelled and (settings.text or settings.headline or settings.lang):
         raise UsageError("Stored rows have their text and language. Leave out --text, --headline and --lang.")
     source = None if unlabelled else text_or_table(texts, settings.encoding)
-    if isinstance(source, str) and (output or settings.text):
+    if isinstance(source, str) and (output or settings.text is not None):
         raise UsageError(
             "-o and --text are for a table, and this is one text. Leave them out, or use --json."
         )

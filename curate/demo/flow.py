@@ -14,7 +14,7 @@ from curate.crawlers.crawl import crawl
 from curate.curation.audit.run import audit
 from curate.curation.splitting.build import build_splits
 from curate.demo import site
-from curate.demo.mirror import serve
+from curate.demo.mirror import Reply, serve
 from curate.reports.html.page import write_report
 from curate.reports.status import status
 from curate.schemas.annotation import ImportRequest, RoundRequest
@@ -51,7 +51,7 @@ def run_demo(workspace: Workspace, *, studio: bool = False) -> Demo:
     _claim_folder(workspace)
     for source, pages in site.pages().items():
         say(f"> curate crawl {source}")
-        with serve(pages) as address:
+        with serve({path: Reply(page) for path, page in pages.items()}.get) as address:
             crawl(workspace, source, base_url=address, delay=0)
 
     say("> curate annotate import answers.csv, then agreement and annotate close")

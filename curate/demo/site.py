@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from curate.demo.mirror import Post, jachai_site, newspaper_site
+from curate.demo.markup import Post, jachai_site, newspaper_site
 from curate.schemas.labels import AUTHENTIC, FAKE
 from curate.store.workspace import read_toml
 

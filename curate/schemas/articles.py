@@ -54,7 +54,7 @@ class Article(Record):
     headline: str = ""
     body: str = ""
     kind: Literal["article", "claim", "copy"] = "article"
-    """A copy is an augmented training row: it enters splits only through `augment`."""
+    """`copy` is the stored name for an augmented row, which enters splits only through `augment`."""
     outlet: str | None = None
     """The publisher or domain, since one import can hold many."""
     url: str | None = None
@@ -91,7 +91,7 @@ class Decision(Record):
 
     article_id: str
     field: str = "label"
-    """`label`, `topic`, `review` (accept or reject a copy), or the name of a user's own task."""
+    """`label`, `topic`, `review` (accept or reject an augmented row), or the name of a user's own task."""
     basis: DecidedBasis
     value: str | None
     """None: the annotators tied, or the lead ruled that the row cannot be labelled."""

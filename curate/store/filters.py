@@ -20,6 +20,7 @@ OWN_COLUMNS = (
 )
 ROW_KINDS = ("article", "claim", "copy")
 Condition = tuple[str, list[object]]
+DROPPED_ROWS = "dropped IS NOT NULL"
 _AMONG = "IN (SELECT value FROM json_each(?))"
 _CELLS = "texts, json_each(extra) AS cell"
 _COMPARISON = re.compile("(.+?)(!?=)(.*)", re.DOTALL)
@@ -37,14 +38,14 @@ class ColumnTest(NamedTuple):
     is_negated: bool
 
 
-def condition(workspace: Workspace, rows: RowFilter) -> Condition:
-    """SQL and its parameters, for `where` in `iter_articles`. Dropped rows are not left out by it."""
+def condition(workspace: Workspace, rows: RowFilter, among: str = "1") -> Condition:
+    """SQL and its parameters, for `where` in `iter_articles`. Only `among` leaves out dropped rows."""
     check_sources(workspace, rows.source)
     _check("--label", rows.label, [*LABELS, UNLABELLED])
     for option, kinds in (("--kind", rows.kind), ("--without-kind", rows.without_kind)):
         if kinds:
             _check(option, kinds, [*ROW_KINDS, *_values(workspace, "fake_kind")])
-    return saved_condition(workspace, rows, needs_columns=True)
+    return _joined(" AND ", [(among, []), saved_condition(workspace, rows, needs_columns=True)])
 
 
 def saved_condition(workspace: Workspace, rows: RowFilter, *, needs_columns: bool = False) -> Condition:

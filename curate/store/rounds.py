@@ -56,12 +56,13 @@ class RoundProgress(NamedTuple):
     """Answers that were asked for and have not been synced or imported."""
 
 
-def read_rounds(workspace: Workspace) -> list["Round"]:
-    """Every round, the latest last."""
+def read_rounds(workspace: Workspace, *kinds: str) -> list["Round"]:
+    """Every round, or those of these kinds, the latest last."""
     from curate.schemas.annotation import Round
 
     rows = workspace.db.execute("SELECT plan, is_open FROM rounds ORDER BY rowid")
-    return [Round.model_validate_json(plan).model_copy(update={"is_open": bool(on)}) for plan, on in rows]
+    rounds = (Round.model_validate_json(plan).model_copy(update={"is_open": bool(on)}) for plan, on in rows)
+    return [round_ for round_ in rounds if not kinds or round_.kind in kinds]
 
 
 def save_round(workspace: Workspace, round_: "Round") -> None:

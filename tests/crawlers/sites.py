@@ -7,9 +7,17 @@ from types import SimpleNamespace
 from urllib.parse import parse_qsl
 
 from curate.crawlers.crawl import crawl
-from curate.demo.mirror import Post, Reply, jachai_site, newspaper_site, serve
+from curate.demo import mirror
+from curate.demo.markup import Post
+from curate.demo.mirror import Reply
 
-__all__ = ["Post", "Reply", "jachai_site", "newspaper_site", "real_jachai_posts", "serve"]
+ITTEFAQ = "https://www.ittefaq.com.bd"
+
+
+def serve(site):
+    """`site` is a function of the path, or a dict. It may give a page in place of a whole reply."""
+    find = site if callable(site) else site.get
+    return mirror.serve(lambda path: Reply(page) if isinstance(page := find(path), str | bytes) else page)
 
 
 def real_jachai_posts(real_data):

@@ -4,7 +4,8 @@ from html import escape
 
 import pytest
 
-from tests.crawlers.sites import Post, columns, crawl_mirror, jachai_site, real_jachai_posts, stored
+from curate.demo.markup import Post, jachai_site
+from tests.crawlers.sites import columns, crawl_mirror, real_jachai_posts, stored
 
 RELATED = "সম্পর্কিত অন্যান্য পোস্ট"
 RIVER, MOON, COW = "নদীর পানি কি উল্টো দিকে বইছে?", "চাঁদে কি আমগাছ পাওয়া গেছে?", "গরু কি সত্যিই ঘাস খায়?"

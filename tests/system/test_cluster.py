@@ -248,7 +248,7 @@ def test_results_equal_one_machines_when_a_worker_is_killed(workspace, cluster, 
 def test_a_workers_failure_is_explained(cluster, monkeypatch):
     with pytest.raises(CurateError, match="every worker need curate, with the same extras"):
         list(map_batches(__import__, ["a_library_that_it_lacks"], cluster.address))
-    monkeypatch.setattr(clustering, "_release", lambda: "0.0.1")
+    monkeypatch.setattr(clustering, "__version__", "0.0.1")
     with pytest.raises(CurateError, match="Install the same release"):
         list(map_batches(len, ["text"], cluster.address))
 

@@ -10,14 +10,14 @@ import torch
 from torch import Tensor
 
 Piece = tuple[Tensor, ...]
-Step = Callable[[Sequence[Piece]], None]
+TrainingStep = Callable[[Sequence[Piece]], None]
 MOST_GRAPHS = 64
 
 
 class CapturedStep:
     """Runs a step on CPU tensors. Shapes that come a second time are captured, and replayed from then on."""
 
-    def __init__(self, step: Step, device: torch.device) -> None:
+    def __init__(self, step: TrainingStep, device: torch.device) -> None:
         self._step, self._device = step, device
         self._seen: set[object] = set()
         self._graphs: dict[object, tuple[torch.cuda.CUDAGraph, list[Piece]]] = {}

@@ -5,7 +5,7 @@ from pathlib import Path
 from curate.baselines.evaluation import evaluate
 from curate.baselines.recipes.checking import check_recipe
 from curate.baselines.recipes.recipe import PlannedStep, Recipe, Study
-from curate.baselines.recipes.steps import Step, derived_steps, found_files, input_step
+from curate.baselines.recipes.steps import RecipeStep, derived_steps, found_files, input_step
 from curate.baselines.recipes.table import comparison_rows, study_notes, write_tables
 from curate.console.terminal import say
 from curate.curation.audit.run import audit
@@ -54,7 +54,7 @@ def run_recipe(
 
 def _planned(
     workspace: Workspace, recipe: Recipe, data: Path, cluster: str | None
-) -> tuple[Study, list[Step]]:
+) -> tuple[Study, list[RecipeStep]]:
     planned, steps, missing, differences = [], [], {}, list(recipe.differences)
     for name, source in recipe.inputs.items():
         if is_users_own(workspace, name):

@@ -35,7 +35,7 @@ _FINISHED = "recipe step"
 
 
 @dataclass(frozen=True)
-class Step:
+class RecipeStep:
     section: str
     name: str
     detail: str
@@ -94,7 +94,7 @@ def found_files(source: Input, data: Path) -> list[Path]:
     return found
 
 
-def input_step(workspace: Workspace, source: Input, files: list[Path]) -> Step:
+def input_step(workspace: Workspace, source: Input, files: list[Path]) -> RecipeStep:
     def work() -> ImportResult:
         if not has_rows(workspace, source.name):
             return import_files(workspace, files, source)
@@ -106,16 +106,16 @@ def input_step(workspace: Workspace, source: Input, files: list[Path]) -> Step:
     def state() -> object:
         return [*map(file_sha256, files), has_rows(workspace, source.name)]
 
-    return Step("inputs", source.name, ", ".join(file.name for file in files), source, state, work)
+    return RecipeStep("inputs", source.name, ", ".join(file.name for file in files), source, state, work)
 
 
-def derived_steps(workspace: Workspace, recipe: Recipe, cluster: str | None) -> Iterator[Step]:
+def derived_steps(workspace: Workspace, recipe: Recipe, cluster: str | None) -> Iterator[RecipeStep]:
     """Translations, then each set of splits after the one that it comes from.
 
     An experiment follows its splits at once, so a wrong order of labels shows before hours of generation.
     """
     for name, translation in recipe.translate.items():
-        yield Step(
+        yield RecipeStep(
             "translate",
             name,
             f"{translation.source} to {translation.to}",
@@ -146,7 +146,7 @@ def derived_steps(workspace: Workspace, recipe: Recipe, cluster: str | None) -> 
 
 def _splits_step(
     workspace: Workspace, recipe: Recipe, name: str, parent: str | None, cluster: str | None
-) -> Step:
+) -> RecipeStep:
     def state() -> object:
         return [
             *(_splits_digest(workspace, each) for each in (parent, name)),
@@ -157,24 +157,25 @@ def _splits_step(
 
     if building := recipe.splits.get(name):
         detail = f"from {', '.join(building.train_from) or 'all rows'}"
-        return Step(
+        return RecipeStep(
             "splits", name, detail, building, state, partial(build_splits, workspace, building, cluster)
         )
     if copying := recipe.augment.get(name):
         detail = f"{parent}, by {', '.join(copying.methods)}"
         if "llm" in copying.methods:
             detail += f", sent to {copying.endpoint}" if copying.endpoint else ", which needs an endpoint"
-        return Step("augment", name, detail, copying, state, partial(augment, workspace, copying, cluster))
+        augmenting = partial(augment, workspace, copying, cluster)
+        return RecipeStep("augment", name, detail, copying, state, augmenting)
     shortening = recipe.summarize[name]
     work = partial(summarize, workspace, shortening, cluster)
-    return Step("summarize", name, f"{parent}, {shortening.method}", shortening, state, work)
+    return RecipeStep("summarize", name, f"{parent}, {shortening.method}", shortening, state, work)
 
 
-def _experiment_step(workspace: Workspace, experiment: Experiment, cluster: str | None) -> Step:
+def _experiment_step(workspace: Workspace, experiment: Experiment, cluster: str | None) -> RecipeStep:
     detail = f"{experiment.splits}: {', '.join(experiment.models) or 'default'}"
     state = partial(_splits_digest, workspace, experiment.splits)
     work = partial(evaluate, workspace, experiment.settings, cluster)
-    return Step("experiments", experiment.name, detail, experiment.settings, state, work)
+    return RecipeStep("experiments", experiment.name, detail, experiment.settings, state, work)
 
 
 def _splits_digest(workspace: Workspace, name: str | None) -> str:

@@ -19,7 +19,7 @@ from curate.text.pretrained.checkpoints import located
 
 
 @dataclass(frozen=True)
-class Draft:
+class Rewritten:
     text: str
     fault: str | None
 
@@ -71,7 +71,7 @@ class Rewriter:
             self._plan_round_trip(named)
             self.attempt = self._generated
 
-    def judged(self, engine: Engine, rows: _Slots) -> list[Draft]:
+    def judged(self, engine: Engine, rows: _Slots) -> list[Rewritten]:
         """The drafts from what `attempt` made: `settings.copies` of each text, and those together."""
         waiting = [slot for _, slots in rows for slot in slots]
         while waiting := [slot for slot in waiting if slot.passed]:
@@ -164,7 +164,7 @@ def _drawn(*parts: str) -> int:
     return int(stable_id(*parts), 16)
 
 
-def _draft(pieces: Pieces, slots: list[_Slot]) -> Draft:
+def _draft(pieces: Pieces, slots: list[_Slot]) -> Rewritten:
     """A row is dropped when more of it failed than passed."""
     failed: Counter[str] = Counter()
     for slot in slots:
@@ -172,8 +172,8 @@ def _draft(pieces: Pieces, slots: list[_Slot]) -> Draft:
             failed[slot.fault] += len(slot.original)
     attempt = pieces.filled([slot.attempt for slot in slots])
     if faults.NO_ANSWER in failed:
-        return Draft(attempt, faults.NO_ANSWER)
+        return Rewritten(attempt, faults.NO_ANSWER)
     if failed.total() > sum(len(slot.original) for slot in slots if slot.passed):
-        return Draft(attempt, failed.most_common(1)[0][0])
+        return Rewritten(attempt, failed.most_common(1)[0][0])
     text = pieces.filled([slot.passed[0] if slot.passed else slot.original for slot in slots])
-    return Draft(text, faults.EQUALS_PARENT if text == pieces.text else None)
+    return Rewritten(text, faults.EQUALS_PARENT if text == pieces.text else None)

@@ -13,7 +13,7 @@ from curate.schemas.history import Cause
 from curate.schemas.names import checked_name
 from curate.schemas.reasons import OF_AN_IMPORT, WITHDRAWN, explain
 from curate.store.articles import drop_articles
-from curate.store.filters import Condition, condition
+from curate.store.filters import DROPPED_ROWS, Condition, condition
 from curate.store.history import read_history
 from curate.store.imports import files_and_numbers, import_lock, import_names, imported_rows
 from curate.store.lookup import count_dropped
@@ -58,8 +58,7 @@ def list_dropped(
     """Count the dropped rows and return the first `limit` of them. `output` gets them all, as a table."""
     from curate.tables.writer import write_table
 
-    among, parameters = condition(workspace, RowFilter(source=list(sources)))
-    wanted = f"dropped IS NOT NULL AND {among}", parameters
+    wanted = condition(workspace, RowFilter(source=list(sources)), among=DROPPED_ROWS)
     counted = count_dropped(workspace, *wanted)
     counts = [{"source": source, "reason": explain(code), "rows": rows} for source, code, rows in counted]
     if output and counts:

@@ -13,6 +13,7 @@ from curate.curation.transfer.inputs import storable
 from curate.schemas.articles import Record
 from curate.schemas.errors import UsageError
 from curate.schemas.filters import RowFilter
+from curate.store.duplicates import COMPARED
 from curate.store.filters import condition
 from curate.store.history import count_changes
 from curate.store.imports import imported_as
@@ -24,7 +25,6 @@ from curate.tables.streams import format_of
 from curate.tables.workbooks import rows_too_long
 from curate.tables.writer import check_writable, write_table
 
-_IN_USE = "dropped IS NULL AND kind != 'copy'"
 _IN_EXCEL = {
     ".xlsx": "It goes on in the columns marked (continued), which import joins again.",
     **dict.fromkeys(
@@ -42,12 +42,11 @@ class Export(Record):
 def export_articles(workspace: Workspace, path: Path | str, rows: RowFilter | None = None) -> Export:
     """Write the rows in use, with the further columns of imported files.
 
-    Dropped rows and augmented copies are left out.
+    Dropped rows and augmented rows are left out.
     """
     path = Path(path)
     check_writable(path)
-    chosen, parameters = condition(workspace, rows or RowFilter())
-    where = f"{_IN_USE} AND {chosen}"
+    where, parameters = condition(workspace, rows or RowFilter(), among=COMPARED)
     if not (total := len(select_ids(workspace, where, parameters))):
         if rows and rows.narrows:
             raise UsageError("No row meets these options. `curate status` shows what the workspace holds.")
