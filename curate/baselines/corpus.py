@@ -81,6 +81,9 @@ class SharedTexts(Sequence[str]):
         taken._features, taken._computing = self._features, self._computing
         return taken
 
+    def has_shared(self, key: Hashable) -> bool:
+        return key in self._features
+
     def shared(self, key: Hashable, compute: Callable[[Any], Any]) -> Any:
         """These rows of `compute(every text of the corpus, as Arrow strings)`."""
         with self._computing:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import fields, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -14,7 +15,7 @@ from curate.baselines.presets import NgramFeatures
 from curate.console.terminal import progress
 from curate.text.columns import spaced_column
 from curate.text.ngram_kernels import Array
-from curate.text.ngrams import Counts, Ngrams, Weights, count_ngrams, document_frequencies
+from curate.text.ngrams import Counts, Ngrams, Weights, count_ngrams, document_frequencies, sum_ngrams
 from curate.text.pretrained.embedding import embed
 from curate.text.top_words import numbered_words
 
@@ -30,13 +31,14 @@ class NgramSpace:
     def __init__(self, settings: NgramFeatures) -> None:
         named_alike = settings.model_dump(include={field.name for field in fields(Ngrams)})
         self.ngrams = Ngrams(**named_alike, max_features=settings.vocabulary)
+        self._counted = replace(self.ngrams, min_df=1, max_features=None, tf="log")
+        """Models that differ only in what they learn from the counts share them."""
         self._contrast = settings.contrast
         self._scales: WeakKeyDictionary[SharedTexts, Array] = WeakKeyDictionary()
         """Found with the scores, and kept as long as the texts are, since their top words need it too."""
 
     def counts(self, texts: Sequence[str]) -> Counts:
-        counted = replace(self.ngrams, min_df=1, max_features=None, tf="log")
-        counts: Counts = as_texts(texts).shared(counted, lambda strings: count_ngrams(strings, counted))
+        counts: Counts = as_texts(texts).shared(self._counted, partial(count_ngrams, ngrams=self._counted))
         return counts
 
     def fit(self, batches: Iterable[tuple[Array, Counts]], train: Examples) -> None:
@@ -68,7 +70,10 @@ class NgramSpace:
 
     def scores(self, texts: SharedTexts, table: Array) -> Array:
         """The outputs of the linear model in `table`, without its intercepts."""
-        scores, self._scales[texts] = self.weights.scored(self.counts(texts), table)
+        if texts.has_shared(self._counted):
+            scores, self._scales[texts] = self.weights.scored(self.counts(texts), table)
+        else:
+            scores, self._scales[texts] = self.weights.scored_texts(texts.arrow(), self.ngrams, table)
         return scores
 
     def top_features(
@@ -80,8 +85,8 @@ class NgramSpace:
             self.scores(texts, table)
         numbered = numbered_words(spaced_column(texts.arrow()) if self.ngrams.segment else texts.arrow())
         # Shapes are the last block, and belong to no one word.
-        counts = count_ngrams(numbered.vocabulary, replace(self.ngrams, shapes=None, segment=False))
-        weights = counts.sums(by_count, table)[:, :, 1:]
+        of_words = replace(self.ngrams, shapes=None, segment=False)
+        weights = sum_ngrams(numbered.vocabulary, of_words, by_count, table)[:, :, 1:]
         weights = np.dstack([-weights, weights]) if weights.shape[2] == 1 else weights.copy()
         return numbered.heaviest(weights, np.asarray(classes), self._scales[texts], by_count, count)
 

@@ -6,6 +6,7 @@ from zipfile import BadZipFile
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
 from curate.baselines.calibration import calibrated
 from curate.baselines.checked_claims import CheckedClaims, load_checked_claims
@@ -23,7 +24,7 @@ from curate.store.runs import MODEL_FOLDER, run_folder, version_of
 from curate.store.splits import read_split
 from curate.store.workspace import Workspace
 from curate.text.language_files import using
-from curate.text.model_text import model_texts
+from curate.text.model_column import model_column
 from curate.text.ngrams import THREADS
 
 _MOST_THREADS = 3
@@ -82,12 +83,13 @@ class Predictor:
         if self.scope and len(languages := self.scope.limits.languages) == 1:
             rows = rows.assign(lang=rows["lang"].fillna(languages[0]))
         with using(self.run.language_files):
-            made = model_texts(rows, self.run.manifest.text)
-            answers = self._scored(as_texts(self._treated([text for text in made if text])), settings.words)
+            made = model_column(rows, self.run.manifest.text)
+            with_text = np.flatnonzero(pc.binary_length(made))
+            texts = SharedTexts(made if len(with_text) == len(made) else made.take(with_text))
+            answers = self._scored(self._treated(texts), settings.words)
             checked = [self.checked_claims.matches(rows)] if self.checked_claims else []
         if not settings.anyway:
             answers.loc[answers["reason"].notna(), answers.columns != "reason"] = None
-        with_text = [position for position, text in enumerate(made) if text]
         answers = answers.set_axis(with_text).reindex(range(len(rows))).set_axis(rows.index)
         return pd.concat([*checked, answers], axis=1)
 
@@ -108,12 +110,12 @@ class Predictor:
         }
         return pd.DataFrame(columns)
 
-    def _treated(self, texts: list[str]) -> list[str]:
+    def _treated(self, texts: SharedTexts) -> SharedTexts:
         if not self.run.manifest.treatments:
             return texts
         from curate.curation.generation.summarize import apply_treatments
 
-        return apply_treatments(texts, self.run.manifest.treatments)
+        return as_texts(apply_treatments(list(texts), self.run.manifest.treatments))
 
 
 def load_predictor(

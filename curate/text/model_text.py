@@ -28,8 +28,10 @@ LONGEST_CLAIM = 400
 WORTH_PACKING = 300_000
 """A batch with fewer characters is normalised sooner than numba is imported."""
 FORMAT_1_LANGUAGES = ("bn", "fa", "en")
+CLOSED_UP = ",;!?।،؛؟۔"
+"""The marks that take no space before them. Nor does a dot, unless it starts a word."""
 
-_SPACE_BEFORE_PUNCTUATION = re.compile(r" (?=[,;!?।،؛؟۔]|\.(?!\w))")
+_SPACE_BEFORE_PUNCTUATION = re.compile(rf" (?=[{CLOSED_UP}]|\.(?!\w))")
 _OWN_FULL_STOP = re.compile("[。।۔።։။។]")
 _RUN = re.compile(r"\S+")
 
@@ -37,14 +39,17 @@ _RUN = re.compile(r"\S+")
 def model_texts(rows: "pd.DataFrame", rules: GivenRules = None) -> list[str]:
     """Each row's text, by a manifest's `text`. The columns `lang`, `outlet` and `source` are optional."""
     headlines, bodies = (rows[column].fillna("").tolist() for column in ("headline", "body"))
+    return TextMaker(rules).make(headlines, bodies, *langs_and_outlets(rows))
+
+
+def langs_and_outlets(rows: "pd.DataFrame") -> tuple[PerRow, PerRow]:
     langs, outlets, sources = (
         [value if isinstance(value, str) else None for value in rows[column].tolist()]
         if column in rows
         else [None] * len(rows)
         for column in ("lang", "outlet", "source")
     )
-    owners = [outlet or source for outlet, source in zip(outlets, sources, strict=True)]
-    return TextMaker(rules).make(headlines, bodies, langs, owners)
+    return langs, [outlet or source for outlet, source in zip(outlets, sources, strict=True)]
 
 
 def normalise_batch(texts: Sequence[str], langs: PerRow | None = None) -> list[str]:
@@ -86,7 +91,8 @@ class TextMaker:
                 "" if headline.strip() else body for headline, body in zip(headlines, bodies, strict=True)
             ]
         both, size = normalise_batch([*headlines, *bodies], [*langs, *langs]), len(langs)
-        return map(self._text, both[:size], both[size:], langs, outlets or [None] * size)
+        joined = map(self.joined, both[:size], both[size:], langs, outlets or [None] * size)
+        return ((closed_up(text), applied) for text, applied in joined)
 
     def removals(
         self, headline: str, body: str, lang: str | None = None, outlet: str | None = None
@@ -113,7 +119,8 @@ class TextMaker:
         # A row that is all boilerplate keeps its text, so that a published test row is never empty.
         return drafts if drafts[0].text or drafts[1].text else (CutText(headline), CutText(body))
 
-    def _text(self, headline: str, body: str, lang: str | None, outlet: str | None) -> tuple[str, Applied]:
+    def joined(self, headline: str, body: str, lang: str | None, outlet: str | None) -> tuple[str, Applied]:
+        """The model's text of a normalised headline and body, before it is `closed_up`."""
         first, second = self._repaired(headline, body, outlet)
         applied: Applied = tuple((each.kind, each.rule) for each in (*first.removals, *second.removals))
         headline, body = first.text, second.text
@@ -130,7 +137,7 @@ class TextMaker:
             headline = without_question_framing(headline, question_lang) or headline
         if headline and body and headline[-1] not in SENTENCE_MARKS:
             headline += _full_stop(lang or guess_language(headline), body)
-        return closed_up(f"{headline} {body}" if headline and body else headline or body), applied
+        return f"{headline} {body}" if headline and body else headline or body, applied
 
 
 def _full_stop(lang: str | None, body: str) -> str:

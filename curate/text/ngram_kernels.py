@@ -24,6 +24,8 @@ LONGEST_SHAPED = 400
 _MIX = uint32(0x9E3779B1)
 _SEED = uint32(0x811C9DC5)
 _SPACE = 32
+_BYTES_A_TURN = 500_000
+_MOST_BYTES_A_CHARACTER = 4
 
 
 @njit(cache=True, nogil=True)
@@ -46,6 +48,9 @@ def count_rows(
     units, hashes, buckets = scratch[0], scratch[1], scratch[2]
     end = uint64(bounds[0])
     for row in range(len(offsets) - 1):
+        if kind == SHAPES and offsets[row + 1] - offsets[row] > _MOST_BYTES_A_CHARACTER * LONGEST_SHAPED:
+            bounds[row + 1] = end
+            continue
         length = decode(utf8, uint64(offsets[row]), uint64(offsets[row + 1]), table, units)
         if kind == WORDS:
             length = _hash_words(units, length)
@@ -160,6 +165,31 @@ def weigh_blocks(
                     squares += times * times * table[column, 0]
                     total += times * table[column, place]
                 sums[row, block, place], sums[row, block, 0] = total, squares
+
+
+@njit(cache=True, nogil=True)
+def count_and_weigh(
+    utf8: Array,
+    offsets: Array,
+    table: Array,
+    block: Array,
+    scratch: Array,
+    counts: Array,
+    by_count: Array,
+    weights: Array,
+    sums: Array,
+) -> None:
+    """`count_rows` and `weigh_blocks` by turns, a few rows at a time, in one small array of entries."""
+    most_bytes = max(_BYTES_A_TURN, scratch.shape[1])
+    entries = np.empty((most_bytes + 2 * len(offsets)) * (block[2] - block[1] + 1) + 1, np.uint32)
+    start = 0
+    while start < len(sums):
+        stop = np.searchsorted(offsets, offsets[start] + most_bytes, "right") - 1
+        bounds = np.zeros(stop - start + 1, np.int64)
+        count_rows(utf8, offsets[start : stop + 1], table, block, scratch, counts, entries, bounds)
+        starts, ends = bounds[:-1].reshape(-1, 1), bounds[1:].reshape(-1, 1)
+        weigh_blocks(entries, starts, ends, by_count, weights, sums[start:stop])
+        start = stop
 
 
 @njit(cache=True, nogil=True, fastmath=True)

@@ -100,7 +100,7 @@ class Counts:
 
     def shares(self) -> list[slice]:
         """A run of rows for each thread, with about as many entries in each."""
-        return _runs(self.sizes(), THREADS)
+        return runs_of(self.sizes(), THREADS)
 
 
 @dataclass(frozen=True)
@@ -134,7 +134,13 @@ class Weights:
 
     def scored(self, counts: Counts, table: Array) -> tuple[Array, Array]:
         """Each row's outputs, and for each of its blocks the factor that gives it length 1, or 0."""
-        sums = counts.sums(self.by_count, table)
+        return self._scaled(counts.sums(self.by_count, table))
+
+    def scored_texts(self, texts: Iterable[str], ngrams: Ngrams, table: Array) -> tuple[Array, Array]:
+        return self._scaled(sum_ngrams(texts, ngrams, self.by_count, table))
+
+    @staticmethod
+    def _scaled(sums: Array) -> tuple[Array, Array]:
         lengths = np.sqrt(sums[:, :, 0])
         scales = np.divide(1, lengths, out=np.zeros_like(lengths), where=lengths > 0)
         return (sums[:, :, 1:] * scales[:, :, None]).sum(axis=1), scales
@@ -174,16 +180,7 @@ class Tfidf:
 
 def count_ngrams(texts: Iterable[str], ngrams: Ngrams) -> Counts:
     """Count the n-grams of normalised texts: a list, a series or an Arrow array. Counts stop at 255."""
-    if not isinstance(texts, pa.Array | pa.ChunkedArray):
-        texts = pa.array(texts, pa.large_string(), from_pandas=True)
-    pieces = _pieces(texts)
-    spaced = spaced_column(texts) if ngrams.words and ngrams.segment else texts
-    of_words = pieces if spaced is texts else _pieces(spaced)
-    jobs = [
-        _Counter(piece, block, ngrams.lowercase)
-        for block in ngrams.blocks
-        for piece in (of_words if block[0] == kernels.WORDS else pieces)
-    ]
+    jobs = _counters(texts, ngrams)
     # Pages that are never written take no memory, but a system refuses to promise very many of them.
     rooms = [job.most_entries() for job in jobs]
     if sum(rooms) > MOST_ENTRIES_RESERVED:
@@ -198,6 +195,26 @@ def count_ngrams(texts: Iterable[str], ngrams: Ngrams) -> Counts:
         for side in (slice(-1), slice(1, None))
     )
     return Counts(entries, starts, ends)
+
+
+def sum_ngrams(texts: Iterable[str], ngrams: Ngrams, by_count: Array, table: Array) -> Array:
+    """`count_ngrams` and then `Counts.sums`, for counts that are used once. They never leave the cache."""
+    sums = in_threads(lambda job: job.sums(by_count, table), _counters(texts, ngrams))
+    by_block = np.concatenate([np.empty((0, 1, table.shape[1]), np.float32), *sums])
+    return by_block.reshape(len(ngrams.blocks), -1, table.shape[1]).transpose(1, 0, 2).copy()
+
+
+def _counters(texts: Iterable[str], ngrams: Ngrams) -> list["_Counter"]:
+    if not isinstance(texts, pa.Array | pa.ChunkedArray):
+        texts = pa.array(texts, pa.large_string(), from_pandas=True)
+    pieces = _pieces(texts)
+    spaced = spaced_column(texts) if ngrams.words and ngrams.segment else texts
+    of_words = pieces if spaced is texts else _pieces(spaced)
+    return [
+        _Counter(piece, block, ngrams.lowercase)
+        for block in ngrams.blocks
+        for piece in (of_words if block[0] == kernels.WORDS else pieces)
+    ]
 
 
 class _Counter:
@@ -219,11 +236,20 @@ class _Counter:
 
     def count(self, entries: Array, first_entry: int) -> Array:
         """Write the entries, and return where each text's begin and the last text's end."""
+        bounds = np.full(len(self.texts) + 1, first_entry, np.int64)
+        kernels.count_rows(*self._arguments(), entries, bounds)
+        return bounds
+
+    def sums(self, by_count: Array, table: Array) -> Array:
+        sums = np.empty((len(self.texts), 1, table.shape[1]), np.float32)
+        kernels.count_and_weigh(*self._arguments(), by_count, table, sums)
+        return sums
+
+    def _arguments(self) -> tuple[Array, Array, Array, Array, Array, Array]:
         utf8, offsets = utf8_buffers(self.texts)
         scratch = np.empty((3, np.diff(offsets).max() + 2), np.uint32)
-        seen, bounds = np.zeros(1 << self.block[-1], np.uint8), np.full(len(offsets), first_entry, np.int64)
-        kernels.count_rows(utf8, offsets, self.table, np.array(self.block), scratch, seen, entries, bounds)
-        return bounds
+        seen = np.zeros(1 << self.block[-1], np.uint8)
+        return utf8, offsets, self.table, np.array(self.block), scratch, seen
 
 
 def utf8_buffers(texts: Any) -> tuple[Array, Array]:
@@ -255,11 +281,12 @@ def _pieces(texts: Any) -> list[tuple[Any, int]]:
         chunk = chunk.fill_null("") if chunk.null_count else chunk
         lengths = pc.utf8_length(chunk).to_numpy()
         count = THREADS * (1 + int(lengths.sum()) // (THREADS * CHARACTERS_PER_CHUNK))
-        pieces += [(chunk[rows], int(lengths[rows].sum())) for rows in _runs(lengths, count)]
+        pieces += [(chunk[rows], int(lengths[rows].sum())) for rows in runs_of(lengths, count)]
     return pieces
 
 
-def _runs(sizes: Array, count: int) -> list[slice]:
+def runs_of(sizes: Array, count: int) -> list[slice]:
+    """At most `count` runs of rows, whose sizes have about the same sum."""
     cuts = np.searchsorted(np.cumsum(sizes), sizes.sum() * np.arange(1, count) / count).tolist()
     return [slice(start, stop) for start, stop in pairwise([0, *cuts, len(sizes)]) if start < stop]
 

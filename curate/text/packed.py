@@ -17,15 +17,17 @@ from numpy.typing import NDArray
 
 from curate.schemas.languages.writing import Spelling
 from curate.text.language_files import cached, tables
-from curate.text.normalise import RESPELT, respell, rules_for
+from curate.text.normalise import RESPELT, SpellingRules, respell, rules_for
 from curate.text.tokens import WORD_PART, WORD_START, caseless, spaced
 
 Codes = NDArray[np.uint32]
 Offsets = NDArray[np.int64]
+Hashes = NDArray[np.uint64]
 Languages = Sequence[str | None] | None
 
 CHARACTERS_A_BATCH = 500_000
 """Larger arrays leave the processor's cache, and the system must supply fresh pages for each."""
+_MOST_WORDS_KEPT = 50_000
 _BASIC_PLANE = 0x10000
 # A character can change after another if one of its low bits is among the other's bits shifted down.
 _COMBINES, _MARK, _SHIFT, _CHANGES, _SPACE, _LINE_END = 1, 2, 2, 16, 32, 64
@@ -65,8 +67,10 @@ def caseless_codes() -> Codes:
 def normalise_many(texts: Sequence[str], langs: Languages = None) -> list[str]:
     """`normalise` of each text."""
     normalised: list[str] = []
+    normaliser = Normaliser()
     for batch in slices_by_length(texts):
-        normalised += unpack(*pack_normalised(texts[batch], None if langs is None else langs[batch]))
+        own_langs = None if langs is None else langs[batch]
+        normalised += unpack(*normaliser.normalised(*pack(texts[batch]), own_langs))
     return normalised
 
 
@@ -88,30 +92,59 @@ def slices_by_length(texts: Sequence[str]) -> Iterator[slice]:
 
 
 def pack_normalised(texts: Sequence[str], langs: Languages = None) -> tuple[Codes, Offsets]:
-    codes, offsets = pack(texts)
-    flags = _flags()
-    rules_of = {lang: rules_for(lang) for lang in ([None] if langs is None else set(langs))}
-    all_rules = list(set(rules_of.values()))
-    rules_of_texts = np.zeros(len(texts), np.int32)
-    if langs is not None and len(all_rules) > 1:
-        rules_of_texts[:] = [all_rules.index(rules_of[lang]) for lang in langs]
-    starts, ends, hashes = _doubtful_words(codes, offsets, flags)
-    rules_of_words = rules_of_texts[np.searchsorted(offsets, starts, "right") - 1]
-    which = np.empty(len(starts), np.int64)
-    respelt: list[str] = []
-    for rules in np.unique(rules_of_words).tolist():
-        among = np.flatnonzero(rules_of_words == rules)
-        distinct, inverse = np.unique(hashes[among], return_inverse=True)
+    return Normaliser().normalised(*pack(texts), langs)
+
+
+class Normaliser:
+    """Normalises packed batches. Most words of a batch were in an earlier one, and are not respelt again."""
+
+    def __init__(self) -> None:
+        self._forget()
+
+    def normalised(self, codes: Codes, offsets: Offsets, langs: Languages = None) -> tuple[Codes, Offsets]:
+        if len(self._offsets) > _MOST_WORDS_KEPT:
+            self._forget()
+        flags = _flags()
+        rules_of = {lang: rules_for(lang) for lang in ([None] if langs is None else set(langs))}
+        all_rules = list(set(rules_of.values()))
+        rules_of_texts = np.zeros(len(offsets) - 1, np.int32)
+        if langs is not None and len(all_rules) > 1:
+            rules_of_texts[:] = [all_rules.index(rules_of[lang]) for lang in langs]
+        starts, ends, hashes = _doubtful_words(codes, offsets, flags)
+        rules_of_words = rules_of_texts[np.searchsorted(offsets, starts, "right") - 1]
+        which = np.empty(len(starts), np.int64)
+        for rules in np.unique(rules_of_words).tolist():
+            among = np.flatnonzero(rules_of_words == rules)
+            which[among] = self._places(codes, starts[among], ends[among], hashes[among], all_rules[rules])
+        # An over-estimate costs nothing: pages that are never written are never allocated.
+        result = np.empty(len(codes) + int(np.diff(self._offsets)[which].sum()) + 1, np.uint32)
+        bounds = _splice(codes, offsets, flags, starts, ends, which, self._codes, self._offsets, result)
+        return result[: bounds[-1]], bounds
+
+    def _places(
+        self, codes: Codes, starts: Offsets, ends: Offsets, hashes: Hashes, rules: SpellingRules
+    ) -> Offsets:
+        """The place of each of these words among the respelt ones, to which the new words are added."""
+        known, places = self._known.get(rules, (hashes[:0], starts[:0]))
+        distinct, inverse = np.unique(hashes, return_inverse=True)
         one_of_each = np.empty(len(distinct), np.int64)
-        one_of_each[inverse] = among
-        which[among] = inverse + len(respelt)
-        lines = _as_text(_one_a_line(codes, starts[one_of_each], ends[one_of_each]))
-        respelt += respell(lines, all_rules[rules]).split("\n")[:-1]
-    new_codes, new_offsets = pack(respelt)
-    # An over-estimate costs nothing: pages that are never written are never allocated.
-    result = np.empty(len(codes) + int(np.diff(new_offsets)[which].sum()) + 1, np.uint32)
-    result_offsets = _splice(codes, offsets, flags, starts, ends, which, new_codes, new_offsets, result)
-    return result[: result_offsets[-1]], result_offsets
+        one_of_each[inverse] = np.arange(len(hashes))
+        before = known.searchsorted(distinct)
+        is_new = before == known.searchsorted(distinct, "right")
+        new = one_of_each[is_new]
+        lines = _as_text(_one_a_line(codes, starts[new], ends[new]))
+        new_codes, new_offsets = pack(respell(lines, rules).split("\n")[:-1])
+        known = np.insert(known, before[is_new], distinct[is_new])
+        places = np.insert(places, before[is_new], len(self._offsets) - 1 + np.arange(len(new)))
+        self._known[rules] = known, places
+        self._offsets = np.concatenate([self._offsets, new_offsets[1:] + len(self._codes)])
+        self._codes = np.concatenate([self._codes, new_codes])
+        return places[known.searchsorted(distinct)[inverse]]
+
+    def _forget(self) -> None:
+        self._codes, self._offsets = pack([])
+        self._known: dict[SpellingRules, tuple[Hashes, Offsets]] = {}
+        """The sorted hashes of the words as they came, and the place of each among the respelt ones."""
 
 
 def _as_text(codes: Codes) -> str:
@@ -170,7 +203,7 @@ def _blank_between_words(codes: Codes, offsets: Offsets, classes: NDArray[np.uin
 @njit(cache=True, nogil=True)
 def _doubtful_words(
     codes: Codes, offsets: Offsets, flags: NDArray[np.uint8]
-) -> tuple[Offsets, Offsets, NDArray[np.uint64]]:
+) -> tuple[Offsets, Offsets, Hashes]:
     most = len(codes) // 2 + len(offsets)
     starts, ends, hashes = np.empty(most, np.int64), np.empty(most, np.int64), np.empty(most, np.uint64)
     found = 0

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from curate.text.ngrams import Ngrams, Tfidf, count_ngrams
+from curate.text.ngrams import Ngrams, Tfidf, count_ngrams, sum_ngrams
 from curate.text.normalise import normalise
 from curate.text.tokens import words
 
@@ -106,3 +106,12 @@ def test_max_features_keeps_the_most_frequent():
 def test_no_text_gives_empty_rows(texts):
     matrix = Tfidf(Ngrams(chars=None)).fit_transform(texts)
     assert (matrix.shape[0], matrix.nnz) == (len(texts), 0)
+
+
+@pytest.mark.parametrize("texts", [[], [""], [*TEXTS, "ภาษาไทยง่าย", "long " * 30_000] * 9])
+def test_summing_without_keeping_counts_gives_the_same_sums(texts):
+    ngrams = Ngrams(shapes=(1, 3), bits=10)
+    by_count = np.arange(256, dtype=np.float32)
+    table = np.random.default_rng(0).random((ngrams.width, 3), np.float32)
+    expected = count_ngrams(texts, ngrams).sums(by_count, table)
+    assert np.array_equal(sum_ngrams(texts, ngrams, by_count, table), expected)
