@@ -5,13 +5,12 @@ Each crawler is a whole process, start-up included. The pages are two saved ones
 
 import argparse
 import json
-import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import real_data, timed
+from benchmarks import real_data
 from benchmarks.released import released
+from benchmarks.workload import measured
 from tests.crawlers.sites import Reply, serve
 
 PLAIN_SPIDER = """
@@ -38,11 +37,6 @@ process.start()
 """
 
 
-def run(command, folder):
-    """The seconds that Python takes for these arguments, and what it prints."""
-    return timed(lambda: subprocess.check_output([sys.executable, *command], cwd=folder))
-
-
 def main():
     parser = argparse.ArgumentParser()
     parser.add_argument("--pages", type=int, default=5000)
@@ -55,19 +49,20 @@ def main():
         routes["/news_sitemap.xml"] = Reply(sitemap, headers={"Content-Type": "application/xml"})
         routes["/robots.txt"] = f"Sitemap: {url}/news_sitemap.xml"
         Path(folder, "plain.py").write_text(PLAIN_SPIDER)
-        plain, _ = run(["plain.py", url], folder)
+        plain, *_ = measured("plain.py", url, folder=folder)
         assert Path(folder, "items.jsonl").read_bytes().count(b"\n") == count
         print(f"plain Scrapy and trafilatura: {plain:.1f} s, {count / plain:.0f} pages/s")
         for title, source in {"declared": ["jugantor", "--base-url", url], "undeclared": [url]}.items():
             command = ["crawl", *source, "--delay", "0", "--json"]
-            before, _ = run(["-m", "curate", "-C", Path(folder, f"released-{title}"), *command], released())
-            ours, report = run(["-m", "curate", "-C", title, *command], folder)
+            elsewhere = Path(folder, f"released-{title}")
+            before, *_ = measured("-m", "curate", "-C", elsewhere, *command, folder=released())
+            ours, _, report = measured("-m", "curate", "-C", title, *command, folder=folder)
             assert json.loads(report)["sources"][0]["stored"] == count
             print(
                 f"curate, {title}: {ours:.1f} s, {count / ours:.0f} pages/s, {plain / ours:.1f}x; "
                 f"the first release: {before:.1f} s"
             )
-        again, _ = run(["-m", "curate", "-C", "declared", "crawl", "--replay"], folder)
+        again, *_ = measured("-m", "curate", "-C", "declared", "crawl", "--replay", folder=folder)
         print(f"curate --replay: {again:.1f} s, {count / again:.0f} pages/s")
 
 

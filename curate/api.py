@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from difflib import get_close_matches
 from functools import wraps
+from pathlib import Path
 from typing import Any, get_args, get_origin
 
 from curate.console.results import FrameResult, Result
@@ -144,6 +145,8 @@ def _checked(declared: Declared, value: Any) -> Any:
         value = _as_text(value)
     if declared.record is None or kind in (int, float):
         value = validated(declared.type, value, declared.name)
+    if any(isinstance(each, Path) and "\0" in str(each) for each in _as_list(value)):
+        raise UsageError(f"{declared.name} cannot be a path with a null character.")
     if option.min is not None and value < option.min:
         raise UsageError(f"{declared.name} cannot be {value}. It must be at least {option.min}.")
     if option.max is not None and value > option.max:

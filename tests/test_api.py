@@ -81,6 +81,8 @@ def test_a_function_has_the_options_of_its_command(name):
         ("evaluate", (), {}, "build-splits"),
         ("status", ("one too many",), {}, "too many"),
         ("export", ("a.csv",), {"source": {"posts": 1}}, "dict"),
+        ("export", ("a\0.csv",), {}, "null character"),
+        ("predict", ("one text",), {"text": ""}, "one text"),
         ("read_split", ("default", "train"), {}, "build-splits"),
         ("read_split", (), {}, "name"),
         ("read_articles", ("colour",), {}, "colour"),

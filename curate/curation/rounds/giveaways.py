@@ -20,6 +20,6 @@ def giveaways(workspace: Workspace, shown: Mapping[str, str]) -> list[str]:
             for check in audit.findings
         ]
     if audit is None or audit.check("content_blind") in audit.unmeasured:
-        return ["Whether the items give their class away was not measured: too few of them have a label yet."]
+        return ["Whether the items give their class away was not measured: too few items have a known label."]
     unmeasured = [f"{check.title}: {check.finding}" for check in audit.unmeasured if check.leaves_a_risk]
     return ["Neither punctuation, length nor a single word gives the items' class away.", *unmeasured]
