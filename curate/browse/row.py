@@ -8,7 +8,6 @@ from werkzeug.exceptions import BadRequest
 
 from curate.browse.context import current_workspace, memory
 from curate.browse.cuts import marked
-from curate.browse.sides import compared_sides
 from curate.curation.transfer.correcting import by_hand, drop_rows, edit_rows, restore_rows
 from curate.curation.transfer.showing import RowDetails, change_text, describe_row
 from curate.schemas.errors import UsageError
@@ -36,7 +35,6 @@ def show(id_: str, problem: str | None = None) -> str:
         "row.html",
         row=row,
         problem=problem,
-        compared_sides=compared_sides,
         manifest=manifest,
         headline=headline,
         body=body,

@@ -1,6 +1,6 @@
 """What a merge took in from another workspace."""
 
-from itertools import takewhile
+from difflib import SequenceMatcher
 from typing import Literal
 
 from curate.schemas.articles import Record
@@ -8,6 +8,8 @@ from curate.schemas.history import EXTRA
 from curate.schemas.reasons import explain
 
 Side = Literal["ours", "theirs"]
+Passage = tuple[str, bool]
+"""Some words, and whether the other side has others in their place."""
 _CONTEXT = 6
 """Words that are shown before and after a difference."""
 
@@ -26,29 +28,38 @@ class Conflict(Record):
     def title(self) -> str:
         return "use" if self.field == "dropped" else self.field.removeprefix(EXTRA)
 
-    def in_words(self) -> tuple[str, str]:
-        """Our value and theirs. Of two long texts, only the part in which they differ."""
+    def passages(self) -> tuple[list[Passage], list[Passage]]:
+        """Our value and theirs. Of what both have, only the words beside a difference are kept."""
         if self.field == "dropped":
-            return explain(self.ours or "in use"), explain(self.theirs or "in use")
+            return [(explain(self.ours or "in use"), True)], [(explain(self.theirs or "in use"), True)]
         ours, theirs = (self.ours or "").split(), (self.theirs or "").split()
         if ours == theirs:
             ours, theirs = (self.ours or "").split(" "), (self.theirs or "").split(" ")
-        before = _shared_start(ours, theirs)
-        after = _shared_start(ours[before:][::-1], theirs[before:][::-1])
-        start, cut = max(0, before - _CONTEXT), max(0, after - _CONTEXT)
+        steps = SequenceMatcher(None, ours, theirs).get_opcodes()
+        return (
+            _passages([(ours[start:end], step != "equal") for step, start, end, _, _ in steps]),
+            _passages([(theirs[start:end], step != "equal") for step, _, _, start, end in steps]),
+        )
 
-        def part(words: list[str]) -> str:
-            return " ".join(["..."] * bool(start) + words[start : len(words) - cut] + ["..."] * bool(cut))
-
-        return part(ours) or "(nothing)", part(theirs) or "(nothing)"
+    def in_words(self) -> tuple[str, str]:
+        ours, theirs = (" ".join(words for words, _ in side) for side in self.passages())
+        return ours, theirs
 
     def lines(self) -> list[str]:
         ours, theirs = self.in_words()
         return [f"Our {self.title}: {ours}", f"Their {self.title}, in {self.workspace}: {theirs}"]
 
 
-def _shared_start(one: list[str], other: list[str]) -> int:
-    return len(list(takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False))))
+def _passages(runs: list[tuple[list[str], bool]]) -> list[Passage]:
+    passages = []
+    for place, (words, differs) in enumerate(runs):
+        if not differs and len(words) > 3 * _CONTEXT:
+            start = words[:_CONTEXT] if place > 0 else []
+            end = words[-_CONTEXT:] if place < len(runs) - 1 else []
+            words = [*start, "...", *end]
+        if words:
+            passages.append((" ".join(words), differs))
+    return passages or [("(nothing)", True)]
 
 
 class Merged(Record):

@@ -139,7 +139,8 @@ def test_each_merge_conflict_is_shown_and_settled_on_the_rows_page(small, worksp
     assert listed(page_of(client, "/", stage="disputed")) == [row["id"]]
     page = page_of(client, path)
     assert words(page, "#conflicts mark") == ["a", "z", "A", "Z", "our", "their"]
-    assert "w5 ... w94" in words(page, "#conflicts")[0]
+    for shown in (words(page, "#conflicts")[0], repr(curate.show(workspace, row["id"]))):
+        assert "A w0 w1 w2 w3 w4 w5 ... w94" in shown
     rulings = [
         "The merged workspaces ruled differently: authentic here, and fake in colleague.",
         "The merged workspaces ruled differently on the topic: a here, and b in colleague.",
