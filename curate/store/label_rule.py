@@ -6,6 +6,7 @@ The view has the columns of `articles`, and:
 
 label, basis  the winning label and what it rests on
 topic         the topic that people decided, or else the one that came with the row
+fake_kind     null while the label is authentic, whoever decided that
 conflict      'verdict', 'imported' or 'presumed' when annotators contradict such a label, 'tie' when
               they could not decide, 'merge' when a merged workspace has another label, text or field, or
               differs on dropping the row; null once that is decided
@@ -17,8 +18,14 @@ A generated row follows its first ancestor's label, and is dropped with it.
 """
 
 from curate.schemas import stages
+from curate.schemas.labels import AUTHENTIC
 from curate.schemas.reasons import GIVEN_LABELS_DIFFER, RULINGS_DIFFER
 
+_LABEL = """CASE
+    WHEN lead.seq IS NOT NULL THEN lead.value
+    WHEN origin.given_basis IN ('verdict', 'imported') THEN origin.given_label
+    ELSE coalesce(crowd.value, origin.given_label)
+END"""
 _SETTLED = """label IS NOT NULL AND conflict IS NOT 'merge'
     AND NOT (conflict IS NOT NULL AND basis IN ('annotators', 'presumed'))"""
 _MERGE_CONFLICTS = f"SELECT seq FROM referrals WHERE reason IN ('{RULINGS_DIFFER}', '{GIVEN_LABELS_DIFFER}')"
@@ -37,8 +44,9 @@ SELECT *,
         ELSE '{stages.UNLABELLED}'
     END AS stage
 FROM (
-    SELECT a.seq, a.id, a.source, a.kind, a.outlet, a.url, a.lang, a.published, a.fake_kind, a.rating,
-        a.pinned_split, a.batch, a.parent_id, a.method, a.model, a.seed, a.revision,
+    SELECT a.seq, a.id, a.source, a.kind, a.outlet, a.url, a.lang, a.published,
+        iif({_LABEL} IS '{AUTHENTIC}', NULL, a.fake_kind) AS fake_kind,
+        a.rating, a.pinned_split, a.batch, a.parent_id, a.method, a.model, a.seed, a.revision,
         origin.given_label, origin.given_basis,
         coalesce(a.dropped, origin.dropped) AS dropped,
         CASE WHEN corrected.headline IS NULL THEN a.hold END AS hold,
@@ -46,11 +54,7 @@ FROM (
             WHEN lead_topic.seq IS NOT NULL THEN lead_topic.value
             ELSE coalesce(crowd_topic.value, origin.topic)
         END AS topic,
-        CASE
-            WHEN lead.seq IS NOT NULL THEN lead.value
-            WHEN origin.given_basis IN ('verdict', 'imported') THEN origin.given_label
-            ELSE coalesce(crowd.value, origin.given_label)
-        END AS label,
+        {_LABEL} AS label,
         CASE
             WHEN lead.seq IS NOT NULL THEN 'adjudicated'
             WHEN origin.given_basis IN ('verdict', 'imported') THEN origin.given_basis

@@ -134,6 +134,18 @@ def test_a_conflict_waits_in_both_workspaces_until_either_lead_settles_it(worksp
         assert state(ours).loc[rows[0].id, ["label", "stage"]].tolist() == ["authentic", "ready"]
 
 
+def test_the_kind_of_fake_follows_the_label_that_wins(workspace, other, stories):
+    (row,) = stories.articles(1, "fake", fake_kind="satire")
+    for each, label in ((workspace, "fake"), (other, "authentic")):
+        add_articles(each, [row])
+        curate.edit(each, row.id, label=label)
+    merged_once(workspace, other)
+    rule(workspace, "authentic")
+    assert curate.show(workspace, row.id).fake_kind is None
+    curate.edit(workspace, row.id, label="fake")
+    assert curate.show(workspace, row.id).fake_kind == "satire"
+
+
 def test_conflicting_topics_keep_a_row_out_of_topic_splits_alone(workspace, rows, twin):
     edit(workspace, rows[0], topic="health")
     edit(twin, rows[0], topic="politics")

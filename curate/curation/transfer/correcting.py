@@ -10,7 +10,6 @@ from curate.curation.transfer.options import Corrected
 from curate.curation.transfer.values import FOLLOW_THE_ORIGINAL, Edits, checked_value
 from curate.schemas.errors import UsageError
 from curate.schemas.history import Action, Cause, Change
-from curate.schemas.labels import AUTHENTIC
 from curate.schemas.reasons import BY_HAND
 from curate.store.articles import drop_articles
 from curate.store.conflicts import confirm_values
@@ -44,14 +43,11 @@ def apply_edits(
     """Make all the edits or none. `reasons` gives single rows a reason of their own."""
     with workspace.transaction():
         edits, notes = _moved_to_originals(workspace, edits)
-        rewords = any("headline" in values or "body" in values for values in edits.values())
-        for article_id, row in read_rows(workspace, edits, with_text=rewords).items():
-            values = edits[article_id]
-            edited = row | dict[str, Any](values)
-            if values.keys() & {"headline", "body"} and not normalise(edited["headline"] + edited["body"]):
+        reworded = [id_ for id_, values in edits.items() if values.keys() & {"headline", "body"}]
+        for article_id, row in read_rows(workspace, reworded).items():
+            edited = row | dict[str, Any](edits[article_id])
+            if not normalise(edited["headline"] + edited["body"]):
                 raise UsageError(f"The row {article_id} would have no text. Use `curate drop` to remove it.")
-            if values.get("label") == AUTHENTIC and edited["fake_kind"]:
-                values["fake_kind"] = None
         changes = correct_articles(workspace, edits, cause, reasons)
         changes += confirm_values(workspace, edits, cause)
     return _result("edit", len(edits), changes, notes)

@@ -6,6 +6,7 @@ from typing import Any
 
 from curate.console.wording import counted
 from curate.curation.transfer.values import FOLLOW_THE_ORIGINAL, Edits
+from curate.schemas.labels import AUTHENTIC
 from curate.store.history import read_history
 from curate.store.workspace import Workspace
 from curate.tables.cells import cell_text
@@ -27,7 +28,7 @@ class EditedTable:
     def compare(self, stored: Mapping[str, Any], cells: Mapping[str, str | None], changes_seen: str) -> bool:
         """Note what differs from the stored row. `changes_seen` is an export's count of the row's history."""
         for name, cell in cells.items():
-            if _same(stored.get(name), cell):
+            if _same(stored.get(name), cell) or (name == "fake_kind" and self._is_authentic(stored, cells)):
                 continue
             if was_cut(cell_text(stored.get(name)), cell or ""):
                 self._not_applied[_CUT] += 1
@@ -45,6 +46,11 @@ class EditedTable:
             "Not applied: " + sentence.format(cells=counted(count, "cell"), table=self.name)
             for sentence, count in self._not_applied.items()
         ]
+
+    def _is_authentic(self, stored: Mapping[str, Any], cells: Mapping[str, str | None]) -> bool:
+        """In the table or in the workspace. Such a row shows no kind of fake, so none can be compared."""
+        label = self.edits.get(stored["id"], {}).get("label", stored["label"])
+        return AUTHENTIC in (cells.get("label"), label)
 
     def _was_replaced(self, article_id: str, field: str, cell: str | None, seen: int) -> bool:
         """What this same file changed does not count, so that a cell can be corrected and then put back."""

@@ -30,6 +30,14 @@ def test_an_edit_is_recorded_outlasts_an_import_and_is_undone(workspace, take, s
     assert stored("body", "label", "basis", "fake_kind")[0] == ("ওষুধ", F, "imported", "Clickbaits")
 
 
+def test_an_export_from_before_a_relabelling_leaves_the_kind_of_fake(workspace, stored, ids, tmp_path):
+    for label in (A, F):
+        curate.export(workspace, path := tmp_path / f"before-{label}.csv")
+        curate.edit(workspace, ids[0], label=label)
+        assert not curate.import_rows(workspace, path, name="news").updated
+    assert stored("label", "fake_kind")[0] == (F, "Clickbaits")
+
+
 def test_a_dropped_row_stays_out_until_it_is_restored_with_its_edits(workspace, take, stored, ids):
     curate.edit(workspace, ids[:2], topic="health")
     assert curate.drop(workspace, label="fake", until="2020-12-31", reason="an advert").rows == 1
@@ -62,7 +70,7 @@ def test_tables_name_rows_and_give_each_its_values(workspace, stored, ids, tmp_p
     )
     fixes.to_excel(tmp_path / "fixes.xlsx", index=False)
     result = curate.edit(workspace, tmp_path / "fixes.xlsx", reason="y")
-    assert result.to_frame().query("field != 'fake_kind'")[["new", "reason"]].to_numpy().tolist() == [
+    assert result.to_frame()[["new", "reason"]].to_numpy().tolist() == [
         [A, "x"],
         ["d", "y"],
     ]
