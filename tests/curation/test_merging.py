@@ -134,6 +134,46 @@ def test_a_conflict_waits_in_both_workspaces_until_either_lead_settles_it(worksp
         assert state(ours).loc[rows[0].id, ["label", "stage"]].tolist() == ["authentic", "ready"]
 
 
+@pytest.mark.parametrize("field", ["label", "headline"])
+def test_a_third_person_who_agrees_with_one_side_settles_nothing(workspace, rows, twin, tmp_path, field):
+    with Workspace(tmp_path / "third") as third:
+        curate.merge(third, workspace.root)
+        for each, label in ((workspace, "authentic"), (twin, "fake"), (third, "authentic")):
+            edit(each, rows[0], **{field: label})
+        for ours, theirs in ((workspace, twin), (twin, workspace), (workspace, third), (third, twin)):
+            merged_once(ours, theirs)
+            assert state(ours).loc[rows[0].id, "stage"] == "disputed"
+
+
+@pytest.mark.parametrize("field", ["topic", "headline"])
+def test_a_colleagues_next_edit_leaves_our_conflict_with_a_third_open(workspace, rows, twin, tmp_path, field):
+    with Workspace(tmp_path / "third") as third:
+        curate.merge(third, workspace.root)
+        for each, value in ((twin, "one"), (third, "two"), (twin, "three")):
+            edit(each, rows[0], **{field: value})
+            merged_once(workspace, each)
+    assert read_standings(workspace, SplitSettings(target="topic"))[rows[0].id].unready == "disputed"
+
+
+def test_a_conflict_that_is_open_there_is_taken_in_once(workspace, rows, twin, tmp_path):
+    with Workspace(tmp_path / "third") as third:
+        curate.merge(third, workspace.root)
+        for each, side in ((workspace, "theirs"), (twin, "theirs"), (third, "ours")):
+            drop_or_restore(each, rows[0], side)
+        for each in (third, workspace):
+            merged_once(twin, each)
+    assert len(merged_once(workspace, twin).conflicts) == 1
+
+
+def test_a_new_ruling_that_never_saw_the_other_side_settles_nothing(workspace, rows, twin):
+    edit(workspace, rows[0], topic="health")
+    edit(twin, rows[0], topic="politics")
+    merged_once(workspace, twin)
+    edit(twin, rows[0], topic="sport")
+    (conflict,) = merged_once(twin, workspace).conflicts
+    assert (conflict.ours, conflict.theirs) == ("sport", "health")
+
+
 def test_the_kind_of_fake_follows_the_label_that_wins(workspace, other, stories):
     (row,) = stories.articles(1, "fake", fake_kind="satire")
     for each, label in ((workspace, "fake"), (other, "authentic")):

@@ -9,12 +9,12 @@ from curate.schemas.history import EXTRA, Cause, Change
 from curate.schemas.merging import Conflict
 from curate.schemas.reasons import GIVEN_LABELS_DIFFER, RULINGS_DIFFER, UNFINISHED
 from curate.store.articles import add_articles, stored_articles, update_articles
-from curate.store.conflicts import as_text
+from curate.store.conflicts import as_text, open_conflicts
 from curate.store.corrections import IN_PLACE, take_changes
 from curate.store.decisions import record_decisions, refer, shown_value
 from curate.store.fields import TEXT_FIELDS, seq_of
 from curate.store.history import Step, read_history
-from curate.store.merging.values import Compared, compare_values
+from curate.store.merging.values import Compared, compare_values, keep_unseen_conflicts
 from curate.store.merging.versions import MergedHistory, is_in_the_row
 from curate.store.workspace import Workspace
 
@@ -43,7 +43,7 @@ def take_rows(workspace: Workspace, other: Workspace) -> set[str]:
 def take_history(
     workspace: Workspace, other: Workspace, new_ids: set[str], round_names: dict[str, str]
 ) -> TakenHistory:
-    merge = _HistoryMerge(workspace, other, new_ids)
+    merge, waiting = _HistoryMerge(workspace, other, new_ids), open_conflicts(workspace)
     new = [
         change.model_copy(update={"round": round_names.get(change.round or "", change.round)})
         for change in merge.unknown_changes()
@@ -52,6 +52,9 @@ def take_history(
     merge.choose_decided([change for change in new if not is_in_the_row(change)])
     for change in new:
         take_changes(workspace, [change], apply=change.id in merge.applied)
+    corrected = {(change.article_id, change.field) for change in new if change.id in merge.applied}
+    waiting = [each for each in waiting if (each.id, each.field) in corrected]
+    keep_unseen_conflicts(workspace, other, merge.theirs, waiting)
     merge.take_evidence(updated)
     merge.refer_conflicts()
     updated |= merge.compare_given_labels()
@@ -123,8 +126,8 @@ class _HistoryMerge:
         self.applied.update(change.id for change in changes if change.undoes)
         for key, theirs in _by_field(change for change in changes if change.stands).items():
             ours, latest = standing.get(key) or waiting.get(key), theirs[-1]
-            is_agreed = key not in standing and ours and ours[-1].new == latest.new
-            if not ours or is_agreed or self._came_before(ours[-1], latest):
+            replaces = self.theirs.has_before if key in standing else self._settles
+            if not ours or replaces(ours[-1], latest):
                 self.applied.update(change.id for change in theirs)
             elif ours[-1].new != latest.new and not _is_a_correction(latest.field):
                 self.contested.append((ours, latest))
@@ -139,8 +142,15 @@ class _HistoryMerge:
         ).items():
             if key in settled or not (ours := standing.get(key)):
                 continue
-            if ours[-1].id in self.theirs.order and ours[-1].new != theirs[-1].new:
-                self.contested.append((ours, theirs[-1]))
+            for side in self.theirs.sides(theirs[-1]):
+                if side.new != ours[-1].new and not self.ours.has_before(side, ours[-1]):
+                    self.contested.append((ours, side))
+                    break
+
+    def _settles(self, set_aside: Change, theirs: Change) -> bool:
+        """Their ruling ends our dispute only if they had seen each side that it contradicts."""
+        sides = self.ours.sides(set_aside)
+        return all(side.new == theirs.new or self.theirs.has_before(side, theirs) for side in sides)
 
     def take_evidence(self, ids: set[str]) -> None:
         """The history does not hold a fact-check's own text."""
@@ -212,11 +222,6 @@ class _HistoryMerge:
 
     def _our_history(self) -> MergedHistory:
         return MergedHistory(read_history(self.workspace), self.workspace.root.name, self.other.root.name)
-
-    def _came_before(self, ours: Change, theirs: Change) -> bool:
-        """Whether they had merged our change when they made theirs."""
-        order = self.theirs.order
-        return order.get(ours.id, len(order)) < order[theirs.id]
 
     def _is_ruled(self, id_: str, field: str) -> bool:
         return shown_value(self.workspace.db, seq_of(self.workspace.db, id_), field)[1]

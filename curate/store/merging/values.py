@@ -22,6 +22,7 @@ _VALUES = f"""SELECT id, extra, {", ".join(_FIELDS)},
         {", ".join(f"coalesce(corrections.{field}, texts.{field})" for field in TEXT_FIELDS)}
     FROM articles JOIN texts USING (seq) LEFT JOIN corrections USING (seq)"""
 _MADE_BY_A_PROGRAM = "SELECT id FROM articles WHERE batch = 'crawl:' || source OR parent_id IS NOT NULL"
+_OF_THE_FIELD = "seq = (SELECT seq FROM articles WHERE id = ?) AND field = ?"
 Key = tuple[str, str]
 """A row's id and a field."""
 
@@ -45,12 +46,7 @@ def compare_values(
     taken: dict[str, dict[str, str | None]] = defaultdict(dict)
     differing, kept, found = set(), set(), {}
     by_programs = _made_by_a_program(workspace) & _made_by_a_program(other)
-    decided = set(
-        workspace.db.execute(
-            """SELECT id, field, theirs FROM (SELECT * FROM conflicts EXCEPT SELECT * FROM open_conflicts)
-            JOIN articles USING (seq)"""
-        )
-    )
+    decided = _decided(workspace)
     for each, is_augmented in _differences(workspace, other):
         differing.add(key := (each.id, each.field))
         if ours.standing(*key) or theirs.standing(*key):
@@ -76,8 +72,33 @@ def compare_values(
         for each in open_conflicts(other)
         if (each.id, each.field) not in differing and ours.replacements(each, theirs) <= theirs.order.keys()
     ]
-    _delete_outdated(workspace, found, ours, theirs)
+    _delete_outdated(workspace, {*found, *((each.id, each.field) for each in inherited)}, ours, theirs)
     return Compared(set(taken), kept, _store(workspace, found, inherited))
+
+
+def keep_unseen_conflicts(
+    workspace: Workspace, other: Workspace, theirs: MergedHistory, waiting: list[Conflict]
+) -> None:
+    """A correction of theirs does not settle our conflict with a third workspace that they never saw."""
+    decided, number = _decided(other), latest_number(workspace)
+    workspace.db.executemany(
+        f"UPDATE conflicts SET found_after = ? WHERE {_OF_THE_FIELD}",
+        [
+            (number, each.id, each.field)
+            for each in waiting
+            if (each.id, each.field, each.theirs) not in decided and theirs.corrected_without_seeing(each)
+        ],
+    )
+
+
+def _decided(workspace: Workspace) -> set[tuple[str, str, str | None]]:
+    """The row, field and other value of each conflict that was settled."""
+    return set(
+        workspace.db.execute(
+            """SELECT id, field, theirs FROM (SELECT * FROM conflicts EXCEPT SELECT * FROM open_conflicts)
+            JOIN articles USING (seq)"""
+        )
+    )
 
 
 def _made_by_a_program(workspace: Workspace) -> set[str]:
@@ -119,15 +140,15 @@ def _corrections_conflict(difference: Conflict, ours: MergedHistory, theirs: Mer
 
 
 def _delete_outdated(
-    workspace: Workspace, found: dict[Key, Conflict], ours: MergedHistory, theirs: MergedHistory
+    workspace: Workspace, current: set[Key], ours: MergedHistory, theirs: MergedHistory
 ) -> None:
     """The values and histories tell. A folder's name does not, since all copies of a workspace share it."""
     workspace.db.executemany(
-        "DELETE FROM conflicts WHERE seq = (SELECT seq FROM articles WHERE id = ?) AND field = ?",
+        f"DELETE FROM conflicts WHERE {_OF_THE_FIELD}",
         [
             (each.id, each.field)
             for each in open_conflicts(workspace)
-            if (each.id, each.field) not in found
+            if (each.id, each.field) not in current
             and (theirs.replacements(each, ours) or not _differ(each.field, each.ours, each.theirs))
         ],
     )

@@ -57,9 +57,31 @@ class MergedHistory:
         known_at = max((self.order.get(change.id, len(self.order)) for change in givers), default=-1)
         return {change.id for change in own if self.order[change.id] > known_at}
 
+    def has_before(self, earlier: Change, own: Change) -> bool:
+        """Whether this workspace had the one change when it made or took in the other."""
+        return self.order.get(earlier.id, len(self.order)) < self.order[own.id]
+
+    def sides(self, ruling: Change) -> list[Change]:
+        """A ruling that was set aside, and those that it was set aside for, the latest first."""
+        changes = self._of_field.get((ruling.article_id, ruling.field, False), [])
+        rulings = (each for each in changes if each.basis == ruling.basis and not each.undoes)
+        rivals = [each for each in rulings if each.new != ruling.new]
+        later = [each for each in rivals if self.has_before(ruling, each)]
+        return [ruling, *reversed(later or rivals[-1:])]
+
     def corrected(self, id_: str, field: str, value: str | None) -> Version:
-        changes = self._of_field.get((id_, field, False), [])
-        return _up_to(value, [change for change in changes if not change.undoes])
+        """A later change that gave the same value, but was not applied, is no part of this version."""
+        changes = [change for change in self._of_field.get((id_, field, False), []) if not change.undoes]
+        end = max((place for place, change in enumerate(changes, 1) if change.stands), default=len(changes))
+        return _up_to(value, changes[:end])
+
+    def corrected_without_seeing(self, conflict: Conflict) -> bool:
+        """Whether the field has a correction that was made before the conflict's other value was known."""
+        standing = self.standing(conflict.id, conflict.field)
+        seen_at = min(
+            (self.order[change.id] for change in self._to_or_from(conflict)), default=len(self.order)
+        )
+        return bool(standing) and self.order[standing[-1]] < seen_at
 
     def standing(self, id_: str, field: str) -> list[str]:
         return [change.id for change in self._of_field.get((id_, field, False), []) if change.stands]
