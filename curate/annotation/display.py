@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from urllib.parse import urlsplit
 
 from curate.console.terminal import say, show, show_table
-from curate.console.wording import tallied
+from curate.console.wording import counted, tallied
 from curate.schemas.annotation import CandidateScore, ScreeningResults
 from curate.schemas.annotation_results import (
     Access,
@@ -48,7 +48,7 @@ def show_studio(workspace: Workspace, status: StudioStatus) -> None:
 
 def show_open_round(opened: OpenRound) -> None:
     gold = f" and {opened.hidden_gold:,} hidden gold" if opened.hidden_gold else ""
-    title = f"{opened.round}: {opened.items:,} items{gold}"
+    title = f"{opened.round}: {counted(opened.items, 'item')}{gold}"
     if opened.url:
         show_table(
             ("Name", "Login", "Password", "Items", "Project"),
@@ -144,7 +144,7 @@ def _show_status(status: RoundStatus) -> None:
         gold = f"{_share(person.gold_earlier)}, {_share(person.gold_later)} of {person.gold_items}{drift}"
         counts = (person.answered, person.skipped, person.waiting, seconds, person.too_quick)
         rows.append((name, *counts, *[gold] * has_gold))
-    title = f"{status.round} ({'open' if status.is_open else 'closed'}): {status.items:,} items"
+    title = f"{status.round} ({'open' if status.is_open else 'closed'}): {counted(status.items, 'item')}"
     show_table(headers + ["Gold: early, late"] * has_gold, rows, title)
     show_incidents(status.incidents)
     if status.next_step:

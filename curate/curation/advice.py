@@ -115,8 +115,10 @@ class Adviser:
         changes, is_of_labels = self.changes(manifest), manifest.settings.target == "label"
         if changes and is_of_labels and self._lacking:
             return None
-        is_only_disputed = not changes or changes.affected == len(changes.disputed)
-        if is_of_labels and is_only_disputed and (step := self._for_the_lead()):
+        if changes and changes.disputed:
+            reason = f"The next version would lose {counted(len(changes.disputed), 'disputed row')}."
+            return self._step("annotate", "adjudicate", *self._offline, because=reason)
+        if is_of_labels and not (changes and changes.affected) and (step := self._for_the_lead()):
             return step
         if changes:
             from curate.store.changes import rebuild_command

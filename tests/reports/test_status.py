@@ -106,6 +106,21 @@ def test_each_step_can_be_pasted(workspace):
     assert command_of(workspace) == "curate evaluate --splits 'my splits'"
 
 
+@pytest.mark.parametrize(("target", "values"), [("label", ("fake", "authentic")), ("topic", ("a", "b"))])
+def test_conflicts_are_settled_before_the_next_version_is_built(workspace, tmp_path, target, values):
+    stories = Stories()
+    rows = [*stories.articles(9, "fake", topic="a"), *stories.articles(9, "authentic", topic="b")]
+    add_articles(workspace, rows)
+    grow(workspace, target=target)
+    with Workspace(tmp_path / "colleague") as other:
+        add_articles(other, rows)
+        curate.drop(other, rows[1].id)
+        for each, value in zip((workspace, other), values, strict=True):
+            curate.edit(each, rows[0].id, **{target: value})
+    curate.merge(workspace, other.root)
+    assert follow(workspace) == "curate annotate adjudicate --offline"
+
+
 def test_a_read_only_workspace_of_format_1_is_read_and_left_as_it_is(tmp_path):
     zipfile.ZipFile(Path(__file__).parents[1] / "store/formats/1.zip").extractall(tmp_path)
     files = {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
