@@ -44,7 +44,13 @@ def compute_dtype(device: torch.device) -> torch.dtype:
 
 
 def suits_eight_bits(device: torch.device) -> bool:
-    return device.type == "cpu" and torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
+    if device.type != "cpu" or torch.backends.cpu.get_cpu_capability() not in ("AVX2", "AVX512"):
+        return False
+    from numba.core import codegen, config
+
+    # With NUMBA_CPU_NAME=generic, numba compiles without AVX2, and the kernel would abort the process.
+    chosen = config.CPU_FEATURES  # type: ignore[attr-defined]
+    return "+avx2" in (codegen.get_host_cpu_features() if chosen is None else chosen).split(",")
 
 
 def one_a_core(predict: Callable[[Batch], Result], batches: Iterable[Batch]) -> Iterator[Result]:

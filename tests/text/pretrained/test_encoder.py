@@ -11,7 +11,7 @@ from transformers import AutoModelForSequenceClassification
 
 from curate.schemas.errors import UsageError
 from curate.text.pretrained.batches import length_batches, pad, token_shares, tokenise
-from curate.text.pretrained.devices import best_device
+from curate.text.pretrained.devices import best_device, suits_eight_bits
 from curate.text.pretrained.eight_bit import EightBitLinear, to_eight_bits
 from curate.text.pretrained.embedding import embed, embedding_shares
 from curate.text.pretrained.encoder import Encoder
@@ -20,7 +20,8 @@ from curate.text.pretrained.packed import MODEL_TYPES
 from tests.tiny_models import tiny_checkpoint, tiny_tokenizer
 
 TEXTS = ["মুরগির হামলায় শেয়াল নিহত", "", "the fox " * 20, "خبر می‌رود", "the"]
-DEVICE = best_device()
+DEVICE, CPU = best_device(), torch.device("cpu")
+needs_avx2 = pytest.mark.skipif(not suits_eight_bits(CPU), reason="The 8-bit kernel is for AVX2.")
 
 
 def relative_error(found, expected):
@@ -129,6 +130,12 @@ def test_the_layers_that_eight_bits_would_spoil_stay_exact(tmp_path, architectur
     assert isinstance(model.encoder.layer[0].output.dense, torch.nn.Linear) == is_exact
 
 
+def test_eight_bits_are_not_used_when_numba_compiles_for_any_processor(monkeypatch):
+    monkeypatch.setattr("numba.core.config.CPU_FEATURES", "")
+    assert not suits_eight_bits(CPU)
+
+
+@needs_avx2
 def test_eight_bits_keep_small_inputs_beside_a_huge_one():
     torch.manual_seed(0)
     linear, inputs = torch.nn.Linear(200, 21).requires_grad_(False), torch.randn(120, 200)
@@ -137,6 +144,7 @@ def test_eight_bits_keep_small_inputs_beside_a_huge_one():
     assert relative_error(EightBitLinear(linear, inputs[:19])(inputs[19:]), linear(inputs[19:])) < 0.04
 
 
+@needs_avx2
 @pytest.mark.parametrize("sign", [1, 0, -1])
 def test_sums_of_eight_bits_do_not_overflow_when_inputs_line_up_with_weights(sign):
     places = torch.arange(128)
