@@ -8,12 +8,14 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from curate.curation.dedup.opposites import contradict
 from curate.schemas.evaluation import CHECKED, CheckedClaim
 from curate.store.searched_rows import read_checked_claims
 from curate.store.workspace import Workspace
 from curate.text.model_text import LONGEST_CLAIM
 from curate.text.ngrams import Ngrams, Weights, count_ngrams, document_frequencies
 from curate.text.packed import normalise_many, words_many
+from curate.text.tokens import match_key, sentences
 
 LEAST_COVERAGE = 0.7
 """The share of a claim's runs of characters, weighted by their rarity, that the text must have."""
@@ -22,6 +24,7 @@ LEAST_COVERAGE_IF_SHORT, SHORT = 0.6, 1.5
 FEWEST_WORDS = 4
 COMMON_SHARE, COMMON_COUNT = 0.02, 20
 """A run that this share of the claims has, and at least this many, is ignored."""
+CAUTION = "The text differs from the claim in a negation or a number, so the verdict may not hold for it."
 _RUNS = Ngrams(words=None, chars=(4, 4), min_df=1, tf="binary", bits=22)
 _TEXTS_A_PRODUCT = 500
 
@@ -37,7 +40,7 @@ class CheckedClaims:
 
     def matches(self, texts: pd.DataFrame) -> pd.DataFrame:
         """For rows with `headline` and `body`, the claim that the opening repeats, if there is one."""
-        openings = (texts["headline"] + " " + texts["body"].str[:LONGEST_CLAIM]).tolist()
+        openings = (texts["headline"] + "\n" + texts["body"].str[:LONGEST_CLAIM]).tolist()
         present = self._weights.matrix(count_ngrams(_plain(openings), _RUNS)).sign()
         found, lengths = np.full(len(texts), -1), np.array([len(opening) for opening in openings])
         for start in range(0, len(texts), _TEXTS_A_PRODUCT):
@@ -47,18 +50,30 @@ class CheckedClaims:
             enough = near[is_short | (coverage.data[near] >= LEAST_COVERAGE)]
             best_last = enough[np.argsort(coverage.data[enough], kind="stable")]
             found[start + coverage.row[best_last]] = coverage.col[best_last]
-        return self._claims.reindex(found).set_axis(texts.index).add_prefix(CHECKED)
+        matched = self._claims.reindex(found).set_axis(texts.index)
+        cautions = [
+            _caution(opening, claim) if place >= 0 else None
+            for opening, claim, place in zip(openings, matched["claim"].tolist(), found, strict=True)
+        ]
+        return matched.assign(caution=pd.array(cautions, "str")).add_prefix(CHECKED)
 
 
 def load_checked_claims(workspace: Workspace) -> CheckedClaims | None:
-    claims = pd.DataFrame(
-        read_checked_claims(workspace, LONGEST_CLAIM), columns=list(CheckedClaim.model_fields), dtype="str"
-    )
+    stored = [field for field in CheckedClaim.model_fields if field != "caution"]
+    claims = pd.DataFrame(read_checked_claims(workspace, LONGEST_CLAIM), columns=stored, dtype="str")
     wordings = _plain(claims["claim"].tolist())
     kept = [row for row, wording in enumerate(wordings) if len(wording.split()) >= FEWEST_WORDS]
     if not kept:
         return None
     return CheckedClaims(claims.iloc[kept].reset_index(drop=True), [wordings[row] for row in kept])
+
+
+def _caution(opening: str, claim: str) -> str | None:
+    """Of a long opening, only the sentence that is most like the claim is compared with it."""
+    if len(opening) > SHORT * len(claim):
+        own = set(match_key(claim).split())
+        opening = max(sentences(opening), key=lambda each: len(own.intersection(match_key(each).split())))
+    return CAUTION if contradict(opening, claim, None) else None
 
 
 def _plain(texts: Sequence[str]) -> list[str]:

@@ -107,7 +107,7 @@ def show_runs(workspace: Workspace, found: RunList) -> None:
 def show_prediction(prediction: Prediction) -> None:
     if checked := prediction.checked:
         show_paragraph(f"A similar claim has been checked, and was rated {checked.rating or checked.label}:")
-        for line in filter(None, (checked.claim, checked.url)):
+        for line in filter(None, (checked.claim, checked.url, checked.caution)):
             show_paragraph(line, "  ")
         show("The model alone says:")
     if prediction.label:
@@ -134,6 +134,8 @@ def show_predictions(report: PredictionReport, *, stored: bool) -> None:
             if row.get(CHECKED + "id"):
                 verdict, link = row[CHECKED + "rating"] or row[CHECKED + "label"], row[CHECKED + "url"] or ""
                 show_paragraph(f"{_excerpt(row['text'])} is like a checked claim, rated {verdict}. {link}")
+                if caution := row[CHECKED + "caution"]:
+                    show_paragraph(caution, "  ")
     refused = report.rows - report.without_text - sum(report.labels.values())
     counts = {**report.labels, "without a label": refused, "without text": report.without_text}
     tally = tallied(counts.items())

@@ -123,6 +123,8 @@ class CheckedClaim(Record):
     rating: str | None
     url: str | None
     id: str
+    caution: str | None = None
+    """Why the verdict may not hold for the text."""
 
 
 class ByModel(Record):

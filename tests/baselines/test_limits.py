@@ -71,6 +71,19 @@ def test_a_checked_claim_comes_before_the_models_guess(workspace, run):
     assert curate.predict(workspace, claim).iloc[0, 1:5].tolist() == [claim, "fake", "False", link]
 
 
+def test_a_text_that_denies_a_checked_claim_or_changes_its_number_gets_a_caution(workspace, run):
+    claim = f"৫ {AUTHENTIC}"
+    verdict = {"rating": "False", "given_label": "fake", "given_basis": "verdict"}
+    add_articles(workspace, [Article(id="c", source="checker", kind="claim", headline=claim, **verdict)])
+    story = f"{' '.join(COMMON)} না।"
+    alike = [claim, f"{claim}। {story}"]
+    unlike = [f"{claim} না", f"৫০ {AUTHENTIC}", f"{story} {claim} না।"]
+    answers = curate.predict(workspace, [*alike, *unlike])
+
+    assert answers["checked_id"].tolist() == ["c"] * 5
+    assert answers["checked_caution"].notna().tolist() == [False] * 2 + [True] * 3
+
+
 def test_the_other_models_finish_when_xgboost_does_not_load(workspace, curate, tmp_path):
     store_splits(workspace)
     (tmp_path / "xgboost.py").write_text("raise ValueError('libomp.dylib was not found')")

@@ -54,11 +54,12 @@ def _without_contradictions(workspace: Workspace, rows: pd.DataFrame, pairs: pd.
     for batch in in_batches(np.flatnonzero(differ & pairs["kind"].isin(["near", "claim"]).to_numpy())):
         headlines, bodies, langs, _ = read_texts(workspace, seqs[ends[batch].ravel()])
         texts = [" ".join(without_links(*fields)) for fields in zip(headlines, bodies, strict=True)]
-        is_kept[batch] = np.logical_not(list(map(_contradict, texts[::2], texts[1::2], langs[::2])))
+        is_kept[batch] = np.logical_not(list(map(contradict, texts[::2], texts[1::2], langs[::2])))
     return pairs[is_kept]
 
 
-def _contradict(one: str, other: str, lang: str | None) -> bool:
+def contradict(one: str, other: str, lang: str | None) -> bool:
+    """Whether two short texts, which are much alike, differ in a negation or in a number."""
     if max(len(one), len(other)) > LONGEST_CLAIM:
         return False
     if count_negations(normalise(one, lang), lang) != count_negations(normalise(other, lang), lang):
