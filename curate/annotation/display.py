@@ -160,7 +160,8 @@ def show_summaries(workspace: Workspace, summaries: Sequence[RoundSummary]) -> N
 
 def _show_summary(summary: RoundSummary) -> None:
     labels = tallied(summary.labels.items())
-    show(f"{summary.round} is closed, with {summary.answers:,} answers" + (f": {labels}." if labels else "."))
+    answers = counted(summary.answers, "answer")
+    show(f"{summary.round} is closed, with {answers}" + (f": {labels}." if labels else "."))
     ties = "tied" if summary.kind == "labelling" else "cannot be labelled"
     for count, what in (
         (summary.disputed, "were not unanimous"),

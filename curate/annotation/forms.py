@@ -49,7 +49,7 @@ CLAIM_FORM = Form(task="claim", field="claim", choices=_REVIEW_CHOICES)
 MERGE_FORM = Form(
     task="merged values",
     field="merged values",
-    question="Which workspace has the right values?",
+    question="Choose the workspace that has the right values",
     choices=tuple(Choice(value=side, title=side) for side in get_args(Side)),
 )
 
