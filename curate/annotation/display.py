@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from urllib.parse import urlsplit
 
+from curate.annotation.studio.presence import offline_option
 from curate.console.terminal import say, show, show_table
 from curate.console.wording import counted, tallied
 from curate.schemas.annotation import CandidateScore, ScreeningResults
@@ -178,7 +179,7 @@ def _after_closing(workspace: Workspace, summaries: Sequence[RoundSummary]) -> l
         return ["annotate", "screen"]
     judged = {each.name for each in read_rounds(workspace, "labelling") if not each.form.is_review}
     has_disputes = any(each.disputed + each.conflicts for each in summaries if each.round in judged)
-    return ["annotate", "adjudicate"] if has_disputes else ["status"]
+    return ["annotate", "adjudicate", *offline_option(workspace)] if has_disputes else ["status"]
 
 
 def _share(value: float | None) -> str:

@@ -55,6 +55,7 @@ def evaluate(
     dataset = cache(partial(Dataset, workspace, manifest, plans[0].protocol))
     reused = [plan.name for plan in plans if _is_finished(workspace, plan)]
     if missing := [plan for plan in plans if plan.name not in reused]:
+        workspace.create()
         _train(workspace, dataset(), missing, cluster)
     for plan in plans:
         wanted = (is_classic(plan.spec) or settings.curve) if settings.unseen is None else settings.unseen

@@ -95,7 +95,7 @@ class Adviser:
             if each.waiting and not is_online:
                 hint = "Hand out its workbooks, and give those that come back to curate annotate import."
                 return self._step("annotate", "sheets", each.name, because=f"{missing} {hint}")
-            if each.waiting and not self._has_a_server:
+            if each.waiting and self._offline:
                 return self._step("studio", "up", because=f"{missing} Label Studio is not running.")
             if each.waiting:
                 return self._step("annotate", "sync", each.name, because=missing)
@@ -212,19 +212,6 @@ class Adviser:
 
     @property
     def _offline(self) -> list[str]:
-        return [] if self._has_a_server else ["--offline"]
+        from curate.annotation.studio.presence import offline_option
 
-    @property
-    def _has_a_server(self) -> bool:
-        from curate.annotation.studio.vault import read_vault
-
-        try:
-            vault = read_vault(self.workspace)
-        except PermissionError:
-            # Only the workspace's owner may read its keys.
-            return False
-        if vault.in_use or not vault.managed:
-            return bool(vault.in_use)
-        from curate.annotation.studio.managed import serving
-
-        return serving(self.workspace) is not None
+        return offline_option(self.workspace)

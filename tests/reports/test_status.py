@@ -78,6 +78,13 @@ def test_only_unlabelled_rows_are_offered_for_labelling(workspace):
     assert status(workspace).rounds[0].items == 3
 
 
+def test_closing_a_round_without_a_server_advises_workbooks(workspace):
+    add_articles(workspace, Stories().articles(2, "fake"))
+    opened = curate.annotate_start(workspace, annotators=["a"], offline=True, allow_unscreened=True)
+    fill(workspace, opened.annotators[0], lambda _: "authentic")
+    assert "Next: curate annotate adjudicate --offline" in repr(curate.annotate_close(workspace))
+
+
 def test_each_step_can_be_pasted(workspace):
     stories = Stories()
     add_articles(workspace, unlabelled := stories.articles(3, None, "posts"))
@@ -129,6 +136,8 @@ def test_a_read_only_workspace_of_format_1_is_read_and_left_as_it_is(tmp_path):
         assert "copy its folder" in status(workspace).next_step
         with pytest.raises(UsageError, match="can only be read"):
             drop_articles(workspace, ["a"], "mistake")
+        with pytest.raises(UsageError, match="can only be read"):
+            curate.evaluate(workspace, splits="default.v1", model=["svm-char"])
     assert {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()} == files
 
 

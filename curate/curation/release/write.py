@@ -83,7 +83,7 @@ def show_release(release: Release) -> None:
         show_paragraph(f"Rows since the version before: {changes}.")
     for note in release.notes:
         show_paragraph(note)
-    show(f"Next: read {Path(release.folder).name}/{CARD_FILE}, add your names to it, and publish the folder.")
+    show(f"Next: read {CARD_FILE} in that folder, add your names to it, and publish the folder.")
 
 
 def _taken(folder: Path) -> UsageError:

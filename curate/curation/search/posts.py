@@ -9,6 +9,7 @@ from curate.console.terminal import say
 from curate.curation.transfer.fields import choose_fields, expected_names
 from curate.curation.transfer.options import ImportOptions
 from curate.schemas.errors import UsageError
+from curate.tables.columns import listed
 from curate.tables.reader import read_table
 from curate.tables.streams import format_of, read_text
 from curate.text.tokens import words
@@ -30,8 +31,11 @@ def read_posts(given: Any, column: str | None, encoding: str | None) -> dict[int
         raise UsageError("`queries` takes the path of a table, a frame, or a list of texts.")
     if table.empty:
         raise UsageError("There are no posts to search for. The first row of a table must name its columns.")
-    texts = table[_text_columns(table, options)].itertuples(index=False)
-    return {number: " ".join(parts) for number, parts in zip(table.index, texts, strict=True)}
+    columns = _text_columns(table, options)
+    texts = [" ".join(parts) for parts in table[columns].itertuples(index=False)]
+    if not any(map(str.strip, texts)):
+        raise UsageError(f"There are no posts in {listed(columns)}. --text chooses another column.")
+    return dict(zip(table.index, texts, strict=True))
 
 
 def _text_columns(table: pd.DataFrame, options: ImportOptions) -> list[str]:

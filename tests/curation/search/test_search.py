@@ -156,7 +156,7 @@ def test_a_table_of_posts_gives_the_fixed_columns(stored, tmp_path):
     assert written.iloc[:, :3].to_numpy().tolist() == [[1, 1, "en"], [4, 1, "sw"]]
     assert curate.search(stored, queries=["", "chanjo"]).to_frame()["query"].tolist() == [2]
     both = {"query": "a", "queries": ["b"]}
-    for wrong in ({}, both, {"query": "?!"}, {"queries": []}, {"query": "a", "n": 0}):
+    for wrong in ({}, both, {"query": "?!"}, {"queries": []}, {"queries": [""]}, {"query": "a", "n": 0}):
         with pytest.raises(curate.UsageError):
             curate.search(stored, **wrong)
 
