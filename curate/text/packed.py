@@ -142,7 +142,8 @@ class Normaliser:
         return places[known.searchsorted(distinct)[inverse]]
 
     def _forget(self) -> None:
-        self._codes, self._offsets = pack([])
+        self._codes: Codes = np.empty(0, np.uint32)
+        self._offsets: Offsets = np.zeros(1, np.int64)
         self._known: dict[SpellingRules, tuple[Hashes, Offsets]] = {}
         """The sorted hashes of the words as they came, and the place of each among the respelt ones."""
 
