@@ -101,6 +101,11 @@ class Normaliser:
     def __init__(self) -> None:
         self._forget()
 
+    def _forget(self) -> None:
+        self._codes, self._offsets = pack([])
+        self._known: dict[SpellingRules, tuple[Hashes, Offsets]] = {}
+        """The sorted hashes of the words as they came, and the place of each among the respelt ones."""
+
     def normalised(self, codes: Codes, offsets: Offsets, langs: Languages = None) -> tuple[Codes, Offsets]:
         if len(self._offsets) > _MOST_WORDS_KEPT:
             self._forget()
@@ -140,12 +145,6 @@ class Normaliser:
         self._offsets = np.concatenate([self._offsets, new_offsets[1:] + len(self._codes)])
         self._codes = np.concatenate([self._codes, new_codes])
         return places[known.searchsorted(distinct)[inverse]]
-
-    def _forget(self) -> None:
-        self._codes: Codes = np.empty(0, np.uint32)
-        self._offsets: Offsets = np.zeros(1, np.int64)
-        self._known: dict[SpellingRules, tuple[Hashes, Offsets]] = {}
-        """The sorted hashes of the words as they came, and the place of each among the respelt ones."""
 
 
 def _as_text(codes: Codes) -> str:
