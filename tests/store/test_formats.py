@@ -42,6 +42,8 @@ def said(workspace, name):
 
 def test_it_has_the_tables_of_a_new_workspace(stored, workspace):
     assert tables(stored.db) == tables(workspace.db)
+    others = "SELECT name, sql FROM sqlite_schema WHERE type != 'table'"
+    assert dict(stored.db.execute(others)) == dict(workspace.db.execute(others))
 
 
 def test_rows_answers_splits_and_runs_are_whole(stored):
