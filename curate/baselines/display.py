@@ -208,9 +208,10 @@ def _show_unseen(results: Sequence[Scores], *, details: bool) -> None:
             show_table(["trained on", "rows", "publishers", "unseen F1"], points, title)
             show_paragraph(result.curve_note)
     if measured and (first := measured[0].unseen):
+        advice = "" if first.scarce else " Expect that score, not the other, on texts from new publishers."
         show_paragraph(
             "The column 'unseen' is macro F1 on the same rows, each predicted by a model that saw no row "
-            "of its publisher. Expect that score, not the other, on texts from new publishers."
+            f"of its publisher.{advice}"
         )
         if first.without_outlet:
             show(

@@ -99,7 +99,7 @@ def _add_unseen(
 
     with progress(f"Training {run.model} without some publishers") as advance:
         predictions = read_predictions(workspace, run.name)
-        results = unseen.with_unseen(dataset, run.results, predictions, predict, curve=curve)
+        results = unseen.with_unseen(dataset, run, predictions, predict, curve=curve)
     content = run.model_copy(update={"results": results}).model_dump_json(indent=2)
     write_text(runs_folder(workspace) / run.name / RUN_FILE, content)
 

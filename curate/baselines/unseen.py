@@ -2,14 +2,13 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from statistics import fmean
 
 import numpy as np
 import pandas as pd
 
 from curate.baselines.dataset import Dataset, Fold
 from curate.modelling.metrics import macro_f1
-from curate.schemas.runs import CurvePoint, PublisherScore, Scores, Unseen
+from curate.schemas.runs import CurvePoint, PublisherScore, Run, Scores, Unseen
 from curate.text.ngram_kernels import Array
 
 FOLDS = 3
@@ -17,6 +16,8 @@ HELD_OUT = "held out"
 ENOUGH_ROWS = 2000
 SHARE_OF_MANY_ROWS = 0.15
 """To bound the time, a fold trains on at most `ENOUGH_ROWS`, or on this share of the rows if that is more."""
+FEW_ROWS, FEW_SHARE = 100, 0.1
+"""A class is scarce if holding publishers out leaves it fewer rows than both of these."""
 
 Predict = Callable[[Iterable[Fold]], Iterable[Array]]
 """Trains a model on each fold, and gives the classes that it predicts for the fold's test rows."""
@@ -29,10 +30,10 @@ def is_due(results: list[Scores], *, curve: bool) -> bool:
 
 
 def with_unseen(
-    dataset: Dataset, results: list[Scores], predictions: pd.DataFrame, predict: Predict, *, curve: bool
+    dataset: Dataset, run: Run, predictions: pd.DataFrame, predict: Predict, *, curve: bool
 ) -> list[Scores]:
     """A row whose publisher has no training row keeps the run's own prediction."""
-    seed, labels, publishers = results[0].seeds[0], dataset.examples.labels, dataset.publishers
+    results, labels, publishers = run.results, dataset.examples.labels, dataset.publishers
     parts = dataset.parts()
     scored = np.concatenate(list(parts.tests.values()))
     own = np.zeros(len(labels), np.intp)
@@ -42,10 +43,14 @@ def with_unseen(
     shares = shares[shares.index.isin(publishers[scored])]
     if lacking := [dataset.classes[code] for code in map(int, shares.columns[(shares == 1).any()])]:
         return [each.model_copy(update={"unseen": Unseen(lacking=lacking)}) for each in results]
-    folds = [_held_out(dataset, names, parts, scored, seed) for names in publisher_folds(shares)]
-    trainings = {"all": folds} | (_halves(dataset, folds) if curve and folds else {})
+    whole = [_held_out(dataset, names, parts, scored, run.seed) for names in publisher_folds(shares)]
+    folds = [_thinned(dataset, fold, len(parts.train), run) for fold in whole]
+    trainings = {"all": folds}
+    if curve:
+        curved = folds + _as_trained(parts, scored[~publishers[scored].isin(shares.index)], run.seed)
+        trainings = {"all": curved, **_halves(dataset, curved)}
     predicted = {name: own.copy() for name in trainings}
-    for name, asked in trainings.items():
+    for name, asked in (trainings | {"all": folds}).items():
         for fold, codes in zip(asked, predict(asked), strict=True):
             predicted[name][fold.tests[HELD_OUT]] = codes
     measured = []
@@ -55,7 +60,7 @@ def with_unseen(
         points = [
             CurvePoint(
                 trained_on=name,
-                rows=round(fmean(len(fold.train) for fold in asked)),
+                rows=round(_mean(asked, len)),
                 publishers=round(_mean_publishers(dataset, asked)),
                 macro_f1=scores[name],
             )
@@ -63,6 +68,7 @@ def with_unseen(
             if len(trainings) > 1
         ]
         unseen = Unseen(
+            scarce=_scarce(dataset, whole, parts.train),
             publishers=_by_publisher(
                 publishers[rows], *(codes[rows] == labels[rows] for codes in (predicted["all"], own))
             ),
@@ -96,9 +102,33 @@ def _held_out(dataset: Dataset, names: list[str], parts: Fold, scored: Array, se
     scored = scored[is_held[scored]]
     # Under cross-validation, another publisher's repost of a scored row is among the training rows.
     others = train[~is_held[train] & ~np.isin(groups[train], groups[scored])]
-    share = max(ENOUGH_ROWS, SHARE_OF_MANY_ROWS * len(train)) / max(len(others), 1)
-    train = _first_of_each_class(dataset, np.random.default_rng(seed).permutation(others), share)
-    return Fold(train, parts.val[~is_held[parts.val]], {HELD_OUT: scored})
+    shuffled = np.random.default_rng(seed).permutation(others)
+    return Fold(shuffled, parts.val[~is_held[parts.val]], {HELD_OUT: scored})
+
+
+def _as_trained(parts: Fold, scored: Array, seed: int) -> list[Fold]:
+    """The run's own training, as the fold of the rows whose publishers it never saw."""
+    shuffled = np.random.default_rng(seed).permutation(parts.train)
+    return [Fold(shuffled, parts.val, {HELD_OUT: scored})] if len(scored) else []
+
+
+def _thinned(dataset: Dataset, fold: Fold, total: int, run: Run) -> Fold:
+    """A rare class has no rows to spare. But a model that does not weigh the classes needs their shares."""
+    most = int(max(ENOUGH_ROWS, SHARE_OF_MANY_ROWS * total))
+    if not run.settings.get("balanced"):
+        return replace(fold, train=_first_of_each_class(dataset, fold.train, most / max(len(fold.train), 1)))
+    labels = pd.Series(dataset.examples.labels[fold.train])
+    in_turns = np.argsort(labels.groupby(labels).cumcount().to_numpy(), kind="stable")
+    return replace(fold, train=fold.train[np.sort(in_turns[:most])])
+
+
+def _scarce(dataset: Dataset, folds: list[Fold], train: Array) -> list[str]:
+    sizes = [
+        np.bincount(dataset.examples.labels[rows], minlength=len(dataset.classes))
+        for rows in (train, *(fold.train for fold in folds))
+    ]
+    is_scarce = np.min(sizes, axis=0) < np.minimum(FEW_ROWS, FEW_SHARE * sizes[0])
+    return [dataset.classes[code] for code in np.flatnonzero(is_scarce)]
 
 
 def _halves(dataset: Dataset, folds: list[Fold]) -> dict[str, list[Fold]]:
@@ -114,7 +144,13 @@ def _halves(dataset: Dataset, folds: list[Fold]) -> dict[str, list[Fold]]:
 
 
 def _mean_publishers(dataset: Dataset, folds: list[Fold]) -> float:
-    return fmean(dataset.publishers[fold.train].nunique() for fold in folds)
+    return _mean(folds, lambda train: dataset.publishers[train].nunique())
+
+
+def _mean(folds: list[Fold], count: Callable[[Array], int]) -> float:
+    """Of the folds' training rows. Each fold weighs as much as the rows that it scores."""
+    weights = [len(fold.tests[HELD_OUT]) for fold in folds]
+    return float(np.average([count(fold.train) for fold in folds], weights=weights))
 
 
 def _first_of_each_class(dataset: Dataset, rows: Array, share: float) -> Array:

@@ -71,6 +71,8 @@ class Unseen(Record):
 
     lacking: list[str] = []
     """The classes whose rows are all from one publisher. With any, nothing was measured."""
+    scarce: list[str] = []
+    """The classes that have too few rows to learn from once their main publisher is held out."""
     publishers: list[PublisherScore] = []
     """The one with the most wrong rows first."""
     without_outlet: int = 0
@@ -128,7 +130,12 @@ class Scores(Record):
 
     @property
     def unseen_note(self) -> str:
-        """Why there is no score on unseen publishers."""
+        """Why there is no score on unseen publishers, or why it cannot be trusted."""
+        if self.unseen and (scarce := " and ".join(self.unseen.scarce)):
+            return (
+                f"The score on unseen publishers is probably too low: nearly all {scarce} rows are from one "
+                f"publisher, and too few are left to learn from without it. Add {scarce} rows from others."
+            )
         if self.floor or self.unseen_macro_f1 is not None:
             return ""
         if self.unseen is None:
@@ -145,12 +152,14 @@ class Scores(Record):
             return ""
         rows = curve["all"] - curve["half_the_rows"]
         said = f"Twice the rows changed macro F1 on unseen publishers by {rows:+.3f}."
-        if "half_the_publishers" not in curve:
+        if "half_the_publishers" not in curve or (self.unseen and self.unseen.scarce):
             return f"{said} There are too few publishers to show what more of them would add."
         publishers = curve["half_the_rows"] - curve["half_the_publishers"]
         said += f" As many rows from more publishers changed it by {publishers:+.3f}."
         if max(rows, publishers) < WORTHWHILE_GAIN:
             return f"{said} Neither helped here."
+        if min(rows, publishers) >= WORTHWHILE_GAIN > abs(rows - publishers):
+            return f"{said} Both helped about equally."
         return f"{said} More {'publishers' if publishers > rows else 'rows'} are likely to help most."
 
 

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 import curate
 from curate.baselines.linear import LinearSvm
 from curate.baselines.unseen import publisher_folds
+from curate.schemas.runs import CurvePoint, Scores, Unseen
 from tests.baselines.corpora import COMMON, rows, store
 
 OUTLETS = {"fake": ["alpha", "bravo", "delta", "gamma"], "authentic": ["kappa", "omega", "sigma", "theta"]}
@@ -66,8 +67,49 @@ def test_test_rows_of_other_publishers_are_unseen_already(workspace):
         workspace,
         {"train": published("train", outlets=sides[0]), "test": published("test", outlets=sides[1])},
     )
-    result = curate.evaluate(workspace, model="svm-word").results[0]
+    result = curate.evaluate(workspace, model="svm-word", curve=True).results[0]
     assert result.unseen_macro_f1 == result.macro_f1
+    assert [point.rows for point in result.unseen.curve] == [80, 40]
+
+
+def test_a_class_that_is_nearly_all_from_one_publisher_gets_a_warning(workspace):
+    stored(workspace, outlets={**OUTLETS, "authentic": [*["kappa"] * 39, "omega"]})
+    found = curate.evaluate(workspace, model="svm-word")
+    said = " ".join(repr(found).split())
+    assert found.results[0].unseen.scarce == ["authentic"]
+    assert "nearly all authentic rows are from one" in said
+    assert "Expect that score" not in said
+
+
+@pytest.mark.parametrize("balanced", [True, False])
+def test_thinned_folds_keep_a_rare_class_if_the_model_weighs_the_classes(workspace, monkeypatch, balanced):
+    train = published("train", 160)
+    train = train[(train["label"] == "authentic") | (train.index < 32)]
+    store(workspace, {"train": train, "test": published("test")})
+    sizes, fit = [], LinearSvm.fit
+    monkeypatch.setattr("curate.baselines.unseen.ENOUGH_ROWS", 16)
+    monkeypatch.setattr(
+        LinearSvm, "fit", lambda model, data: (sizes.append(np.bincount(data.train.labels)), fit(model, data))
+    )
+    curate.evaluate(workspace, model="svm-word", set={"balanced": balanced})
+    assert [authentic == fake for authentic, fake in sizes[-3:]] == [balanced] * 3
+
+
+@pytest.mark.parametrize(
+    ("scores", "advice"),
+    [
+        ((0.9, 0.883, 0.869), "about equally"),
+        ((0.9, 0.89, 0.8), "More publishers"),
+        ((0.9, 0.8, 0.8), "More rows"),
+    ],
+)
+def test_the_curve_names_a_winner_only_if_it_is_clear(scores, advice):
+    names = ("all", "half_the_rows", "half_the_publishers")
+    curve = [
+        CurvePoint(trained_on=name, rows=1, publishers=1, macro_f1=score)
+        for name, score in zip(names, scores, strict=True)
+    ]
+    assert advice in Scores.model_construct(unseen=Unseen(curve=curve)).curve_note
 
 
 @given(st.lists(st.lists(st.integers(0, 5), min_size=3, max_size=3), max_size=6))

@@ -136,7 +136,7 @@ def losses(results: Sequence[Scores]) -> list[str]:
 
 
 def model_notes(results: Sequence[Scores]) -> list[str]:
-    """What each model is, and why a score on unseen publishers is missing."""
+    """What each model is, and why a score on unseen publishers is missing or too low."""
     models = [scores for scores in results if not scores.floor]
     described = {each.model: each.description or _DESCRIPTIONS.get(each.model) for each in models}
     notes = [
