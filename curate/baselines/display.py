@@ -125,17 +125,17 @@ def show_prediction(prediction: Prediction) -> None:
 
 def show_predictions(report: PredictionReport, *, stored: bool) -> None:
     if report.predictions:
-        rows = [
-            (row["label"], row["probability"], _excerpt(row["text"]), " ".join(row["words"][:_WORDS_SHOWN]))
-            for row in report.predictions[:_ROWS_SHOWN]
-        ]
-        show_table(["predicted", "probability", "text", "top words"], rows)
         for row in report.predictions[:_ROWS_SHOWN]:
             if row.get(CHECKED + "id"):
                 verdict, link = row[CHECKED + "rating"] or row[CHECKED + "label"], row[CHECKED + "url"] or ""
                 show_paragraph(f"{_excerpt(row['text'])} is like a checked claim, rated {verdict}. {link}")
                 if caution := row[CHECKED + "caution"]:
                     show_paragraph(caution, "  ")
+        rows = [
+            (row["label"], row["probability"], _excerpt(row["text"]), " ".join(row["words"][:_WORDS_SHOWN]))
+            for row in report.predictions[:_ROWS_SHOWN]
+        ]
+        show_table(["predicted", "probability", "text", "top words"], rows)
     refused = report.rows - report.without_text - sum(report.labels.values())
     counts = {**report.labels, "without a label": refused, "without text": report.without_text}
     tally = tallied(counts.items())

@@ -6,6 +6,8 @@ import pandas as pd
 import pytest
 
 import curate
+from curate.baselines.display import show_predictions
+from curate.baselines.prediction import predict_file
 from curate.baselines.scope import SCOPE_FILE, Scope
 from curate.schemas.articles import Article, Evidence
 from curate.store.articles import add_articles
@@ -58,7 +60,7 @@ def test_real_texts_of_its_own_kind_are_answered_and_others_are_not(real_data):
     assert answered(headlines, [f"{word} " * 10 for word in words]) == 0
 
 
-def test_a_checked_claim_comes_before_the_models_guess(workspace, run):
+def test_a_checked_claim_comes_before_the_models_guess(workspace, run, capsys):
     claim, link = AUTHENTIC, "https://checker.example/1"
     verdict = {"rating": "False", "given_label": "fake", "given_basis": "verdict"}
     evidence = Evidence(url=link, headline="", body="")
@@ -69,6 +71,9 @@ def test_a_checked_claim_comes_before_the_models_guess(workspace, run):
     assert answers["checked_url"].fillna("").tolist() == [link, "", ""]
     assert answers.loc[0, ["checked_rating", "predicted"]].tolist() == ["False", "authentic"]
     assert curate.predict(workspace, claim).iloc[0, 1:5].tolist() == [claim, "fake", "False", link]
+    show_predictions(predict_file(workspace, pd.DataFrame({"text": [claim]})), stored=False)
+    printed = capsys.readouterr().out
+    assert printed.index(link) < printed.index("probability")
 
 
 def test_a_text_that_denies_a_checked_claim_or_changes_its_number_gets_a_caution(workspace, run):
