@@ -16,8 +16,8 @@ SHOWN = 3
 
 def show_augmented(workspace: Workspace, report: AugmentReport) -> None:
     name = report.name
-    methods = tallied(report.by_method.items())
-    show(f"Kept {report.copies:,} rewordings of {report.parents:,} training rows ({methods}).")
+    methods = f" ({tallied(report.by_method.items())})" if report.copies else ""
+    show(f"Kept {report.copies:,} rewordings of {report.parents:,} training rows{methods}.")
     if report.added_rows:
         show(f"Added {report.added_rows:,} unused real rows for balance.")
     show(f"Training rows of {name}: {tallied(report.train.items())}.\n")
