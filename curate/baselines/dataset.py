@@ -94,8 +94,6 @@ class Dataset:
 def checked_parts(manifest: Manifest, cv: int | None, cv_over: Sequence[str]) -> tuple[str, ...]:
     """The parts that cross-validation uses. Splits that cannot be learnt from or scored are refused."""
     files = {part: file for part, file in manifest.files.items() if file.rows}
-    if cv_over and cv is None:
-        raise UsageError("--cv-over says which rows --cv deals into folds. Give --cv K as well.")
     if unknown := set(cv_over) - {*files, "all"}:
         raise UsageError(f"The splits have no part {min(unknown)!r}. Choose from: all, {', '.join(files)}.")
     if cv is None and not any(part in files for part in manifest.test_parts):

@@ -28,7 +28,6 @@ from curate.baselines.training import (
 )
 from curate.cluster import map_batches
 from curate.console.terminal import progress, say
-from curate.schemas.errors import UsageError
 from curate.schemas.evaluation import EvaluateSettings, Evaluation
 from curate.schemas.runs import Protocol, Run, Scores, floor_verdicts
 from curate.store.changes import require_current
@@ -50,8 +49,6 @@ def evaluate(
     manifest = read_manifest(workspace, settings.splits)
     require_current(workspace, manifest)
     plans = plan_runs(settings, manifest, checked_parts(manifest, settings.cv, settings.cv_over))
-    if settings.curve and settings.unseen is False:
-        raise UsageError("--curve is measured on unseen publishers. Leave out --no-unseen.")
     dataset = cache(partial(Dataset, workspace, manifest, plans[0].protocol))
     reused = [plan.name for plan in plans if _is_finished(workspace, plan)]
     if missing := [plan for plan in plans if plan.name not in reused]:

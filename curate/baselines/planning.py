@@ -54,6 +54,10 @@ class Plan:
 
 def plan_runs(request: EvaluateSettings, manifest: Manifest, cv_over: tuple[str, ...]) -> list[Plan]:
     """The requested models and then the floors, each with every seed."""
+    if request.cv_over and request.cv is None:
+        raise UsageError("--cv-over says which rows --cv deals into folds. Give --cv K as well.")
+    if request.curve and request.unseen is False:
+        raise UsageError("--curve is measured on unseen publishers. Leave out --no-unseen.")
     plain = Protocol(cv=request.cv, cv_over=cv_over)
     searching = plain.model_copy(update={"search": request.search, "search_folds": request.search_folds})
     chosen = [chosen_model(written) for written in request.models or [DEFAULT_MODEL]]

@@ -16,8 +16,10 @@ from curate.baselines.recipes.steps import found_files
 from curate.baselines.training import is_isolated
 from curate.console.terminal import say, silenced
 from curate.curation.generation import catalogue
-from curate.curation.generation.contradiction import contradiction_for
+from curate.curation.generation.augment import checked_settings
+from curate.curation.generation.contradiction import Contradiction, contradiction_for
 from curate.curation.generation.rewriting import Rewriter
+from curate.curation.generation.summarize import summary_recipe
 from curate.curation.transfer.importing import import_files
 from curate.modelling.languages import main_languages
 from curate.schemas.errors import CurateError, UsageError, require_extra
@@ -80,10 +82,12 @@ class _Checks:
         stored = self._languages([settings.source])
         for lang in {settings.from_language} if settings.from_language else stored - {settings.to}:
             self._loads(settings.model or catalogue.translator(lang, settings.to), writes=True)
-        if judge := contradiction_for(settings.contradiction_model):
-            self._loads(judge.model, writes=False)
+        self._judges(contradiction_for(settings.contradiction_model))
 
     def _augment(self, settings: AugmentSettings) -> None:
+        settings, classes = checked_settings(settings), self._classes(settings.splits)
+        if classes and settings.only not in (None, *classes):
+            raise UsageError(f"`only` is {settings.only!r}. Choose from: {', '.join(classes)}.")
         if "llm" in settings.methods and not (settings.endpoint and settings.models.get("llm")):
             raise UsageError(
                 "It sends your training texts to a server, so you must name the server and its model: "
@@ -98,20 +102,19 @@ class _Checks:
             rewriter = Rewriter(method, lang, settings)
             for model in [] if method == "llm" else rewriter.models:
                 self._loads(model, writes=method != "replace")
-            for judge in (rewriter.similarity, rewriter.contradiction):
-                if judge:
-                    self._loads(judge.model, writes=False)
+            if rewriter.similarity:
+                self._loads(rewriter.similarity.model, writes=False)
+            self._judges(rewriter.contradiction)
 
     def _summarize(self, settings: SummarizeSettings) -> None:
-        if settings.method == "chunked":
-            self._loads(settings.model or catalogue.SUMMARISER, writes=True)
-            if judge := contradiction_for(settings.contradiction_model):
-                self._loads(judge.model, writes=False)
+        if model := summary_recipe(settings).model:
+            self._loads(model, writes=True)
+            self._judges(contradiction_for(settings.contradiction_model))
         if settings.tokenizer:
             self._loads(settings.tokenizer, writes=None)
 
     def _experiment(self, experiment: Experiment) -> None:
-        classes = sorted(LABELS) if self._building(experiment.splits).target == "label" else []
+        classes = self._classes(experiment.splits)
         for plan in plan_runs(experiment.settings, Manifest(name=experiment.splits, curate_version=""), ()):
             if is_isolated(plan.spec.name):
                 in_own_process(require_xgboost)
@@ -124,7 +127,17 @@ class _Checks:
             elif not plan.spec.learns:
                 from curate.baselines.neural.ready_made import output_classes
 
+                _require_a_head(checkpoint)
                 output_classes(checkpoint, plan.settings["labels"], classes or plan.settings["labels"])
+
+    def _judges(self, judge: Contradiction | None) -> None:
+        if judge:
+            self._loads(judge.model, writes=False)
+            output_named(judge.model, "contradict")
+
+    def _classes(self, splits: str) -> list[str]:
+        """Those of another target are not known until the splits are built."""
+        return sorted(LABELS) if self._building(splits).target == "label" else []
 
     def _languages(self, sources: list[str]) -> set[str]:
         """Refuses a name that no step makes and that the workspace lacks."""
@@ -158,3 +171,11 @@ def _check_checkpoint(checkpoint: str, *, writes: bool | None) -> None:
         needed = "a sequence-to-sequence model, such as T5" if writes else "an encoder, such as BERT or XLM-R"
         raise UsageError(f"{checkpoint} does not suit this step, which needs {needed}.")
     require_weights(checkpoint)
+
+
+def _require_a_head(checkpoint: str) -> None:
+    from curate.text.pretrained.loading import load_config
+
+    for saved_as in load_config(checkpoint).architectures or ():
+        if saved_as.endswith(("Model", "ForMaskedLM", "ForPreTraining")):
+            raise UsageError(f"{checkpoint} is an encoder, not a classifier. Use finetune:{checkpoint}.")

@@ -34,7 +34,7 @@ def augment(workspace: Workspace, settings: AugmentSettings, cluster: str | None
 
     Model outputs are cached, so running it again after a review only applies the review.
     """
-    settings = _tidied(settings)
+    settings = checked_settings(settings)
     manifest, parts = derived.read_parts(workspace, settings.splits, settings.name)
     derived.check_collection_name(workspace, settings.name, AUGMENT_METHODS, "--name")
     parents = _parents(parts["train"], settings)
@@ -71,7 +71,7 @@ def augment(workspace: Workspace, settings: AugmentSettings, cluster: str | None
     return report
 
 
-def _tidied(settings: AugmentSettings) -> AugmentSettings:
+def checked_settings(settings: AugmentSettings) -> AugmentSettings:
     if unused := set(settings.models) - set(settings.methods):
         raise UsageError(
             f"A model is named for {min(unused)}, which is not in use. Add --method {min(unused)}."

@@ -37,7 +37,7 @@ def summarize(
 ) -> SummarizeReport:
     """Write the splits `settings.name`. All parts and classes are treated alike, and no test row is lost."""
     name = settings.name or f"{read_manifest(workspace, settings.splits).base_name}-summaries"
-    name, recipe = checked_name(name, "name of splits"), _recipe(settings)
+    name, recipe = checked_name(name, "name of splits"), summary_recipe(settings)
     manifest, parts = derived.read_parts(workspace, settings.splits, name)
     rows = pd.concat([rows.assign(part=part) for part, rows in parts.items()], ignore_index=True)
     originals = rows["text"].tolist()
@@ -92,7 +92,7 @@ def apply_treatments(texts: Sequence[str], treatments: Sequence[Mapping[str, Any
     return texts
 
 
-def _recipe(settings: SummarizeSettings) -> SummaryRecipe:
+def summary_recipe(settings: SummarizeSettings) -> SummaryRecipe:
     if settings.method == "extractive" and settings.model:
         raise UsageError("The extractive method uses no model. Add --method chunked, or leave --model out.")
     if settings.budget + SPECIAL_TOKENS_OF_A_CLASSIFIER >= settings.max_tokens:

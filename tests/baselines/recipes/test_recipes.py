@@ -179,14 +179,25 @@ def test_every_size_of_the_shipped_recipes_names_real_models_and_settings(worksp
 
 
 def test_every_faulty_model_and_label_order_is_named_before_any_work(workspace, recipe_file, tmp_path):
+    from transformers import AutoModelForSequenceClassification
+
     from tests.tiny_models import tiny_checkpoint
 
     write_posts(tmp_path, 20)
-    unnamed, empty = (tiny_checkpoint(tmp_path / name, ["a", "b"]) for name in ("unnamed", "empty"))
+    bare, empty = (tiny_checkpoint(tmp_path / name, ["a", "b"]) for name in ("bare", "empty"))
+    unnamed = tiny_checkpoint(tmp_path / "unnamed", ["a", "b"], head=AutoModelForSequenceClassification)
     (tmp_path / "empty/model.safetensors").unlink()
     changes = {
         "experiments.untrained": {"splits": "whole", "models": [f"zero-shot:{unnamed}"]},
         "experiments.plain.models": [f"ready-made:{unnamed}"],
+        "experiments.headless": {"splits": "whole", "models": [f"ready-made:{bare}"]},
+        "augment.more": {
+            "splits": "whole",
+            "methods": ["replace"],
+            "models": {"replace": bare},
+            "meaning_model": "none",
+            "contradiction_model": unnamed,
+        },
         "experiments.shortened.models": [f"finetune:{empty}"],
         "summarize.short": {"method": "chunked", "model": str(unnamed), "contradiction_model": "none"},
     }
@@ -196,6 +207,8 @@ def test_every_faulty_model_and_label_order_is_named_before_any_work(workspace, 
     for fault in (
         "plain: .* does not say which class",
         "untrained: .* entail",
+        "headless: .* not a classifier",
+        "more: .* no class named contradiction",
         "shortened: .* has no weights",
         "short: .*sequence-to",
     ):
@@ -209,3 +222,23 @@ def test_study_a_checks_the_order_of_labels_before_it_generates(workspace):
     for name in ("inference", "inference-tm"):
         assert recipe.experiments[name].set == {"labels": ["fake", "authentic"]}
         assert names.index(name) < min(map(names.index, [*recipe.augment, *recipe.summarize]))
+
+
+AUGMENTING = '[augment.more]\nsplits = "whole"\nmethods = ["replace"]\n'
+
+
+@pytest.mark.parametrize(
+    ("step", "fault"),
+    [
+        ('[experiments.last]\nsplits = "short"\ncv_over = ["test"]', "Give --cv K"),
+        ('[experiments.last]\nsplits = "short"\ncurve = true\nunseen = false', "Leave out --no-unseen"),
+        ('[summarize.last]\nsplits = "whole"\nmethod = "extractive"\nmodel = "any"', "uses no model"),
+        (AUGMENTING + 'only = "Fake"', "`only` is 'Fake'"),
+        (AUGMENTING + 'models = { paraphrase = "any" }', "not in use"),
+    ],
+)
+def test_options_that_a_late_step_would_refuse_stop_the_recipe_first(workspace, recipe_file, step, fault):
+    write_posts(recipe_file.parent, 20)
+    recipe_file.write_text(RECIPE + step)
+    with pytest.raises(UsageError, match=f"(?s)nothing was done.*{fault}"):
+        plan_recipe(workspace, load_recipe(str(recipe_file)), recipe_file.parent)
