@@ -13,7 +13,7 @@ from functools import partial
 import pytest
 
 from curate.curation.generation.seq2seq import Seq2Seq
-from curate.demo import site as demo_site
+from curate.demo import flow
 from curate.tables.reader import read_table
 from curate.tables.writer import write_table
 from tests.annotation.corpus import with_mistakes
@@ -174,12 +174,8 @@ def _whole(name):
 
 def slow_sites():
     """The demo's pages arrive in another order."""
-    chance, sites = random.Random(0), demo_site.pages()
-
-    def slow(pages):
-        return lambda path: time.sleep(chance.random() / 20) or pages.get(path)
-
-    demo_site.pages = lambda: {name: slow(pages) for name, pages in sites.items()}
+    chance, at_once = random.Random(0), flow.serve
+    flow.serve = lambda reply_to: at_once(lambda path: time.sleep(chance.random() / 20) or reply_to(path))
 
 
 def test_results_do_not_depend_on_the_order_in_which_pages_arrive(folder, clean_runs):

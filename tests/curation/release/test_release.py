@@ -359,5 +359,5 @@ def test_a_table_takes_the_filter_and_a_release_its_own_options(small, tmp_path,
 
 
 def test_the_command_names_the_next_step(small, out):
-    assert "Next: read out/README.md" in repr(curate.export(small, out, without_text=True))
+    assert "Next: read README.md in that folder" in repr(curate.export(small, out, without_text=True))
     assert "text" not in pd.read_parquet(out / "data/train.parquet")
