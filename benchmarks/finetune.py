@@ -36,6 +36,8 @@ MBERT_VOCABULARY = 119_547
 STUDY_A_STEPS_AN_EPOCH = 532
 DEVICE = best_device()
 DTYPE = compute_dtype(DEVICE)
+# cuDNN's attention compiles anew for every shape of batch, which would slow the Trainer down.
+torch.backends.cuda.enable_cudnn_sdp(False)
 
 
 def article_tokens(cache):
@@ -153,8 +155,6 @@ def main():
         "--tokens", type=Path, help="an .npz file to keep the tokens in, for an offline machine"
     )
     arguments = parser.parse_args()
-    # cuDNN's attention compiles anew for every shape of batch, which would slow the Trainer down.
-    torch.backends.cuda.enable_cudnn_sdp(False)
     articles = article_tokens(arguments.tokens)
     template = transformers.BertForSequenceClassification(
         transformers.BertConfig(vocab_size=MBERT_VOCABULARY)

@@ -1,6 +1,6 @@
 """Fine-tuned encoders on Constraint's published splits, through `curate evaluate`. It needs a GPU, or hours.
 
-The epoch is chosen on the validation split. So were the settings of the second model.
+The epoch is chosen on the validation split. So was the learning rate of RoBERTa large.
 """
 
 import argparse
@@ -12,6 +12,7 @@ from benchmarks import real_data
 MODELS = {
     "xlmr-cnn": {},
     "finetune:FacebookAI/roberta-base": {"max_tokens": 128, "batch_size": 32, "learning_rate": 4e-5},
+    "finetune:FacebookAI/roberta-large": {"max_tokens": 128, "batch_size": 32, "epochs": 6},
 }
 
 

@@ -80,7 +80,7 @@ def first_rows(examples, count):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sets", nargs="+", choices=["constraint", "banfakenews", "multiban"])
-    parser.add_argument("--peer-rate", type=float, default=4e-5, help="the Trainer's learning rate")
+    parser.add_argument("--peer-rate", type=float, default=2e-5, help="the Trainer's learning rate")
     parser.add_argument("--rows", type=int, help="to train on, for a CPU")
     parser.add_argument("--seeds", type=int, default=1)
     arguments = parser.parse_args()
