@@ -1,12 +1,14 @@
 """The linear SVM on n-grams."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
+from curate.baselines.boundary import best_boundary
 from curate.baselines.calibration import softmax
-from curate.baselines.corpus import as_texts, original_rows
+from curate.baselines.corpus import as_texts, group_folds, original_rows, take
 from curate.baselines.features import NgramSpace
 from curate.baselines.model import Model, TrainingData
 from curate.baselines.presets import DefaultSettings
@@ -16,6 +18,10 @@ from curate.text.ngram_kernels import Array
 from curate.text.ngrams import Counts
 
 _FILE = "linear.npz"
+_FOLDS = 4
+_UNEVEN = 1.5
+_SMALL_CLASS = range(12, 301)
+_MOST_ROWS_TO_FOLD = 20_000
 
 
 class LinearSvm(Model[DefaultSettings]):
@@ -46,10 +52,13 @@ class LinearSvm(Model[DefaultSettings]):
         solver.fit(held, read)
         self.table, self.intercepts = solver.table, solver.intercepts
 
+    def scores(self, texts: Sequence[str]) -> Array:
+        products = as_texts(texts).map_batches(lambda batch: self.space.scores(batch, self.table))
+        scores: Array = products + self.intercepts
+        return scores
+
     def probabilities(self, texts: Sequence[str]) -> Array:
-        scores = (
-            as_texts(texts).map_batches(lambda batch: self.space.scores(batch, self.table)) + self.intercepts
-        )
+        scores = self.scores(texts)
         return softmax(np.hstack([-scores, scores]) if len(self.intercepts) == 1 else 2 * scores)
 
     def top_features(self, texts: Sequence[str], classes: Sequence[int], count: int) -> list[list[str]]:
@@ -72,13 +81,38 @@ class DefaultSvm(LinearSvm):
     """N-grams separate the training rows, so class weights hardly move the boundary and rare classes lose.
 
     The boundary is moved instead, to divide the margin unevenly between each class and the rest. Augmented
-    copies do not count: they lie close to their parents, so the class is as narrow as before.
+    copies do not count: they lie close to their parents, so the class is as narrow as before. A class of
+    few rows needs more than any fixed rule gives, so there the boundary is measured on held-out folds.
     """
 
     def fit(self, data: TrainingData) -> None:
         super().fit(data)
-        if self.settings.balanced:
-            originals = data.train.labels[original_rows(data.train)]
-            sizes = np.bincount(originals, minlength=len(data.classes)).clip(min=1)
+        if not (self.settings.balanced and self.settings.rare_margin):
+            return
+        originals = data.train.labels[original_rows(data.train)]
+        sizes = np.bincount(originals, minlength=len(data.classes)).clip(min=1)
+        if _has_a_small_class(sizes) and (boundary := self._measured_boundary(data, sizes)) is not None:
+            self.intercepts -= boundary
+        else:
             wider = ((sizes.sum() - sizes) / sizes)[-len(self.intercepts) :] ** self.settings.rare_margin
             self.intercepts += (wider - 1) / (wider + 1)
+
+    def _measured_boundary(self, data: TrainingData, sizes: Array) -> float | None:
+        """None if the folds cannot tell. The validation rows give only the shares of the classes."""
+        scores, labels = [], []
+        for training, held_out in group_folds(data.train, _FOLDS, data.seed):
+            if len(np.unique(data.train.labels[training])) < 2:
+                return None
+            model = LinearSvm(self.settings)
+            model.fit(replace(data, train=take(data.train, training)))
+            scores.append(model.scores(take(data.train, held_out).texts)[:, 0])
+            labels.append(data.train.labels[held_out])
+        if not scores:
+            return None
+        expected = np.bincount(data.val.labels, minlength=2)
+        return best_boundary(np.hstack(scores), np.hstack(labels), expected if expected.all() else sizes)
+
+
+def _has_a_small_class(sizes: Array) -> bool:
+    is_uneven = len(sizes) == 2 and sizes.max() >= _UNEVEN * sizes.min()
+    return bool(is_uneven and sizes.min() in _SMALL_CLASS and sizes.sum() <= _MOST_ROWS_TO_FOLD)

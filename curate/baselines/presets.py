@@ -240,7 +240,8 @@ class DefaultSettings(NgramFeatures, Svm):
     lowercase: bool = False
     min_df: PositiveInt = 2
     rare_margin: Annotated[float, Field(ge=0, le=1)] = 0.25
-    """With `balanced`, a class's margin is its number of rows to the power of minus this."""
+    """With `balanced`, a class's margin is its number of rows to the power of minus this. With 0, the
+    boundary is never moved."""
 
 
 FEATURES: dict[str, tuple[type[Searchable], str]] = {

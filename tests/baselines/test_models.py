@@ -7,6 +7,7 @@ import pytest
 from sklearn.svm import SVC, LinearSVC
 
 from curate.baselines import presets
+from curate.baselines.boundary import best_boundary
 from curate.baselines.classic import load_estimator, save_estimator
 from curate.baselines.cleaning import clean
 from curate.baselines.corpus import as_texts, take
@@ -118,6 +119,24 @@ def test_the_default_gives_a_rare_class_the_wider_margin(common, rare):
         odds.append(np.diff(np.log(model.probabilities(train.texts))).ravel())
     # A sixteenth of the rows gets twice the margin, which moves the boundary by a third.
     assert (odds[0] - odds[1]) / 2 == pytest.approx(1 / 3 if rare == "fake" else -1 / 3, abs=1e-5)
+
+
+def test_the_default_finds_the_few_fakes_of_a_small_uneven_set():
+    train = examples(rows(270, (*["authentic"] * 8, "fake"), noise=0.6), LABELS)
+    val = examples(rows(200, LABELS, noise=0.6, prefix="val"), LABELS)
+    model = build_model(DEFAULT_MODEL, {})
+    model.fit(TrainingData(LABELS, train, val))
+    predicted = model.probabilities(val.texts).argmax(axis=1)
+    # Three in ten rows are worded like the other class, so no model finds more than seven.
+    assert [(predicted[val.labels == code] == code).mean() for code in (0, 1)] == pytest.approx(
+        [0.7, 0.7], abs=0.1
+    )
+
+
+def test_the_boundary_lies_midway_between_even_classes_and_spares_a_common_one():
+    scores, labels = np.array([-3, -2, -1, -1, 0, 1.0]), np.arange(6) // 3
+    assert best_boundary(scores, labels, np.array([50, 50])) == pytest.approx(-1)
+    assert best_boundary(scores, labels, np.array([90, 10])) > -0.7
 
 
 def test_augmented_copies_change_neither_the_defaults_weights_nor_its_margins():
