@@ -5,13 +5,16 @@
 
 import sys
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from benchmarks import real_data
 from benchmarks.ngrams import CURATE, run
 from benchmarks.validation_sets import data_sets
+from curate.baselines.corpus import take
 from curate.baselines.registry import build_model
 from curate.modelling.metrics import macro_f1
 
@@ -33,9 +36,11 @@ def validation_scores():
     scores = {}
     for kind, name, data in data_sets():
         scores[kind, name] = {}
+        # The default would read the shares of the classes from the rows that are scored.
+        without_val = replace(data, val=take(data.val, np.arange(0)))
         for candidate, (model_name, changes) in CANDIDATES.items():
             model = build_model(model_name, changes)
-            model.fit(data)
+            model.fit(without_val)
             scores[kind, name][candidate] = macro_f1(
                 data.val.labels, model.probabilities(data.val.texts).argmax(axis=1)
             )

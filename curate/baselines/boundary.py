@@ -7,17 +7,23 @@ import numpy as np
 from curate.modelling.metrics import count_scores
 from curate.text.ngram_kernels import Array
 
-_CANDIDATES = 101
-_LEAST_SPREAD = 1e-3
+_CANDIDATES = 401
+_LEAST_SPREAD = 0.01
+_LEAST_GAP = 0.2
+"""Between the means of the two classes, in standard deviations."""
 
 
-def best_boundary(scores: Array, labels: Array, sizes: Array) -> float:
+def best_boundary(scores: Array, labels: Array, sizes: Array) -> float | None:
     """The score above which class 1 gives the best macro F1, if the classes have `sizes` rows.
 
     Each class's scores are taken to be normal, because a few rows would put the boundary beside one of them.
+    None if the scores do not tell the classes apart.
     """
     low, high = (scores[labels == code] for code in (0, 1))
-    candidates = np.linspace(low.mean(), high.mean(), _CANDIDATES)
+    spread = max(_spread(low), _spread(high))
+    if high.mean() - low.mean() < _LEAST_GAP * spread:
+        return None
+    candidates = np.linspace(low.mean() - 3 * spread, high.mean() + 3 * spread, _CANDIDATES)
     called_low = np.column_stack([_share_below(candidates, each) for each in (low, high)]) * sizes
     right = np.column_stack([called_low[:, 0], sizes[1] - called_low[:, 1]])
     predicted = np.column_stack([called_low.sum(axis=1), sizes.sum() - called_low.sum(axis=1)])
@@ -26,6 +32,10 @@ def best_boundary(scores: Array, labels: Array, sizes: Array) -> float:
     return float(np.median(candidates[found >= found.max() - 1e-6]))
 
 
+def _spread(scores: Array) -> float:
+    return max(float(scores.std()), _LEAST_SPREAD)
+
+
 def _share_below(limits: Array, scores: Array) -> Array:
-    spread = max(float(scores.std()), _LEAST_SPREAD) * math.sqrt(2)
-    return np.array([math.erfc(distance) / 2 for distance in (scores.mean() - limits) / spread])
+    distances = (scores.mean() - limits) / (_spread(scores) * math.sqrt(2))
+    return np.array([math.erfc(distance) / 2 for distance in distances])

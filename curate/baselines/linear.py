@@ -22,6 +22,7 @@ _FOLDS = 4
 _UNEVEN = 1.5
 _SMALL_CLASS = range(12, 301)
 _MOST_ROWS_TO_FOLD = 20_000
+_LEAST_VALIDATION_ROWS = 40
 
 
 class LinearSvm(Model[DefaultSettings]):
@@ -101,7 +102,7 @@ class DefaultSvm(LinearSvm):
         """None if the folds cannot tell. The validation rows give only the shares of the classes."""
         scores, labels = [], []
         for training, held_out in group_folds(data.train, _FOLDS, data.seed):
-            if len(np.unique(data.train.labels[training])) < 2:
+            if (2 * np.bincount(data.train.labels[held_out], minlength=2) > sizes).any():
                 return None
             model = LinearSvm(self.settings)
             model.fit(replace(data, train=take(data.train, training)))
@@ -110,7 +111,8 @@ class DefaultSvm(LinearSvm):
         if not scores:
             return None
         expected = np.bincount(data.val.labels, minlength=2)
-        return best_boundary(np.hstack(scores), np.hstack(labels), expected if expected.all() else sizes)
+        is_telling = expected.all() and expected.sum() >= _LEAST_VALIDATION_ROWS
+        return best_boundary(np.hstack(scores), np.hstack(labels), expected if is_telling else sizes)
 
 
 def _has_a_small_class(sizes: Array) -> bool:

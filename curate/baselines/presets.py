@@ -240,8 +240,8 @@ class DefaultSettings(NgramFeatures, Svm):
     lowercase: bool = False
     min_df: PositiveInt = 2
     rare_margin: Annotated[float, Field(ge=0, le=1)] = 0.25
-    """With `balanced`, a class's margin is its number of rows to the power of minus this. With 0, the
-    boundary is never moved."""
+    """With `balanced`, a class's margin is its number of rows to the power of minus this. For a class of
+    12 to 300 rows, the boundary is measured instead. With 0, it is never moved."""
 
 
 FEATURES: dict[str, tuple[type[Searchable], str]] = {

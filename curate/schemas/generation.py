@@ -24,7 +24,7 @@ class Decoding(Record):
         str | None,
         Option("What the model wants before each input. It may hold {source} and {target}.", "TEXT"),
     ] = None
-    full_precision: Annotated[bool, Option("Compute in 32 bits, which is several times slower.")] = False
+    full_precision: Annotated[bool, Option("Compute in 32 bits, which is slower on a CPU.")] = False
 
 
 class AugmentSettings(Decoding):

@@ -137,6 +137,23 @@ def test_the_boundary_lies_midway_between_even_classes_and_spares_a_common_one()
     scores, labels = np.array([-3, -2, -1, -1, 0, 1.0]), np.arange(6) // 3
     assert best_boundary(scores, labels, np.array([50, 50])) == pytest.approx(-1)
     assert best_boundary(scores, labels, np.array([90, 10])) > -0.7
+    # With a weak signal, even the typical fake is more often authentic.
+    assert best_boundary(scores + 1.5 * (labels == 0), labels, np.array([95, 5])) > 0.5
+    assert best_boundary(np.zeros(6), labels, np.array([90, 10])) is None
+
+
+def test_a_few_validation_rows_or_one_large_group_do_not_place_the_boundary():
+    train = examples(rows(270, (*["authentic"] * 8, "fake"), noise=0.6), LABELS)
+    one_group = replace(train, groups=np.where(train.labels, 0, train.groups + 1))
+
+    def intercept(train, val_rows, **changes):
+        model = build_model(DEFAULT_MODEL, changes)
+        model.fit(TrainingData(LABELS, train, take(train, np.array(val_rows, int))))
+        return model.intercepts[0]
+
+    assert intercept(train, [0, 8, 17, 26]) == intercept(train, [])
+    by_the_rule = (8**0.25 - 1) / (8**0.25 + 1)
+    assert intercept(one_group, []) - intercept(one_group, [], rare_margin=0) == pytest.approx(by_the_rule)
 
 
 def test_augmented_copies_change_neither_the_defaults_weights_nor_its_margins():
