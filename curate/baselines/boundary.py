@@ -1,6 +1,6 @@
 """Where to divide two classes, judged by the scores of rows that the model has not learnt from."""
 
-import math
+from statistics import NormalDist
 
 import numpy as np
 
@@ -19,12 +19,12 @@ def best_boundary(scores: Array, labels: Array, sizes: Array) -> float | None:
     Each class's scores are taken to be normal, because a few rows would put the boundary beside one of them.
     None if the scores do not tell the classes apart.
     """
-    low, high = (scores[labels == code] for code in (0, 1))
-    spread = max(_spread(low), _spread(high))
-    if high.mean() - low.mean() < _LEAST_GAP * spread:
+    low, high = (_normal(scores[labels == code]) for code in (0, 1))
+    spread = max(low.stdev, high.stdev)
+    if high.mean - low.mean < _LEAST_GAP * spread:
         return None
-    candidates = np.linspace(low.mean() - 3 * spread, high.mean() + 3 * spread, _CANDIDATES)
-    called_low = np.column_stack([_share_below(candidates, each) for each in (low, high)]) * sizes
+    candidates = np.linspace(low.mean - 3 * spread, high.mean + 3 * spread, _CANDIDATES)
+    called_low = np.array([(low.cdf(each), high.cdf(each)) for each in candidates]) * sizes
     right = np.column_stack([called_low[:, 0], sizes[1] - called_low[:, 1]])
     predicted = np.column_stack([called_low.sum(axis=1), sizes.sum() - called_low.sum(axis=1)])
     found = count_scores(right, np.broadcast_to(sizes, right.shape), predicted)["macro_f1"]
@@ -32,10 +32,5 @@ def best_boundary(scores: Array, labels: Array, sizes: Array) -> float | None:
     return float(np.median(candidates[found >= found.max() - 1e-6]))
 
 
-def _spread(scores: Array) -> float:
-    return max(float(scores.std()), _LEAST_SPREAD)
-
-
-def _share_below(limits: Array, scores: Array) -> Array:
-    distances = (scores.mean() - limits) / (_spread(scores) * math.sqrt(2))
-    return np.array([math.erfc(distance) / 2 for distance in distances])
+def _normal(scores: Array) -> NormalDist:
+    return NormalDist(float(scores.mean()), max(float(scores.std()), _LEAST_SPREAD))
